@@ -1,0 +1,26 @@
+PREFIX ?= /usr
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g
+
+B := build
+WARN := -std=gnu11 -Wall -Wextra -Werror
+override CPPFLAGS += -Iinclude -D_GNU_SOURCE
+COMPILE = $(CC) $(CPPFLAGS) $(WARN) $(CFLAGS) -MMD -MP
+
+.DELETE_ON_ERROR:
+.PHONY: all test-programs clean
+
+all:
+
+-include libenx/rules.mk tools/*/rules.mk tests/*/rules.mk
+
+all: $(PRODUCTS)
+
+test-programs: all $(TEST_PROGRAMS) $(UNIT_TESTS)
+
+clean:
+	rm -rf $(B)
+
+-include $(wildcard $(B)/obj/*/*.d)

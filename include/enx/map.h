@@ -1,0 +1,211 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The map file: what enx-disasm found out about one ELF object.
+ *
+ * A header is followed by tables, each aligned to 16 bytes. A code offset
+ * counts from header.code_start. Maps are a cache, so any change to the layout
+ * or to the analysis raises ENX_MAP_VERSION and nothing is migrated.
+ */
+#ifndef ENX_MAP_H
+#define ENX_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
+#define ENX_MAP_VERSION 1
+
+#define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
+#define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
+#define ENX_MAP_MAX_SIZE (1U << 31) /* bytes of a map */
+
+/* No function, or (as a callee or a number) any at all. */
+#define ENX_MAP_NONE UINT32_MAX
+#define ENX_MAP_ANY UINT32_MAX
+
+#define ENX_MAP_BUCKET_SHIFT 6
+
+enum enx_map_table_id {
+	/* struct enx_site by offset, then one whose offset is UINT32_MAX. */
+	ENX_TABLE_SITES,
+	/*
+	 * uint32_t, (code_size >> ENX_MAP_BUCKET_SHIFT) + 1 of them: the first
+	 * site at or after the bucket's first byte.
+	 */
+	ENX_TABLE_BUCKETS,
+	ENX_TABLE_ROWS, /* struct enx_row by offset */
+	ENX_TABLE_RULES, /* struct enx_rule, each distinct */
+	ENX_TABLE_FUNCTIONS, /* struct enx_function */
+	ENX_TABLE_TAILS, /* uint32_t, see struct enx_function */
+	ENX_TABLE_EXPORTS, /* struct enx_export, a power of two of them */
+	ENX_TABLE_COUNT
+};
+
+/* The object imports makecontext. */
+#define ENX_MAP_MAKES_CONTEXTS 0x1
+
+struct enx_map_table {
+	uint32_t offset; /* bytes from the start of the map */
+	uint32_t count;
+};
+
+struct enx_digest {
+	uint64_t low, high;
+};
+
+struct enx_map_header {
+	uint64_t magic;
+	uint32_t version;
+	uint32_t size; /* of the whole map */
+	uint64_t checksum; /* enx_map_checksum(): all that follows */
+	struct enx_digest content; /* enx_digest_content() of the file */
+	uint64_t head; /* enx_digest_head(): ties the map to a loaded image */
+	uint64_t code_start; /* lowest p_vaddr of an executable segment */
+	uint32_t code_size; /* up to the end of the highest one */
+	uint32_t flags;
+	struct enx_map_table tables[ENX_TABLE_COUNT];
+};
+
+enum enx_site_kind {
+	ENX_SITE_DIRECT, /* callee: a function of this object */
+	ENX_SITE_IMPORT, /* callee: enx_map_name() of the relocation's symbol */
+	ENX_SITE_INDIRECT,
+	ENX_SITE_SYSCALL, /* callee: its number, or ENX_MAP_ANY */
+	/* The next two are return addresses that follow no call. */
+	ENX_SITE_SIGRETURN, /* the start of "mov $15, %rax; syscall" */
+	ENX_SITE_CONTEXT, /* where makecontext's functions return to */
+};
+
+/* The address after a call or syscall instruction. */
+struct enx_site {
+	uint32_t offset;
+	uint32_t function; /* the one that holds the instruction */
+	uint32_t callee;
+	uint32_t rule : 24; /* as it stands before the instruction runs */
+	uint32_t kind : 8;
+};
+
+/*
+ * Covers the instructions from offset to the next row, for frames that a
+ * signal interrupted. Where there is no code, function is ENX_MAP_NONE.
+ */
+struct enx_row {
+	uint32_t offset;
+	uint32_t function;
+	uint32_t rule;
+};
+
+/* DWARF's numbering. */
+enum enx_register {
+	ENX_RAX,
+	ENX_RDX,
+	ENX_RCX,
+	ENX_RBX,
+	ENX_RSI,
+	ENX_RDI,
+	ENX_RBP,
+	ENX_RSP,
+	ENX_R8,
+	ENX_R15 = 15,
+	ENX_RIP,
+	ENX_REGISTERS
+};
+
+enum enx_saved_how {
+	ENX_SAVED_SAME, /* unchanged; for ENX_RSP, equal to the CFA */
+	ENX_SAVED_AT_CFA, /* in memory at CFA + offset */
+	ENX_SAVED_AT_REGISTER, /* in memory at base + offset */
+	ENX_SAVED_IN_REGISTER, /* equal to base + offset */
+};
+
+/* Where the caller's value of a register is. */
+struct enx_saved {
+	int32_t offset : 24;
+	uint32_t base : 5;
+	uint32_t how : 3;
+};
+
+/*
+ * The CFA is rsp or rbp plus cfa_offset, the return address lies just below
+ * it, and rbp_offset says all there is to say about rbp. Set only with no other
+ * flag, ENX_RULE_INFERRED aside.
+ */
+#define ENX_RULE_PLAIN 0x001
+/* The CFA is cfa_add plus the word at cfa_base + cfa_offset. */
+#define ENX_RULE_DEREF 0x002
+/* There is no way to the next frame. Only the flags have a meaning. */
+#define ENX_RULE_UNKNOWN 0x004
+/* From disassembly rather than unwind data. */
+#define ENX_RULE_INFERRED 0x008
+/* The code at e_entry, and what it jumps or falls into. */
+#define ENX_RULE_ENTRY 0x010
+/* The code that a new thread runs first, on the child's side of a clone. */
+#define ENX_RULE_THREAD 0x020
+/* Just after a clone, run by both sides. The rule is the parent's. */
+#define ENX_RULE_CLONE_RETURN 0x040
+/* The code at an ENX_SITE_CONTEXT. */
+#define ENX_RULE_CONTEXT 0x080
+/* The code at an ENX_SITE_SIGRETURN: rsp points at the saved context. */
+#define ENX_RULE_SIGNAL 0x100
+/*
+ * Part of the way through longjmp, setcontext or the landing of an exception:
+ * the next frame is the one being resumed, which never called this one.
+ */
+#define ENX_RULE_RESUME 0x200
+
+/* How to get from a frame to its caller's. */
+struct enx_rule {
+	uint16_t flags;
+	uint16_t cfa_base; /* enum enx_register */
+	int32_t cfa_offset;
+	int32_t rbp_offset; /* plain rules: from the CFA, or 0 if unchanged */
+	int32_t cfa_add;
+	struct enx_saved saved[ENX_REGISTERS];
+};
+
+/* It may leave by an indirect jump, so a call to it may reach anything. */
+#define ENX_FUNCTION_OPEN 0x1
+/* A PLT stub, which any import call in the same object may pass through. */
+#define ENX_FUNCTION_PLT 0x2
+/* The loader's lazy binding trampoline: any import call may pass through. */
+#define ENX_FUNCTION_BINDER 0x4
+
+/*
+ * What a call to the function can turn into with no further call: the closure
+ * over tail jumps, cold fragments and falling through. From tails[first] on
+ * come `locals` sorted function indices (not its own), then `imports` names.
+ */
+struct enx_function {
+	uint32_t offset;
+	uint32_t first;
+	uint32_t locals;
+	uint32_t imports : 24;
+	uint32_t flags : 8;
+};
+
+/*
+ * An open-addressed table, at most half full: probe upwards from the name
+ * modulo the size, until a slot whose name is 0. A name has an entry for each
+ * version and each IFUNC candidate; ENX_MAP_ANY stands for unknown candidates.
+ */
+struct enx_export {
+	uint32_t name;
+	uint32_t function;
+};
+
+/* FNV-1a of a symbol's name without its version. Never 0. */
+static inline uint32_t enx_map_name(const char *name)
+{
+	uint32_t hash = 2166136261U;
+
+	while (*name)
+		hash = (hash ^ (uint8_t)*name++) * 16777619U;
+	return hash ? hash : 1;
+}
+
+_Static_assert(sizeof(struct enx_map_header) == 120, "map layout");
+_Static_assert(sizeof(struct enx_site) == 16, "map layout");
+_Static_assert(sizeof(struct enx_rule) == 84, "map layout");
+_Static_assert(sizeof(struct enx_function) == 16, "map layout");
+
+#endif

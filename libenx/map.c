@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+#include "map.h"
+
+#include <enx/store.h>
+
+static const size_t entry_size[ENX_TABLE_COUNT] = {
+	[ENX_TABLE_SITES] = sizeof(struct enx_site),
+	[ENX_TABLE_BUCKETS] = sizeof(uint32_t),
+	[ENX_TABLE_ROWS] = sizeof(struct enx_row),
+	[ENX_TABLE_RULES] = sizeof(struct enx_rule),
+	[ENX_TABLE_FUNCTIONS] = sizeof(struct enx_function),
+	[ENX_TABLE_TAILS] = sizeof(uint32_t),
+	[ENX_TABLE_EXPORTS] = sizeof(struct enx_export),
+};
+
+static bool tables_fit(const struct enx_map_header *header)
+{
+	const struct enx_map_table *tables = header->tables;
+	uint32_t exports = tables[ENX_TABLE_EXPORTS].count;
+
+	for (int id = 0; id < ENX_TABLE_COUNT; id++)
+		if (tables[id].offset % 16 ||
+		    tables[id].offset + tables[id].count * entry_size[id] >
+			    header->size)
+			return false;
+	return header->code_size <= ENX_MAP_MAX_CODE &&
+	       tables[ENX_TABLE_BUCKETS].count ==
+		       (header->code_size >> ENX_MAP_BUCKET_SHIFT) + 1 &&
+	       tables[ENX_TABLE_SITES].count && !(exports & (exports - 1));
+}
+
+const char *enx_map_open(struct enx_map *map, const void *data, size_t size)
+{
+	const struct enx_map_header *header = data;
+
+	if (size < sizeof(*header))
+		return "the map is truncated";
+	if (header->magic != ENX_MAP_MAGIC)
+		return "not a map";
+	if (header->version != ENX_MAP_VERSION)
+		return "the map is from another release";
+	if (header->size != size)
+		return "the map has the wrong size";
+	if (header->checksum != enx_map_checksum(header))
+		return "the map is corrupt";
+	if (!tables_fit(header))
+		return "the map's tables do not fit";
+
+	map->header = header;
+	map->sites = enx_map_table(map, ENX_TABLE_SITES);
+	map->buckets = enx_map_table(map, ENX_TABLE_BUCKETS);
+	map->rules = enx_map_table(map, ENX_TABLE_RULES);
+	map->site_count = enx_map_count(map, ENX_TABLE_SITES);
+	map->rule_count = enx_map_count(map, ENX_TABLE_RULES);
+	if (map->sites[map->site_count - 1].offset != UINT32_MAX)
+		return "the map's sites have no end";
+	return NULL;
+}
+
+const struct enx_row *enx_map_row(const struct enx_map *map, uint32_t offset)
+{
+	const struct enx_row *rows = enx_map_table(map, ENX_TABLE_ROWS);
+	uint32_t low = 0, high = enx_map_count(map, ENX_TABLE_ROWS);
+
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+
+		if (rows[middle].offset <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || rows[low - 1].function == ENX_MAP_NONE ||
+	    rows[low - 1].rule >= map->rule_count)
+		return NULL;
+	return &rows[low - 1];
+}
+
+const struct enx_function *enx_map_function(const struct enx_map *map,
+					    uint32_t index)
+{
+	const struct enx_function *function;
+
+	if (index >= enx_map_count(map, ENX_TABLE_FUNCTIONS))
+		return NULL;
+	function = enx_map_table(map, ENX_TABLE_FUNCTIONS);
+	function += index;
+	if ((uint64_t)function->first + function->locals + function->imports >
+	    enx_map_count(map, ENX_TABLE_TAILS))
+		return NULL;
+	return function;
+}
+
+bool enx_map_has_local(const struct enx_map *map,
+		       const struct enx_function *function, uint32_t local)
+{
+	const uint32_t *tails = enx_map_table(map, ENX_TABLE_TAILS);
+	uint32_t low = function->first, high = low + function->locals;
+
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+
+		if (tails[middle] == local)
+			return true;
+		if (tails[middle] < local)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return false;
+}
+
+const struct enx_export *enx_map_next_export(const struct enx_map *map,
+					     uint32_t name, uint32_t *probe)
+{
+	const struct enx_export *slots = enx_map_table(map, ENX_TABLE_EXPORTS);
+	uint32_t count = enx_map_count(map, ENX_TABLE_EXPORTS);
+
+	while (*probe < count) {
+		const struct enx_export *slot =
+			&slots[(name + (*probe)++) & (count - 1)];
+
+		if (!slot->name)
+			break;
+		if (slot->name == name)
+			return slot;
+	}
+	return NULL;
+}
