@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What the library and the module say to each other.
+ *
+ * A request is brk(0) with ENX_REQUEST in rax, an operation in rsi and its
+ * arguments in rdx, r10 and r8. The kernel ignores the upper half of rax, so
+ * with no module the result is the program break. The module's result is 0 or
+ * a negative errno unless stated; an unknown operation gets -EOPNOTSUPP.
+ *
+ * A "site" is the address just after a syscall instruction of the library.
+ */
+#ifndef ENX_ABI_H
+#define ENX_ABI_H
+
+#define ENX_ABI_VERSION 1
+
+#define ENX_REQUEST 0x21786e650000000c /* "enx!", then __NR_brk */
+
+/*
+ * (struct enx_enrolment *, its size). An update is open afterwards.
+ * -EEXIST   enrolled already
+ * -EPERM    the machine's PID 1
+ * -EBUSY    the caller has other threads
+ * -EPROTO   another ABI version or size
+ * -EINVAL   unknown bits, or an address that is not in trusted code
+ * -EFAULT   the enrolment is not in present memory
+ * -E2BIG    more than ENX_MAX_MAPPINGS mappings or ENX_MAX_RANGES of code
+ * -ENOSYS   this kernel does not honour the module's veto
+ * -ENOMEM
+ */
+#define ENX_OP_ENROL 1
+/*
+ * (system call number). The first way in; only from authorise_site, or -EPERM.
+ * Returns a nonce in rax, the thread's root in r8 and the stack's end in r9.
+ * The nonce is presented, with the verdict in its low bits, in the word that
+ * rsp points at now, to that call made from libc at most ENX_NONCE_REACH bytes
+ * further down the stack.
+ */
+#define ENX_OP_AUTHORISE 2
+/*
+ * (). Only from update_site, or -EPERM, and guarded itself. Opens an update:
+ * the thread's calls from raw_site need no nonce and may change sealed memory.
+ * A signal, or a call from anywhere else, ends it.
+ */
+#define ENX_OP_UPDATE 3
+/*
+ * (start, size). The range can never again be unmapped, mapped over or have its
+ * protection changed. -EPERM outside an update, -EINVAL, -E2BIG, -ENOMEM.
+ */
+#define ENX_OP_SEAL 4
+/* (objects, those of them without a map). Ends an update, or -EPERM. */
+#define ENX_OP_COMMIT 5
+/* (text, size, system call number). A failed walk. Only from raw_site. */
+#define ENX_OP_REPORT 6
+/*
+ * (buffer of ENX_LINE_SIZE bytes). Returns the size of the line to echo, or
+ * -EFAULT. -EPERM unless the module has sent the thread to `echo`.
+ */
+#define ENX_OP_FETCH 7
+/* (). Ends an echo: the process dies or, in audit mode, resumes. Or -EPERM. */
+#define ENX_OP_ECHOED 8
+
+#define ENX_CHECK_STACK 0x1
+#define ENX_CHECK_ORIGIN 0x2
+#define ENX_CHECK_NONCE 0x4
+#define ENX_CHECKS_ALL 0x7
+
+#define ENX_ENROL_JIT 0x1
+
+/* A nonce's low bits are 0. The gate puts what the walk found there. */
+#define ENX_VERDICT_UNROOTED 0x1 /* passed, but not at a true root */
+#define ENX_VERDICT_MAPLESS 0x2 /* crossed an object that has no map */
+#define ENX_VERDICT_FAILED 0x4 /* second way only; see enx_answer.report */
+#define ENX_VERDICT_MASK 0x7
+
+#define ENX_NONCE_REACH 1024
+#define ENX_RED_ZONE 128
+#define ENX_MAX_DELIVERIES 100 /* signal frames of one thread */
+#define ENX_MAX_RANGES 16384 /* trusted, and again sealed, per process */
+#define ENX_MAX_MAPPINGS 32768 /* at enrolment */
+#define ENX_REPORT_SIZE 512 /* the library's part of a violation's line */
+#define ENX_LINE_SIZE 960
+
+/* Offsets in struct enx_answer, for the gate. */
+#define ENX_ANSWER_FLAGS 0
+#define ENX_ANSWER_IP 8
+#define ENX_ANSWER_SP 16
+
+#ifndef __ASSEMBLER__
+#include <linux/types.h>
+
+struct enx_enrolment {
+	__u32 version;
+	__u32 flags; /* ENX_ENROL_* */
+	__u32 checks; /* ENX_CHECK_* that run */
+	__u32 audit; /* those that only report */
+	__u64 entry_sp; /* the stack pointer that the process began with */
+	/* These six lie in one mapping of trusted code. */
+	__u64 gate; /* entered with rsp at a struct enx_answer */
+	__u64 touch; /* writes to (r11), then runs the call before rcx again */
+	__u64 echo; /* copies a violation to standard error, on echo_sp */
+	__u64 authorise_site;
+	__u64 update_site;
+	__u64 raw_site;
+	__u64 echo_sp;
+	__u64 libc; /* an address in libc's code */
+	__u64 loader; /* and one in the loader's */
+};
+
+struct enx_range {
+	__u64 start, end;
+};
+
+/* A signal that the module saw delivered. */
+struct enx_delivery {
+	__u64 frame; /* the handler's return address lies here */
+	__u64 ip, sp; /* what it interrupted */
+	struct enx_range stack; /* what can be read from there upwards */
+};
+
+/*
+ * The second way in. The module puts this below the red zone. The gate runs the
+ * call again with nonce and verdict in the upper half of rax, and every other
+ * register as it was.
+ */
+struct enx_answer {
+	__u64 flags, ip, sp; /* at the cancelled call */
+	__u64 root; /* the stack pointer that the thread began with */
+	__u64 stack_end;
+	__u64 report; /* set by the gate: its text for a failed walk */
+	__u32 number;
+	__u32 nonce;
+	__u32 report_size;
+	__u32 delivery_count;
+	struct enx_delivery deliveries[];
+};
+
+_Static_assert(sizeof(struct enx_enrolment) == 96, "ABI layout");
+_Static_assert(sizeof(struct enx_answer) == 64, "ABI layout");
+_Static_assert(__builtin_offsetof(struct enx_answer, ip) == ENX_ANSWER_IP &&
+		       __builtin_offsetof(struct enx_answer, sp) ==
+			       ENX_ANSWER_SP,
+	       "ABI layout");
+#endif
+
+#endif

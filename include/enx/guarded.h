@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* The guarded system calls, for the library and the module alike. */
+#ifndef ENX_GUARDED_H
+#define ENX_GUARDED_H
+
+#include <asm/unistd.h>
+
+/* Newer than the oldest headers that we build with. */
+#ifndef __NR_fchmodat2
+#define __NR_fchmodat2 452
+#endif
+#ifndef __NR_open_tree_attr
+#define __NR_open_tree_attr 467
+#endif
+
+#define DIRECT(function, call) ENX_GUARDED(call)
+#define VALIDATE(function, call) ENX_GUARDED(call)
+#define VERSIONS(function, call, old, current) ENX_GUARDED(call)
+#define HOOK(function, hook)
+#define GUARD(call) ENX_GUARDED(call)
+
+/* The name of a guarded call, or NULL for any other. */
+static inline const char *enx_guarded_name(unsigned int number)
+{
+#define ENX_GUARDED(call)          \
+	if (number == __NR_##call) \
+		return #call;
+#include "../../wrappers.def"
+#undef ENX_GUARDED
+	return (const char *)0;
+}
+
+#undef DIRECT
+#undef VALIDATE
+#undef VERSIONS
+#undef HOOK
+#undef GUARD
+
+#endif

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+/* What libenx.so says of itself, under the exported name `enx_status`. */
+#ifndef ENX_STATUS_H
+#define ENX_STATUS_H
+
+#include <stdint.h>
+
+/* In writable memory, as these change when no system call may be made. */
+struct enx_hints {
+	uint32_t sandboxed; /* the program has installed a seccomp filter */
+	uint32_t mapless; /* a walk met an object that the tables lack */
+};
+
+/* Read-only. Fields are only ever added at the end. */
+struct enx_status {
+	uint32_t size;
+	uint32_t active; /* start-up is over, and the wrappers validate */
+	uint32_t enrolled; /* with the module */
+	uint32_t checks, audit; /* ENX_CHECK_* */
+	uint32_t jit;
+	uint32_t objects, mapless;
+	const struct enx_hints *hints;
+};
+
+#endif
