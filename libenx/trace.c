@@ -1,0 +1,475 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The complete walk. It follows every register, crosses signal frames and
+ * objects that have no map, and says why a stack fails.
+ */
+#include "trace.h"
+
+#include "edge.h"
+#include "root.h"
+#include "unwind.h"
+
+#define PAGE 4096UL
+#define LOWEST_CODE 0x10000UL
+#define HIGHEST_CODE (1UL << 47)
+/* How far above its first frame a context's mark can be: the arguments. */
+#define MARK_REACH (4096UL * 8)
+/* The general registers in a ucontext_t. */
+#define UCONTEXT_GREGS 40
+
+/* How a frame was reached, which says what its address must be. */
+enum arrival { BY_RETURN, BY_SYSCALL, BY_INTERRUPT };
+
+struct cursor {
+	struct enx_walk *walk;
+	uint64_t regs[ENX_REGISTERS];
+	struct enx_range stack;
+	struct enx_callee below;
+	uint16_t sidesteps;
+	uint8_t arrival;
+	bool bounded; /* else `stack` is only the page last found readable */
+	bool own_stack;
+	bool below_gate, below_inferred, below_signal;
+	bool finished;
+};
+
+/* Stands for any object that is not in the tables. */
+static const struct enx_object unlisted;
+
+static bool finish(struct cursor *at)
+{
+	at->finished = true;
+	return true;
+}
+
+static bool fail(struct cursor *at, enum enx_fault fault, bool jit_like)
+{
+	at->walk->fault = fault;
+	at->walk->jit_like = jit_like;
+	return finish(at);
+}
+
+/*
+ * The walk cannot go on. That is to be expected at the top of a home-made
+ * stack, and above a frame whose size was only inferred.
+ */
+static bool get_lost(struct cursor *at, enum enx_fault fault)
+{
+	return fail(at, fault, !at->own_stack || at->below_inferred);
+}
+
+static bool read_word(struct cursor *at, uint64_t address, uint64_t *value)
+{
+	if (enx_stack_read(at->stack, address, value))
+		return true;
+	if (at->bounded || address >= HIGHEST_CODE || address < PAGE ||
+	    !at->walk->space->readable(address))
+		return false;
+	at->stack.start = address & -PAGE;
+	at->stack.end = (address + sizeof(*value) + PAGE - 1) & -PAGE;
+	return enx_stack_read(at->stack, address, value);
+}
+
+static void use_stack(struct cursor *at, struct enx_range stack, bool bounded)
+{
+	uint64_t root = at->walk->root;
+
+	at->stack = stack;
+	at->bounded = bounded;
+	at->own_stack = bounded &&
+			(!root || (stack.start <= root && root <= stack.end));
+}
+
+/* For a stack that the module has not described. */
+static void find_stack(struct cursor *at)
+{
+	uint64_t sp = at->regs[ENX_RSP];
+	struct enx_range own;
+
+	if (at->bounded && at->stack.start <= sp && sp < at->stack.end)
+		return;
+	own = at->walk->space->own_stack(sp);
+	use_stack(at, own, own.end);
+}
+
+static bool sidestep(struct cursor *at)
+{
+	return ++at->sidesteps > ENX_MAX_SIDESTEPS &&
+	       fail(at, ENX_FAULT_TOO_DEEP, false);
+}
+
+static const struct enx_delivery *find_delivery(const struct enx_walk *walk,
+						uint64_t frame)
+{
+	for (uint32_t i = 0; i < walk->delivery_count; i++)
+		if (walk->deliveries[i].frame == frame)
+			return &walk->deliveries[i];
+	return NULL;
+}
+
+static void cross_signal(struct cursor *at)
+{
+	/* Each DWARF register's place in gregset_t. */
+	static const uint8_t place[ENX_REGISTERS] = { 13, 12, 14, 11, 9, 8,
+						      10, 15, 0,  1,  2, 3,
+						      4,  5,  6,  7,  16 };
+	uint64_t context = at->regs[ENX_RSP];
+	const struct enx_delivery *delivery =
+		find_delivery(at->walk, context - 8);
+
+	if (at->walk->root && !delivery) {
+		fail(at, ENX_FAULT_NO_DELIVERY, false);
+		return;
+	}
+	for (int i = 0; i < ENX_REGISTERS; i++) {
+		if (!read_word(at, context + UCONTEXT_GREGS + 8UL * place[i],
+			       &at->regs[i])) {
+			fail(at, ENX_FAULT_UNREADABLE, false);
+			return;
+		}
+	}
+	/* A handler may rewrite its frame, so the module's record wins. */
+	if (delivery) {
+		at->regs[ENX_RIP] = delivery->ip;
+		at->regs[ENX_RSP] = delivery->sp;
+		use_stack(at, delivery->stack, true);
+	} else {
+		find_stack(at);
+	}
+	at->arrival = BY_INTERRUPT;
+	at->below_signal = true;
+	at->below_inferred = false;
+	sidestep(at);
+}
+
+/* `exact` if the context's function has yet to return. */
+static bool is_context_root(struct cursor *at, bool exact)
+{
+	const struct enx_space *space = at->walk->space;
+	uint64_t sp = at->regs[ENX_RSP], seal, marked;
+
+	/* All that glibc itself leaves is rbx, pointing past the arguments. */
+	if (space->unmarked_contexts &&
+	    at->regs[ENX_RBX] + 32 - sp < MARK_REACH)
+		return true;
+	for (uint64_t mark = sp; mark - sp < MARK_REACH; mark += 8) {
+		if (!read_word(at, mark, &seal) ||
+		    !read_word(at, mark + 8, &marked))
+			break;
+		if (seal == enx_context_seal(space, mark, marked))
+			return exact ? sp == marked : sp + 32 >= marked;
+	}
+	return false;
+}
+
+static bool end_at_root(struct cursor *at, bool genuine)
+{
+	return genuine ? finish(at) : fail(at, ENX_FAULT_FALSE_ROOT, false);
+}
+
+/* True if the frame is a root, true or false, and so ends the walk. */
+static bool meet_root(struct cursor *at, const struct enx_object *object,
+		      const struct enx_rule *rule)
+{
+	uint64_t sp = at->regs[ENX_RSP];
+
+	if (rule->flags & ENX_RULE_CONTEXT)
+		return end_at_root(at, is_context_root(at, false));
+	if (rule->flags & ENX_RULE_THREAD)
+		return end_at_root(at, enx_root_is_thread(at->walk, sp));
+	if (rule->flags & ENX_RULE_CLONE_RETURN &&
+	    at->arrival == BY_INTERRUPT && !at->regs[ENX_RAX] &&
+	    enx_root_is_thread(at->walk, sp))
+		return finish(at);
+	if (enx_root_is_entry(at->walk, object, rule, sp))
+		return finish(at);
+	if (rule->flags & ENX_RULE_ENTRY && rule->flags & ENX_RULE_UNKNOWN)
+		return fail(at, ENX_FAULT_FALSE_ROOT,
+			    rule->flags & ENX_RULE_INFERRED);
+	return false;
+}
+
+/* Computes the caller's value of one register. */
+static bool recover(struct cursor *at, struct enx_saved saved, uint64_t cfa,
+		    uint64_t *value)
+{
+	uint64_t base = cfa;
+
+	if (saved.how != ENX_SAVED_AT_CFA) {
+		if (saved.base >= ENX_REGISTERS)
+			return false;
+		base = at->regs[saved.base];
+	}
+	*value = base + saved.offset;
+	return saved.how == ENX_SAVED_IN_REGISTER ||
+	       read_word(at, *value, value);
+}
+
+static __attribute__((noinline)) bool apply(struct cursor *at,
+					    const struct enx_rule *rule)
+{
+	uint64_t next[ENX_REGISTERS], cfa;
+
+	if (rule->cfa_base >= ENX_REGISTERS ||
+	    rule->saved[ENX_RIP].how == ENX_SAVED_SAME)
+		return false;
+	cfa = at->regs[rule->cfa_base] + (int64_t)rule->cfa_offset;
+	if (rule->flags & ENX_RULE_DEREF) {
+		if (!read_word(at, cfa, &cfa))
+			return false;
+		cfa += (int64_t)rule->cfa_add;
+	}
+	for (int i = 0; i < ENX_REGISTERS; i++) {
+		if (rule->saved[i].how == ENX_SAVED_SAME) {
+			next[i] = i == ENX_RSP ? cfa : at->regs[i];
+		} else if (!recover(at, rule->saved[i], cfa, &next[i])) {
+			/* An epilogue's rule can outlive a register's slot. */
+			if (i == ENX_RIP || i == ENX_RSP)
+				return false;
+			next[i] = at->regs[i];
+		}
+	}
+	for (int i = 0; i < ENX_REGISTERS; i++)
+		at->regs[i] = next[i];
+	return true;
+}
+
+static void step(struct cursor *at, const struct enx_rule *rule)
+{
+	uint64_t ip = at->regs[ENX_RIP], sp = at->regs[ENX_RSP];
+	const struct enx_range *gate = &at->walk->space->gate;
+	bool resumes =
+		rule->flags & ENX_RULE_RESUME && at->arrival == BY_INTERRUPT;
+	struct enx_range stack = at->stack;
+	bool bounded = at->bounded;
+
+	at->below_inferred = rule->flags & ENX_RULE_INFERRED;
+	at->below_gate = gate->start <= ip && ip < gate->end;
+	at->below_signal = false;
+	at->arrival = resumes ? BY_INTERRUPT : BY_RETURN;
+	if (rule->flags & ENX_RULE_UNKNOWN) {
+		fail(at, ENX_FAULT_NO_RULE, true);
+		return;
+	}
+	/* A jmp_buf or a context can lie anywhere, and lead anywhere. */
+	if (resumes)
+		at->bounded = false;
+	if (!apply(at, rule)) {
+		get_lost(at, ENX_FAULT_UNREADABLE);
+	} else if (resumes) {
+		at->stack = stack;
+		at->bounded = bounded;
+		find_stack(at);
+		sidestep(at);
+	} else if (at->regs[ENX_RSP] < sp) {
+		get_lost(at, ENX_FAULT_BACKWARDS);
+	} else if (at->regs[ENX_RSP] == sp) {
+		sidestep(at);
+	}
+}
+
+/* NULL if the frame has been dealt with, one way or the other. */
+static const struct enx_rule *check_site(struct cursor *at,
+					 const struct enx_object *object)
+{
+	const struct enx_site *site =
+		enx_map_site(&object->map, at->regs[ENX_RIP] - object->start);
+
+	if (at->arrival == BY_SYSCALL) {
+		if (!site || site->kind != ENX_SITE_SYSCALL)
+			fail(at, ENX_FAULT_NO_SYSCALL, false);
+	} else if (!site ||
+		   (site->kind == ENX_SITE_SYSCALL && !at->below_gate)) {
+		get_lost(at, ENX_FAULT_NO_CALL);
+	} else if (site->kind == ENX_SITE_SIGRETURN) {
+		cross_signal(at);
+		return NULL;
+	} else if (site->kind == ENX_SITE_CONTEXT) {
+		end_at_root(at, is_context_root(at, true));
+	} else if (site->kind != ENX_SITE_SYSCALL &&
+		   !enx_edge_exists(at->walk->space, object, site, at->below)) {
+		fail(at, ENX_FAULT_WRONG_CALLEE, at->below_inferred);
+	}
+	if (at->finished || !site)
+		return NULL;
+	at->below = (struct enx_callee){ object, site->function };
+	return &object->map.rules[site->rule];
+}
+
+static const struct enx_rule *check_row(struct cursor *at,
+					const struct enx_object *object)
+{
+	const struct enx_row *row =
+		enx_map_row(&object->map, at->regs[ENX_RIP] - object->start);
+
+	if (!row) {
+		fail(at, ENX_FAULT_NO_RULE, true);
+		return NULL;
+	}
+	if (object->map.rules[row->rule].flags & ENX_RULE_SIGNAL) {
+		cross_signal(at);
+		return NULL;
+	}
+	at->below = (struct enx_callee){ object, row->function };
+	return &object->map.rules[row->rule];
+}
+
+static void walk_mapped(struct cursor *at, const struct enx_object *object)
+{
+	const struct enx_rule *rule = at->arrival == BY_INTERRUPT ?
+					      check_row(at, object) :
+					      check_site(at, object);
+
+	if (rule && !meet_root(at, object, rule))
+		step(at, rule);
+}
+
+static const struct enx_object *locate(const struct enx_space *space,
+				       uint64_t ip, struct enx_object *scratch)
+{
+	const struct enx_object *object = enx_space_find(space, ip);
+
+	if (object && !(object->flags & ENX_OBJECT_LATE))
+		return object;
+	return space->identify(ip, object, scratch);
+}
+
+static bool is_return_address(const struct enx_space *space, uint64_t address,
+			      struct enx_object *scratch)
+{
+	const struct enx_object *object = locate(space, address, scratch);
+
+	if (!object)
+		return false;
+	if (object->map.header)
+		return enx_map_site(&object->map, address - object->start);
+	return enx_unwind_site_kind(object, address) >= 0;
+}
+
+/*
+ * For the code that the toolchain gives no unwind data: _init, the crt stubs
+ * and the PLT. None has more than two words on the stack.
+ */
+static void guess_rule(struct cursor *at, struct enx_object *scratch,
+		       struct enx_rule *rule)
+{
+	uint64_t sp = at->regs[ENX_RSP], word;
+	int words = at->arrival == BY_RETURN;
+
+	*rule = (struct enx_rule){ .flags = ENX_RULE_UNKNOWN };
+	for (; words <= 2; words++)
+		if (read_word(at, sp + 8UL * words, &word) &&
+		    is_return_address(at->walk->space, word, scratch))
+			break;
+	if (words > 2)
+		return;
+	rule->flags = ENX_RULE_INFERRED;
+	rule->cfa_base = ENX_RSP;
+	rule->cfa_offset = 8 * words + 8;
+	rule->saved[ENX_RIP] = (struct enx_saved){ -8, 0, ENX_SAVED_AT_CFA };
+	if (words == 1 && at->regs[ENX_RBP] == sp)
+		rule->saved[ENX_RBP] =
+			(struct enx_saved){ -16, 0, ENX_SAVED_AT_CFA };
+}
+
+static __attribute__((noinline)) void
+walk_mapless(struct cursor *at, const struct enx_object *object,
+	     struct enx_object *scratch)
+{
+	uint64_t ip = at->regs[ENX_RIP], sp = at->regs[ENX_RSP];
+	bool interrupted = at->arrival == BY_INTERRUPT;
+	int kind = enx_unwind_site_kind(object, ip);
+	struct enx_rule rule;
+
+	at->walk->verdict |= ENX_VERDICT_MAPLESS;
+	if (kind == ENX_SITE_SIGRETURN) {
+		cross_signal(at);
+		return;
+	}
+	if (at->arrival == BY_RETURN && kind != ENX_SITE_INDIRECT &&
+	    !(kind == ENX_SITE_SYSCALL && at->below_gate)) {
+		if (is_context_root(at, true))
+			finish(at);
+		else
+			get_lost(at, ENX_FAULT_NO_CALL);
+		return;
+	}
+	/* With no map to say which code is a root, its position has to. */
+	rule = (struct enx_rule){ .flags = ENX_RULE_ENTRY | ENX_RULE_UNKNOWN };
+	if (enx_root_is_entry(at->walk, object, &rule, sp)) {
+		finish(at);
+		return;
+	}
+	if (!enx_unwind_rule(object, ip - !interrupted, &rule)) {
+		guess_rule(at, scratch, &rule);
+	} else if (rule.flags & ENX_RULE_THREAD) {
+		end_at_root(at, enx_root_is_thread(at->walk, sp));
+		return;
+	}
+	if (rule.flags & ENX_RULE_SIGNAL) {
+		cross_signal(at);
+		return;
+	}
+	at->below = (struct enx_callee){ &unlisted, 0 };
+	step(at, &rule);
+}
+
+static void meet_unknown_code(struct cursor *at)
+{
+	uint64_t ip = at->regs[ENX_RIP];
+
+	if (at->below_signal) {
+		at->walk->verdict |= ENX_VERDICT_UNROOTED;
+		finish(at);
+	} else if (at->arrival == BY_SYSCALL) {
+		fail(at, ENX_FAULT_UNKNOWN_CODE, false);
+	} else if (LOWEST_CODE <= ip && ip < HIGHEST_CODE) {
+		fail(at, ENX_FAULT_UNKNOWN_CODE, true);
+	} else {
+		get_lost(at, ENX_FAULT_UNKNOWN_CODE);
+	}
+}
+
+static __attribute__((noinline)) void walk_uncertain(struct cursor *at)
+{
+	struct enx_object scratch;
+	const struct enx_object *object =
+		locate(at->walk->space, at->regs[ENX_RIP], &scratch);
+
+	if (!object)
+		meet_unknown_code(at);
+	else if (object->map.header)
+		walk_mapped(at, object);
+	else
+		walk_mapless(at, object, &scratch);
+}
+
+bool enx_trace(struct enx_walk *walk)
+{
+	struct cursor at = {
+		.walk = walk,
+		.below = { NULL, walk->wrapper },
+		.arrival = walk->wrapper ? BY_RETURN : BY_SYSCALL,
+	};
+
+	for (int i = 0; i < ENX_REGISTERS; i++)
+		at.regs[i] = walk->regs[i];
+	use_stack(&at, walk->stack, walk->root || walk->stack.end);
+
+	for (uint32_t depth = 0; !at.finished; depth++) {
+		const struct enx_object *object;
+
+		walk->last_ip = at.regs[ENX_RIP];
+		if (walk->visit)
+			walk->visit(walk, walk->last_ip);
+		object = enx_space_find(walk->space, walk->last_ip);
+		if (depth == ENX_MAX_FRAMES)
+			fail(&at, ENX_FAULT_TOO_DEEP, false);
+		else if (object && object->map.header &&
+			 !(object->flags & ENX_OBJECT_LATE))
+			walk_mapped(&at, object);
+		else
+			walk_uncertain(&at);
+	}
+	return walk->fault == ENX_FAULT_NONE;
+}
