@@ -1,0 +1,152 @@
+# Shared by the workloads. A workload is a bash script that does real work,
+# prints a result that is the same on every run, and fails when the work does.
+# The shell, the clients and the program under test all inherit its LD_PRELOAD.
+# ENX_COMMAND names the enx command, and is unset in the run without enx.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+work=$(mktemp -d)
+chmod 755 "$work"
+cd "$work"
+export HOME=$work LC_ALL=C.UTF-8
+daemon=
+
+finish() {
+	local status=$?
+
+	if [[ $daemon ]]; then
+		kill "$daemon" && wait "$daemon" || true
+	fi
+	rm -rf "$work"
+	exit "$status"
+}
+trap finish EXIT
+
+# retry COMMAND...: repeat a command until it succeeds, for two minutes at most.
+retry() {
+	local deadline=$((SECONDS + 120))
+
+	until "$@"; do
+		if ((SECONDS > deadline)) || [[ $daemon && ! -d /proc/$daemon ]]; then
+			echo "gave up waiting for: $*" >&2
+			return 1
+		fi
+		sleep 0.2
+	done
+}
+
+# prove NAME PID...: record how each process is protected, for the test to check.
+prove() {
+	local name=$1 pid
+
+	shift
+	(($# > 0))
+	[[ ${ENX_COMMAND-} ]] || return 0
+	for pid; do
+		echo "proof $name $("$ENX_COMMAND" status "$pid")" >&2
+	done
+}
+
+# children PID: the children of a process's main thread.
+children() {
+	echo "$(<"/proc/$1/task/$1/children")"
+}
+
+# prove_family NAME: prove the daemon and its children, which must be long-lived.
+prove_family() {
+	local workers
+
+	read -ra workers <<<"$(children "$daemon")"
+	prove "$1" "$daemon"
+	prove "$1" "${workers[@]}"
+}
+
+listening() {
+	(: <>"/dev/tcp/127.0.0.1/$1") 2>/dev/null
+}
+
+# serve PORT COMMAND...: start a daemon that does not detach, and wait for its
+# port. It gets a session of its own because some signal their whole group.
+serve() {
+	local port=$1
+
+	shift
+	setsid "$@" >&2 &
+	daemon=$!
+	retry listening "$port"
+}
+
+# stop [SIGNAL]: stop the daemon and print its exit status.
+stop() {
+	local status=0
+
+	kill "-${1-TERM}" "$daemon"
+	wait "$daemon" || status=$?
+	daemon=
+	echo "daemon exited with $status"
+}
+
+reads_input() {
+	grep --quiet --no-messages '^0 0x0 ' "/proc/$1"/task/*/syscall
+}
+
+# proven COMMAND... <INPUT: run a command that reads its standard input. The
+# input is held back until the command waits for it and has been proven.
+proven() {
+	local fifo=$work/input.$BASHPID pid input
+
+	mkfifo "$fifo"
+	"$@" <"$fifo" &
+	pid=$!
+	exec {input}>"$fifo"
+	retry reads_input "$pid"
+	prove "$1" "$pid"
+	cat >&"$input"
+	exec {input}>&-
+	rm "$fifo"
+	wait "$pid"
+}
+
+# Make key.pem and certificate.pem for localhost.
+make_certificate() {
+	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes \
+		-subj /CN=localhost -addext subjectAltName=IP:127.0.0.1 \
+		-keyout key.pem -out certificate.pem 2>openssl.log
+}
+
+# Make site/ with a small page and a large file.
+make_site() {
+	mkdir site
+	echo hello >site/index.html
+	seq 50000 >site/large.txt
+}
+
+fetch() {
+	curl --silent --show-error --fail --noproxy '*' --cacert certificate.pem "$@"
+}
+
+# Make the user "visitor" with the password "secret".
+make_visitor() {
+	! id visitor &>/dev/null || userdel --force visitor
+	useradd --home-dir "$work/home" --shell /bin/bash \
+		--password "$(openssl passwd -6 secret)" visitor
+	install -d -o visitor home
+}
+
+# prove_sandboxed NAME: prove a grandchild of the daemon that runs in a chroot
+# under a seccomp filter. Fails if there is none.
+prove_sandboxed() {
+	local child pid
+
+	for child in $(children "$daemon"); do
+		for pid in $(children "$child"); do
+			if [[ $(<"/proc/$pid/status") == *$'Seccomp:\t2'* &&
+				! /proc/$pid/root -ef / ]]; then
+				prove "$1" "$pid"
+				return
+			fi
+		done
+	done
+	return 1
+}
