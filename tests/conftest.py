@@ -1,0 +1,64 @@
+"""The machines that tests run on. Each starts on first use and serves the whole session.
+
+host     this machine, without the module
+root     the Debian test root, without the module
+guest    the test root in QEMU with the module, once for each of ENX_TEST_KERNELS
+machine  host, then each guest
+debian   root, then each guest: for programs from the test root's packages
+"""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+from harness import Guest, Host, Root
+
+KERNELS = os.environ.get("ENX_TEST_KERNELS", "6.1,6.12").replace(",", " ").split()
+GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
+
+
+def pytest_configure():
+    if not KERNELS:
+        raise pytest.UsageError("ENX_TEST_KERNELS names no kernel")
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """Whatever a test needs is installed for it, so a skip can only hide a fault."""
+    report = (yield).get_result()
+    if report.skipped:
+        report.outcome = "failed"
+        report.longrepr = f"tests may not skip or expect failure: {report.longrepr}"
+        vars(report).pop("wasxfail", None)
+
+
+@pytest.fixture(scope="session")
+def machines():
+    with ExitStack() as stack:
+        every = [Host(), Root(), *map(Guest, KERNELS)]
+        yield {machine.name: stack.enter_context(machine) for machine in every}
+
+
+@pytest.fixture(scope="session")
+def host(machines):
+    return machines["host"]
+
+
+@pytest.fixture(scope="session")
+def root(machines):
+    return machines["root"]
+
+
+@pytest.fixture(scope="session", params=GUESTS)
+def guest(machines, request):
+    return machines[request.param]
+
+
+@pytest.fixture(scope="session", params=["host", *GUESTS])
+def machine(machines, request):
+    return machines[request.param]
+
+
+@pytest.fixture(scope="session", params=["root", *GUESTS])
+def debian(machines, request):
+    return machines[request.param]

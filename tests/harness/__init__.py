@@ -1,0 +1,24 @@
+"""Runs commands, with and without enx, on this machine, in the test root and in guests."""
+
+from .guest import Guest
+from .local import Host, Root
+from .machine import Machine, MachineError, Process
+from .paths import BUILD, DISASM, ENX, LIBENX, PROGRAMS, REPO
+from .result import Report, Result
+
+__all__ = [
+    "BUILD",
+    "DISASM",
+    "ENX",
+    "LIBENX",
+    "PROGRAMS",
+    "REPO",
+    "Guest",
+    "Host",
+    "Machine",
+    "MachineError",
+    "Process",
+    "Report",
+    "Result",
+    "Root",
+]
