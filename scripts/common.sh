@@ -39,6 +39,14 @@ logged() {
 	fi
 }
 
+# Debian's archive drops old revisions, so the lists must be fresh before a download.
+refresh_apt() (
+	lock apt
+	[[ -z $(find build -maxdepth 1 -name apt.fresh -mmin -60) ]] || return 0
+	logged build/apt.log as_root apt-get update
+	touch build/apt.fresh
+)
+
 # listed FILE...: the package names in the lists that exist, without comments.
 listed() {
 	local file

@@ -11,7 +11,7 @@ import os
 from contextlib import ExitStack
 
 import pytest
-from harness import Guest, Host, Root
+from harness import REPO, Guest, Host, Root
 
 KERNELS = os.environ.get("ENX_TEST_KERNELS", "6.1,6.12").replace(",", " ").split()
 GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
@@ -20,6 +20,20 @@ GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
 def pytest_configure():
     if not KERNELS:
         raise pytest.UsageError("ENX_TEST_KERNELS names no kernel")
+    if (REPO / "Makefile").stat().st_mode & 0o004 == 0 or REPO.stat().st_mode & 0o005 != 0o005:
+        raise pytest.UsageError(f"tests run as other users too: chmod -R a+rX {REPO}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In a parallel run, each guest boots in one process, and those start first."""
+    for item in items:
+        params = item.callspec.params if hasattr(item, "callspec") else {}
+        guests = [value for value in params.values() if isinstance(value, str) and value in GUESTS]
+        if guests:
+            item.add_marker("guest")
+        item.add_marker(pytest.mark.xdist_group(guests[0] if guests else item.path.stem))
+    items.sort(key=lambda item: not item.get_closest_marker("guest"))
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import os
 import socket
+import stat
 import subprocess
 from pathlib import Path
 
@@ -11,6 +12,17 @@ from .machine import Machine
 from .paths import AGENT, BUILD, DISASM, REPO
 
 SUDO = ["sudo"] if os.geteuid() else []
+
+# Root's tests also run as "nobody", who must reach a repository in a closed directory such
+# as /root. In the agent's own mount namespace, that directory holds nothing else.
+REVEAL = """
+    cd "$2"
+    mount -t tmpfs -o mode=755 open "$1"
+    (umask 022 && mkdir -p "$2")
+    mount --no-canonicalize --bind . "$2"
+    shift 2
+    exec "$@"
+"""
 
 
 @functools.cache
@@ -33,7 +45,12 @@ class Host(Machine):
     name = "host"
 
     def _launch(self, channel: socket.socket) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(AGENT, stdin=channel.fileno(), stdout=channel.fileno())
+        command = AGENT
+        closed = [parent for parent in REPO.parents if not parent.stat().st_mode & stat.S_IXOTH]
+        if closed and not SUDO:
+            reveal = ["sh", "-ec", REVEAL, "sh", str(closed[-1]), str(REPO)]
+            command = ["unshare", "--mount", *reveal, *AGENT]
+        return subprocess.Popen(command, stdin=channel.fileno(), stdout=channel.fileno())
 
     def _enx_env(self, program: str) -> dict[str, str]:
         return {"ENX_STORE": str(store("host"))}
