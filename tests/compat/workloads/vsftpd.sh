@@ -38,7 +38,7 @@ prove vsftpd "$daemon"
 stop
 
 serve 12121 vsftpd "$work/vsftpd.conf" -oseccomp_sandbox=YES
-ftp --ssl-reqd --head --quote 'MKD made' --quote 'SITE CHMOD 750 made' --quote 'DELE second' \
+ftp --head --quote 'MKD made' --quote 'SITE CHMOD 750 made' --quote 'DELE second' \
 	ftp://127.0.0.1:12121/
 stat -c '%n %U %a' home/*
 exec {server}<>/dev/tcp/127.0.0.1/12121

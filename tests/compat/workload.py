@@ -1,0 +1,88 @@
+"""Runs a script from workloads/ with and without enx, and checks that it was protected."""
+
+import functools
+import re
+from dataclasses import dataclass
+
+from harness import ENX, REPO, Guest, Machine, Process, Result
+
+SCRIPTS = REPO / "tests/compat/workloads"
+TIMEOUT = 900
+PROOF = re.compile(r"^proof (\S+) (.*)", re.MULTILINE)
+SHELL_TOOLS = "cat chmod grep mkdir mkfifo mktemp rm seq setsid sh sha256sum sleep"
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    command: str
+    """A script's name and its arguments."""
+    proves: str
+    """The programs that the script must show to be protected."""
+    uses: str = ""
+    """Other programs and plugins. A guest gets their maps ready-made, which is faster."""
+    stdin: str = ""
+    user: str | None = None
+    jit: bool = False
+
+    def __str__(self) -> str:
+        return self.name
+
+    def spawn(self, machine: Machine, *, enx: bool, **env: str) -> Process:
+        script, *arguments = self.command.split()
+        if enx:
+            env["ENX_COMMAND"] = str(ENX)
+            if isinstance(machine, Guest):
+                machine.analyse(ENX, *f"{SHELL_TOOLS} {self.proves} {self.uses}".split())
+        argv = ["bash", str(SCRIPTS / f"{script}.sh"), *arguments]
+        return machine.spawn(argv, enx=enx, env=env, user=self.user, stdin=self.stdin)
+
+    def run(self, machine: Machine, *, enx: bool, **env: str) -> Result:
+        with self.spawn(machine, enx=enx, **env) as process:
+            return process.wait(TIMEOUT)
+
+
+@dataclass(frozen=True)
+class Run:
+    stdout: str
+    counted: dict[str, int]
+    """How far each of the module's counters rose; empty without the module."""
+
+
+def counters(machine: Machine) -> dict[str, int]:
+    return machine.counters() if isinstance(machine, Guest) else {}
+
+
+def check_proofs(workload: Workload, machine: Machine, result: Result) -> None:
+    """Each line of `enx status` must show all the protection that the machine can give."""
+    reasons = {"jit"} if workload.jit else set()
+    if not machine.has_module:
+        reasons.add("no-module")
+    proofs = PROOF.findall(result.stderr)
+    assert {name for name, _ in proofs} == set(workload.proves.split()), result
+    for name, line in proofs:
+        status = dict(field.split("=") for field in line.split())
+        assert status.get("state") == ("reduced" if reasons else "full"), (name, line)
+        assert set(re.findall(r"[^,]+", status.get("reasons", ""))) == reasons, (name, line)
+        assert (status["mode"], status["mapless"]) == ("enforce", "0"), (name, line)
+
+
+@functools.cache
+def native(workload: Workload, machine: Machine) -> str:
+    """What the workload prints without enx."""
+    return workload.run(machine, enx=False).check().stdout
+
+
+@functools.cache
+def protected(workload: Workload, machine: Machine) -> Run:
+    """Runs under enforcement. Fails on any violation, and on any lapse of protection."""
+    before = counters(machine)
+    result = workload.run(machine, enx=True, **({"ENX_JIT": "1"} if workload.jit else {}))
+    counted = {name: value - before[name] for name, value in counters(machine).items()}
+    result.check()
+    check_proofs(workload, machine, result)
+    if machine.has_module:
+        assert counted["by_wrapper"] > 0 and counted["sent_back"] > 0, counted
+        assert counted["violations"] == counted["mapless"] == 0, counted
+        assert workload.jit or counted["unrooted"] == 0, counted
+    return Run(result.stdout, counted)
