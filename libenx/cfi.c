@@ -27,10 +27,10 @@ static void save(struct machine *cpu, uint64_t reg, enum enx_saved_how how,
 {
 	if (cpu->skipping || reg >= ENX_REGISTERS)
 		return;
-	cpu->rule->saved[reg] = (struct enx_saved){
-		(int32_t)offset, base < ENX_REGISTERS ? base : ENX_REGISTERS,
-		how
-	};
+	cpu->rule->saved[reg] =
+		(struct enx_saved){ (int32_t)offset,
+				    base < ENX_REGISTERS ? base : ENX_REGISTERS,
+				    how };
 	if (reg == ENX_RIP)
 		cpu->rule->flags &= ~ENX_RULE_THREAD;
 }

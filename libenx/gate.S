@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* The two ways into the gate. The C that they call uses no vector register. */
-#include <cet.h>
-
 #include <enx/abi.h>
 
+#include "asm.h"
 #include "gate.h"
 
 #define REGS_SIZE (17 * 8)
@@ -37,12 +36,6 @@
 	mov	\base + 8 * \number(%rsp), %\reg
 .endm
 
-.macro label name
-	.globl	\name
-	.hidden	\name
-\name:
-.endm
-
 /* DW_CFA_expression: the register is saved at rsp + offset. */
 .macro cfi_at_sp number, offset
 	.cfi_escape 0x10, \number, 3, 0x77, (\offset) & 0x7f | 0x80, (\offset) >> 7
@@ -63,13 +56,8 @@
 	cfi_at_sp 16, (\offset + ENX_ANSWER_IP)
 .endm
 
-	.text
-
 /* The first way. A wrapper jumps here with its index in r11d. */
-	.p2align 4
-	.type	enx_gate_wrapper, @function
-label enx_gate_wrapper
-	.cfi_startproc
+function enx_gate_wrapper
 	sub	$ENX_FRAME_SIZE, %rsp
 	.cfi_adjust_cfa_offset ENX_FRAME_SIZE
 	arguments store, ENX_FRAME_REGS
@@ -121,17 +109,13 @@ label enx_gate_authorised
 	add	$ENX_FRAME_SIZE, %rsp
 	.cfi_adjust_cfa_offset -ENX_FRAME_SIZE
 	jmp	*%r11
-	.cfi_endproc
-	.size	enx_gate_wrapper, . - enx_gate_wrapper
+end enx_gate_wrapper
 
 /*
  * The second way. The module resumes a thread here with rsp at its answer, 16
  * bytes aligned. Only rcx and r11 may change, as across any system call.
  */
-	.p2align 4
-	.type	enx_gate_sent_back, @function
-label enx_gate_sent_back
-	.cfi_startproc
+function enx_gate_sent_back
 	cfi_answer 0
 	sub	$REGS_SIZE + 8, %rsp
 	cfi_answer (REGS_SIZE + 8)
@@ -154,20 +138,14 @@ label enx_gate_sent_back
 	.cfi_register %rip, %rcx
 	lea	-2(%rcx), %r11
 	jmp	*%r11
-	.cfi_endproc
-	.size	enx_gate_sent_back, . - enx_gate_sent_back
+end enx_gate_sent_back
 
 /* The module cannot fault in the page that its answer needs, so we do. */
-	.type	enx_gate_touch, @function
-label enx_gate_touch
-	.cfi_startproc
+function enx_gate_touch
 	.cfi_def_cfa %rsp, 0
 	.cfi_register %rip, %rcx
 	movb	$0, (%r11)
 	lea	-2(%rcx), %r11
 	jmp	*%r11
-	.cfi_endproc
-	.size	enx_gate_touch, . - enx_gate_touch
+end enx_gate_touch
 label enx_gate_end
-
-	.section .note.GNU-stack, "", @progbits

@@ -18,7 +18,11 @@
 #define UCONTEXT_GREGS 40
 
 /* How a frame was reached, which says what its address must be. */
-enum arrival { BY_RETURN, BY_SYSCALL, BY_INTERRUPT };
+enum arrival {
+	BY_RETURN,
+	BY_SYSCALL,
+	BY_INTERRUPT
+};
 
 struct cursor {
 	struct enx_walk *walk;

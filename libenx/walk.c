@@ -50,7 +50,8 @@ static __attribute__((noinline)) bool plainly_valid(const struct enx_walk *walk)
 		if (!(rule->flags & ENX_RULE_PLAIN))
 			return rule->flags & ENX_RULE_THREAD ?
 				       enx_root_is_thread(walk, sp) :
-				       enx_root_is_entry(walk, object, rule, sp);
+				       enx_root_is_entry(walk, object, rule,
+							 sp);
 		if (!step(stack, rule, &ip, &sp, &bp))
 			return false;
 		below = (struct enx_callee){ object, site->function };

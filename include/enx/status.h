@@ -9,6 +9,7 @@
 struct enx_hints {
 	uint32_t sandboxed; /* the program has installed a seccomp filter */
 	uint32_t mapless; /* a walk met an object that the tables lack */
+	uint32_t deep_binding; /* the program has used RTLD_DEEPBIND */
 };
 
 /* Read-only. Fields are only ever added at the end. */

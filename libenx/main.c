@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT
+/* Start-up. It runs before every other constructor, glibc's included. */
+#include <dlfcn.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <enx/store.h>
+
+#include "analyser.h"
+#include "enrol.h"
+#include "gate.h"
+#include "loaded.h"
+#include "message.h"
+#include "objects.h"
+#include "stacks.h"
+#include "tables.h"
+
+static void note_process(char **argv)
+{
+	struct enx_text name = enx_text_in(enx_tables.program, PATH_MAX);
+
+	if (enx_sys(SYS_readlink, "/proc/self/exe", name.start, PATH_MAX - 1) <
+	    0)
+		enx_text_add(&name, (const char *)getauxval(AT_EXECFN));
+	enx_tables.started_as = argv[0];
+	enx_tables.user = getauxval(AT_SECURE) ? 0 : getauxval(AT_EUID);
+	enx_tables.errors = enx_sys_inode(STDERR_FILENO, "");
+	enx_tables.root = enx_sys_inode(AT_FDCWD, "/");
+}
+
+static void describe_space(char **argv)
+{
+	enx_tables.space = (struct enx_space){
+		.objects = enx_tables.objects,
+		.entry_sp = (uint64_t)(argv - 1),
+		.gate = { (uint64_t)enx_gate_sent_back,
+			  (uint64_t)enx_gate_end },
+		/* Hashed, as those bytes are also the stack protector's. */
+		.context_key = XXH3_64bits((void *)getauxval(AT_RANDOM), 16),
+		.identify = enx_loaded_identify,
+		.own_stack = enx_stacks_own,
+		.readable = enx_stacks_readable,
+	};
+}
+
+static void publish_settings(void)
+{
+	struct enx_status *status = &enx_tables.status;
+
+	status->size = sizeof(*status);
+	status->checks = enx_tables.settings.checks;
+	status->audit = enx_tables.settings.audit;
+	status->jit = enx_tables.settings.jit;
+	status->hints = &enx_hints;
+}
+
+static __attribute__((constructor)) void start(int argc, char **argv,
+					       char **environment)
+{
+	uint64_t in_libc =
+		(uint64_t)enx_wrappers_next("gnu_get_libc_version", NULL);
+	uint64_t mask = enx_sys_block(UINT64_MAX);
+	struct dl_find_object self;
+
+	(void)argc;
+	note_process(argv);
+	enx_settings_read(&enx_tables.settings, environment);
+	publish_settings();
+	describe_space(argv);
+	if (!enx_loaded_start() || _dl_find_object(&enx_tables, &self)) {
+		enx_message("cannot protect", enx_tables.program,
+			    "this glibc is not supported");
+		enx_message_exit();
+	}
+	enx_analyser_start(self.dlfo_link_map->l_name);
+	enx_stacks_start();
+	enx_wrappers_start();
+
+	enx_enrol(in_libc);
+	enx_objects_start();
+	enx_wrappers_choose_ways(in_libc);
+	enx_tables_activate();
+	enx_enrol_commit();
+	enx_sys_block(mask);
+}

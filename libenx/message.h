@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* Lines for standard error, while it is the file that it was at start-up. */
+#ifndef LIBENX_MESSAGE_H
+#define LIBENX_MESSAGE_H
+
+#include "text.h"
+
+bool enx_message_possible(void);
+/* The caller blocks signals. Gives up if the reader is stuck or gone. */
+void enx_message_write(const char *line, size_t length);
+/* enx: SUBJECT "QUOTED": WHY */
+void enx_message(const char *subject, const char *quoted, const char *why);
+/* With the status that the loader uses when a program cannot start. */
+_Noreturn void enx_message_exit(void);
+
+#endif

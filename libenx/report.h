@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* What becomes of a stack that failed. */
+#ifndef LIBENX_REPORT_H
+#define LIBENX_REPORT_H
+
+#include "text.h"
+#include "walk.h"
+
+/* Adds the end of the violation's line, from `reason=` on. */
+void enx_report_describe(const struct enx_walk *failed, struct enx_text *text);
+/* For a wrapper that validates alone. Returns only in audit mode. */
+void enx_report_violation(const struct enx_walk *failed, int number);
+
+/* Where the module sends a thread to copy its line to standard error. */
+_Noreturn void enx_report_echo(void);
+uint64_t enx_report_echo_sp(void);
+
+#endif

@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: MIT
+#include "settings.h"
+
+#include <sys/auxv.h>
+
+#include <enx/store.h>
+
+#include "message.h"
+#include "path.h"
+
+struct variable {
+	const char *name, *value;
+};
+
+struct word {
+	const char *start, *end;
+};
+
+static const struct {
+	const char *name;
+	uint32_t bit; /* 0 if this release lacks it */
+} checks[] = {
+	{ "stack", ENX_CHECK_STACK },
+	{ "origin", ENX_CHECK_ORIGIN },
+	{ "nonce", ENX_CHECK_NONCE },
+	{ "allowlist", 0 },
+	{ "calltype", 0 },
+	{ "args", 0 },
+	{ "flow", 0 },
+	{ "mtd", 0 },
+};
+
+static struct variable find(char **environment, const char *name)
+{
+	for (; environment && *environment; environment++) {
+		const char *rest = enx_text_after(*environment, name);
+
+		if (rest && *rest == '=')
+			return (struct variable){ name, rest + 1 };
+	}
+	return (struct variable){ name, "" };
+}
+
+static _Noreturn void refuse(struct variable variable, const char *why)
+{
+	enx_message(variable.name, variable.value, why);
+	enx_message_exit();
+}
+
+static bool is_separator(char c)
+{
+	return c == ',' || c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+/* Empty at the end of the text. */
+static struct word next_word(const char *text)
+{
+	struct word word;
+
+	while (is_separator(*text))
+		text++;
+	word.start = text;
+	while (*text && !is_separator(*text))
+		text++;
+	word.end = text;
+	return word;
+}
+
+/* `name` is in lower case. */
+static bool word_is(struct word word, const char *name)
+{
+	for (const char *at = word.start; at < word.end; at++, name++)
+		if ((*at >= 'A' && *at <= 'Z' ? *at + 'a' - 'A' : *at) != *name)
+			return false;
+	return !*name;
+}
+
+static bool read_choice(struct variable variable, const char *off,
+			const char *on, const char *expected)
+{
+	struct word word = next_word(variable.value);
+
+	if (*next_word(word.end).start ||
+	    (*word.start && !word_is(word, off) && !word_is(word, on)))
+		refuse(variable, expected);
+	return *word.start && word_is(word, on);
+}
+
+static uint32_t check_bit(struct variable variable, struct word word)
+{
+	for (size_t i = 0; i < sizeof(checks) / sizeof(*checks); i++)
+		if (word_is(word, checks[i].name))
+			return checks[i].bit;
+	refuse(variable, "unknown check; there are stack, origin and nonce");
+}
+
+static uint32_t read_checks(struct variable variable)
+{
+	uint32_t enabled = ENX_CHECKS_ALL;
+
+	for (struct word word = next_word(variable.value); *word.start;
+	     word = next_word(word.end)) {
+		char sign = *word.start++;
+		uint32_t bit;
+
+		if (sign != '+' && sign != '-')
+			refuse(variable, "each check needs a + or a -");
+		bit = check_bit(variable, word);
+		if (sign == '+' && !bit)
+			refuse(variable, "this release lacks that check");
+		enabled = sign == '+' ? enabled | bit : enabled & ~bit;
+	}
+	return enabled;
+}
+
+static uint32_t read_audit(struct variable variable)
+{
+	uint32_t audit = 0;
+
+	for (struct word word = next_word(variable.value); *word.start;
+	     word = next_word(word.end))
+		audit |= check_bit(variable, word);
+	return audit;
+}
+
+static void read_store(struct enx_settings *settings, char **environment)
+{
+	struct variable named = find(environment, "ENX_STORE");
+	const char *cache = find(environment, "XDG_CACHE_HOME").value;
+	const char *home = find(environment, "HOME").value;
+	char *store = settings->store;
+
+	settings->store_named = *named.value;
+	if (settings->store_named) {
+		char *end = store;
+
+		if (!enx_path_join(store, named.value, ""))
+			refuse(named, "the path is too long");
+		/* From a file of variables that was saved with CRLF. */
+		while (end[1])
+			end++;
+		if (*end == '\r')
+			*end = '\0';
+	} else if (!getauxval(AT_EUID)) {
+		enx_path_join(store, ENX_STORE_SYSTEM, "");
+	} else if (*cache == '/') {
+		enx_path_join(store, cache, "/enx");
+	} else if (*home == '/') {
+		enx_path_join(store, home, "/.cache/enx");
+	}
+}
+
+void enx_settings_read(struct enx_settings *settings, char **environment)
+{
+	/* Whoever starts a setuid program has no say in how it is protected. */
+	if (getauxval(AT_SECURE))
+		environment = NULL;
+
+	settings->checks = read_checks(find(environment, "ENX_CHECKS"));
+	settings->audit = read_audit(find(environment, "ENX_AUDIT"));
+	if (read_choice(find(environment, "ENX_MODE"), "enforce", "audit",
+			"expected enforce or audit"))
+		settings->audit = ENX_CHECKS_ALL;
+	settings->jit = read_choice(find(environment, "ENX_JIT"), "0", "1",
+				    "expected 0 or 1");
+	settings->require_kernel = read_choice(find(environment, "ENX_REQUIRE"),
+					       "", "kernel", "expected kernel");
+	read_store(settings, environment);
+}

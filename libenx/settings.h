@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The ENX_* variables, read once. */
+#ifndef LIBENX_SETTINGS_H
+#define LIBENX_SETTINGS_H
+
+#include <linux/limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct enx_settings {
+	uint32_t checks, audit; /* ENX_CHECK_* */
+	bool jit, require_kernel;
+	bool store_named; /* ENX_STORE is set, so no other store is read */
+	char store[PATH_MAX]; /* absolute, or empty if there is none */
+};
+
+/* Ends the process if a value makes no sense. */
+void enx_settings_read(struct enx_settings *settings, char **environment);
+
+#endif

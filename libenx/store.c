@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: MIT
+#include "store.h"
+
+#include <enx/store.h>
+
+#include "analyser.h"
+#include "message.h"
+#include "tables.h"
+
+struct wanted {
+	struct enx_object *object;
+	struct enx_digest identity, content;
+	bool content_known;
+};
+
+static bool digests_equal(struct enx_digest a, struct enx_digest b)
+{
+	return a.low == b.low && a.high == b.high;
+}
+
+static bool describes(const struct enx_map_header *map,
+		      const struct wanted *wanted)
+{
+	const struct enx_object *object = wanted->object;
+
+	return map->head == object->head &&
+	       map->code_start == object->start - object->bias &&
+	       map->code_size == object->size &&
+	       (!wanted->content_known ||
+		digests_equal(map->content, wanted->content));
+}
+
+static bool reuse(const struct wanted *wanted)
+{
+	for (uint32_t i = 0; i < enx_tables.map_count; i++) {
+		const struct enx_kept_map *kept = &enx_tables.maps[i];
+
+		if ((wanted->content_known ||
+		     digests_equal(kept->identity, wanted->identity)) &&
+		    describes(kept->map.header, wanted)) {
+			wanted->object->map = kept->map;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Takes over `data`, which is checked only once nothing can change it. */
+static bool keep(const struct wanted *wanted, void *data, size_t size)
+{
+	struct enx_map map;
+
+	if (enx_sys(SYS_mprotect, data, size, PROT_READ) ||
+	    enx_map_open(&map, data, size) || !describes(map.header, wanted) ||
+	    !enx_tables_seal(data, size)) {
+		enx_sys(SYS_munmap, data, size);
+		return false;
+	}
+	if (enx_tables_open()) {
+		enx_tables.maps[enx_tables.map_count++] =
+			(struct enx_kept_map){ wanted->identity, map };
+		enx_tables_close();
+	}
+	wanted->object->map = map;
+	return true;
+}
+
+/* The process itself could write to any file but root's, so those are copied.
+ */
+static bool load(const struct wanted *wanted, int fd)
+{
+	struct stat st;
+	void *data;
+
+	if (!enx_sys_stat(fd, "", &st) || !S_ISREG(st.st_mode) ||
+	    !enx_store_trusts(&st, enx_tables.user) ||
+	    st.st_size > ENX_MAP_MAX_SIZE)
+		return false;
+	data = st.st_uid ? enx_sys_allocate(st.st_size) :
+			   enx_sys_map(st.st_size, PROT_READ, MAP_SHARED, fd);
+	if (!data)
+		return false;
+	/* A short read leaves a map that fails its checksum. */
+	if (st.st_uid)
+		enx_sys_read(fd, data, st.st_size);
+	return keep(wanted, data, st.st_size);
+}
+
+static bool look_in(const struct wanted *wanted, const char *store)
+{
+	int directory = enx_sys_open(AT_FDCWD, store, O_PATH | O_DIRECTORY);
+	char name[ENX_STORE_NAME_SIZE];
+	struct stat st;
+	bool found;
+	int fd = -1;
+
+	if (directory < 0)
+		return false;
+	if (wanted->content_known)
+		enx_store_name(name, wanted->content, ".map");
+	else
+		enx_store_name(name, wanted->identity, ".id");
+	if (enx_sys_stat(directory, "", &st) &&
+	    enx_store_trusts(&st, enx_tables.user))
+		fd = enx_sys_open(directory, name, O_RDONLY);
+	enx_sys(SYS_close, directory);
+	if (fd < 0)
+		return false;
+	found = load(wanted, fd);
+	enx_sys(SYS_close, fd);
+	return found;
+}
+
+/* True if there is nothing more to try. */
+static bool look_up(const struct wanted *wanted)
+{
+	const struct enx_settings *settings = &enx_tables.settings;
+
+	return reuse(wanted) || enx_tables.map_count == ENX_MAX_MAPS ||
+	       (!settings->store_named && enx_tables.user &&
+		look_in(wanted, ENX_STORE_SYSTEM)) ||
+	       look_in(wanted, settings->store);
+}
+
+static void find_by_content(struct wanted *wanted, const char *path, int fd)
+{
+	size_t size;
+	void *data;
+
+	wanted->content_known = true;
+	if (look_up(wanted))
+		return;
+	data = enx_analyser_run(path, fd, &size);
+	if (data && !keep(wanted, data, size))
+		enx_message(
+			"no map for", path,
+			"enx-disasm is from another release, or the file has changed");
+}
+
+static bool is_image_of(const struct enx_object *object, const char *file,
+			size_t size)
+{
+	const Elf64_Ehdr *header = (const void *)file;
+	size_t count = object->phdr_count;
+	const Elf64_Phdr *phdrs;
+
+	if (size < sizeof(*header) || header->e_phnum != count ||
+	    header->e_phoff > size ||
+	    count * sizeof(*phdrs) > size - header->e_phoff)
+		return false;
+	phdrs = (const void *)(file + header->e_phoff);
+	for (size_t i = 0; i < count; i++)
+		if (phdrs[i].p_type == PT_LOAD && phdrs[i].p_filesz &&
+		    (phdrs[i].p_offset > size ||
+		     phdrs[i].p_filesz > size - phdrs[i].p_offset))
+			return false;
+	return enx_digest_head(phdrs, count, (uintptr_t)file, false) ==
+	       object->head;
+}
+
+static bool find_for_file(struct enx_object *object, const char *path, int fd)
+{
+	struct wanted wanted = { .object = object };
+	struct stat st;
+	bool matches;
+	void *file;
+
+	if (!enx_sys_stat(fd, "", &st) || !S_ISREG(st.st_mode))
+		return false;
+	wanted.identity = enx_digest_identity(&st);
+	if (look_up(&wanted))
+		return true;
+
+	file = enx_sys_map(st.st_size, PROT_READ, MAP_PRIVATE, fd);
+	if (!file)
+		return false;
+	matches = is_image_of(object, file, st.st_size);
+	if (matches)
+		wanted.content = enx_digest_content(file, st.st_size);
+	enx_sys(SYS_munmap, file, st.st_size);
+	/* With no link in a store, its timestamps may be too fresh to go by. */
+	wanted.identity = wanted.content;
+	if (matches)
+		find_by_content(&wanted, path, fd);
+	return matches;
+}
+
+bool enx_store_find(struct enx_object *object, const char *path)
+{
+	int fd = enx_sys_open(AT_FDCWD, path, O_RDONLY);
+	bool matches;
+
+	if (fd < 0)
+		return false;
+	matches = find_for_file(object, path, fd);
+	enx_sys(SYS_close, fd);
+	return matches;
+}
+
+void enx_store_find_vdso(struct enx_object *object, const Elf64_Ehdr *vdso)
+{
+	struct wanted wanted = {
+		.object = object,
+		.content = enx_digest_content(vdso, enx_vdso_size(vdso)),
+	};
+
+	find_by_content(&wanted, ENX_STORE_VDSO, -1);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Gets a loaded object its map: from memory, from a store or newly made. */
+#ifndef LIBENX_STORE_H
+#define LIBENX_STORE_H
+
+#include <elf.h>
+
+#include "space.h"
+
+/*
+ * False if `path` is not the object's file. Otherwise sets the object's map, if
+ * one can be had.
+ */
+bool enx_store_find(struct enx_object *object, const char *path);
+void enx_store_find_vdso(struct enx_object *object, const Elf64_Ehdr *vdso);
+
+#endif

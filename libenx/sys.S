@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+#include <asm/unistd.h>
+
+#include "asm.h"
+
+function enx_sys_raw
+	mov	%rdi, %rax
+	mov	%rsi, %rdi
+	mov	%rdx, %rsi
+	mov	%rcx, %rdx
+	mov	%r8, %r10
+	mov	%r9, %r8
+	mov	8(%rsp), %r9
+	syscall
+label enx_sys_site
+	ret
+end enx_sys_raw
+
+/* A clone's new stack returns here, and holds a function and its argument. */
+function enx_sys_child
+	.cfi_undefined %rip
+	pop	%rax
+	pop	%rdi
+	call	*%rax
+	mov	%eax, %edi
+	mov	$__NR_exit_group, %eax
+	syscall
+	hlt
+end enx_sys_child

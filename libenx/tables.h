@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* All that the library believes. Read-only, except during an update. */
+#ifndef LIBENX_TABLES_H
+#define LIBENX_TABLES_H
+
+#include <enx/status.h>
+
+#include "settings.h"
+#include "space.h"
+#include "sys.h"
+#include "wrappers.h"
+
+#define ENX_MAX_MAPS 4096
+
+/* Never unmapped, as another thread may be walking by it. */
+struct enx_kept_map {
+	struct enx_digest identity; /* of the file that it was found for */
+	struct enx_map map;
+};
+
+struct enx_tables {
+	struct enx_status status; /* first, to be exported */
+	struct enx_space space;
+	struct enx_target targets[ENX_WRAPPER_COUNT];
+	struct enx_libc libc;
+	struct enx_settings settings;
+
+	const struct r_debug_extended *namespaces;
+	uint32_t link_map_phdr; /* offsets in glibc's private structures */
+	uint32_t thread_stack;
+	uint32_t user; /* whose maps are trusted, besides root's */
+	struct enx_inode errors, root; /* as they were at start-up */
+	const char *started_as; /* argv[0], for start-up alone */
+	char program[PATH_MAX], analyser[PATH_MAX];
+
+	uint32_t map_count;
+	struct enx_object objects[ENX_MAX_OBJECTS];
+	struct enx_kept_map maps[ENX_MAX_MAPS];
+} __attribute__((aligned(ENX_PAGE)));
+
+extern struct enx_tables enx_tables;
+extern struct enx_hints enx_hints;
+
+static inline bool enx_is_sandboxed(void)
+{
+	return __atomic_load_n(&enx_hints.sandboxed, __ATOMIC_RELAXED);
+}
+
+static inline bool enx_needs_nonces(void)
+{
+	return enx_tables.status.enrolled &&
+	       enx_tables.status.checks & ENX_CHECK_NONCE;
+}
+
+/* These two do nothing at start-up, when the tables are open throughout. */
+bool enx_tables_open(void);
+void enx_tables_close(void);
+/* Ends start-up. */
+void enx_tables_activate(void);
+/* Has the module keep the process from changing a mapping. */
+bool enx_tables_seal(const void *start, size_t size);
+
+#endif

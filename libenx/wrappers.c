@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: MIT
+#include <dlfcn.h>
+
+#include <enx/guarded.h>
+
+#include "tables.h"
+
+const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT] = {
+#define DIRECT(function, call) { #function, NULL, NULL, __NR_##call, true },
+#define VALIDATE(function, call) { #function, NULL, NULL, __NR_##call, false },
+#define VERSIONS(function, call, old, current)         \
+	{ #function, #old, NULL, __NR_##call, false }, \
+		{ #function, NULL, NULL, __NR_##call, false },
+#define HOOK(function, hook) \
+	{ #function, NULL, enx_hook_##hook, ENX_NO_CALL, false },
+#define GUARD(call)
+#include "../wrappers.def"
+};
+
+void *enx_wrappers_next(const char *name, const char *version)
+{
+	void *(*lookup)(void *, const char *) = enx_tables.libc.dlsym;
+
+	if (version)
+		return dlvsym(RTLD_NEXT, name, version);
+	if (!lookup)
+		lookup = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+	return lookup(RTLD_NEXT, name);
+}
+
+void enx_wrappers_start(void)
+{
+	enx_tables.libc.dlsym = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+	enx_tables.libc.dlclose = enx_wrappers_next("dlclose", NULL);
+	enx_tables.libc.makecontext = enx_wrappers_next("makecontext", NULL);
+	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
+		const struct enx_wrapper *wrapper = &enx_wrappers[i];
+		struct enx_target *target = &enx_tables.targets[i];
+
+		target->address = (uint64_t)enx_wrappers_next(wrapper->name,
+							      wrapper->version);
+		target->name = enx_map_name(wrapper->name);
+		/* A private alias that this glibc lacks, and so nobody calls.
+		 */
+		if (!target->address)
+			dlerror();
+	}
+}
+
+void enx_wrappers_choose_ways(uint64_t in_libc)
+{
+	const struct enx_space *space = &enx_tables.space;
+	const struct enx_object *libc = enx_space_find(space, in_libc);
+
+	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
+		struct enx_target *target = &enx_tables.targets[i];
+
+		/* Another preload's code must not run with a nonce in hand. */
+		target->authorises =
+			enx_needs_nonces() && enx_wrappers[i].direct &&
+			enx_space_find(space, target->address) == libc;
+	}
+}

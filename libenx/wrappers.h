@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: MIT */
+/* wrappers.def as a table, in the order of the stubs in stubs.S. */
+#ifndef LIBENX_WRAPPERS_H
+#define LIBENX_WRAPPERS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#define ENX_EXPORT __attribute__((visibility("default")))
+
+enum {
+#define DIRECT(function, call) ENX_WRAPPER_##function,
+#define VALIDATE(function, call) ENX_WRAPPER_##function,
+#define VERSIONS(function, call, old, current) \
+	ENX_WRAPPER_##function##_old, ENX_WRAPPER_##function,
+#define HOOK(function, hook) ENX_WRAPPER_##function,
+#define GUARD(call)
+#include "../wrappers.def"
+#undef DIRECT
+#undef VALIDATE
+#undef VERSIONS
+#undef HOOK
+#undef GUARD
+	ENX_WRAPPER_COUNT
+};
+
+#define ENX_NO_CALL (-1)
+
+struct enx_wrapper {
+	const char *name;
+	const char *version; /* NULL for the default one */
+	/* Gives the guarded call that the arguments ask for, or ENX_NO_CALL. */
+	int (*hook)(const uint64_t *regs);
+	int number;
+	bool direct;
+};
+
+/* What a wrapper stands in front of, in this process. */
+struct enx_target {
+	uint64_t address;
+	uint32_t name; /* enx_map_name() */
+	bool authorises;
+};
+
+/* The next definitions of what the library wraps in C. */
+struct enx_libc {
+	void *(*dlsym)(void *handle, const char *name);
+	int (*dlclose)(void *handle);
+	void (*makecontext)(ucontext_t *context, void (*function)(void),
+			    int count, ...);
+};
+
+extern const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT];
+
+/* The definition after ours. Works before start-up too. */
+void *enx_wrappers_next(const char *name, const char *version);
+void enx_wrappers_start(void);
+/* Settles which wrappers ask for a nonce, once the objects are listed. */
+void enx_wrappers_choose_ways(uint64_t in_libc);
+
+int enx_hook_syscall(const uint64_t *regs);
+int enx_hook_prctl(const uint64_t *regs);
+int enx_hook_dlopen(const uint64_t *regs);
+int enx_hook_dlmopen(const uint64_t *regs);
+int enx_hook_dlsym(const uint64_t *regs);
+
+#endif
