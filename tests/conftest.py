@@ -7,13 +7,11 @@ machine  host, then each guest
 debian   root, then each guest: for programs from the test root's packages
 """
 
-import os
 from contextlib import ExitStack
 
 import pytest
-from harness import REPO, Guest, Host, Root
+from harness import KERNELS, REPO, Guest, Host, Root
 
-KERNELS = os.environ.get("ENX_TEST_KERNELS", "6.1,6.12").replace(",", " ").split()
 GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
 
 

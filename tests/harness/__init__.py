@@ -1,6 +1,6 @@
 """Runs commands, with and without enx, on this machine, in the test root and in guests."""
 
-from .guest import Guest
+from .guest import KERNELS, Guest
 from .local import Host, Root
 from .machine import Machine, MachineError, Process
 from .paths import BUILD, DISASM, ENX, LIBENX, PROGRAMS, REPO
@@ -10,6 +10,7 @@ __all__ = [
     "BUILD",
     "DISASM",
     "ENX",
+    "KERNELS",
     "LIBENX",
     "PROGRAMS",
     "REPO",

@@ -1,5 +1,6 @@
 """A QEMU guest with no network card: the only place where the module is ever loaded."""
 
+import os
 import re
 import shlex
 import shutil
@@ -12,6 +13,8 @@ from pathlib import Path
 from .local import Root, prepare, store
 from .machine import Machine, MachineError, Name
 from .paths import AGENT, BUILD, REPO
+
+KERNELS = os.environ.get("ENX_TEST_KERNELS", "6.1,6.12").replace(",", " ").split()
 
 # A warning, an oops or a taint that means damage (B, D, W) ends the guest.
 CMDLINE = (

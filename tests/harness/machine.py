@@ -5,7 +5,8 @@ import os
 import signal
 import socket
 import subprocess
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, Self
 
@@ -56,6 +57,14 @@ class Process:
         """Waits until a loopback port accepts; fails at once if the command does."""
         if not self.machine.call("wait_port", pid=self.pid, port=port, seconds=timeout):
             raise AssertionError(f"nothing listens on port {port}: {self.poll()}")
+
+    def wait_until(self, condition: Callable[[], bool], timeout: float = TIMEOUT) -> None:
+        """Waits until `condition` holds; fails at once if the command ends."""
+        deadline = time.monotonic() + timeout
+        while not condition():
+            result = self.poll(0.05)
+            if result.returncode is not None or time.monotonic() > deadline:
+                raise AssertionError(f"waited in vain: {result}")
 
     def kill(self, number: int, group: bool = False) -> None:
         self.machine.call("kill", pid=self.pid, number=number, group=group)

@@ -1,0 +1,6 @@
+CORE_PROGRAMS := $(patsubst %.c,$(B)/%,$(wildcard tests/core/*.c))
+TEST_PROGRAMS += $(CORE_PROGRAMS)
+
+$(B)/tests/core/%: tests/core/%.c
+	@mkdir -p $(@D) $(B)/obj/core
+	$(COMPILE) -MF $(B)/obj/core/$*.d -fno-omit-frame-pointer $(LDFLAGS) -o $@ $<

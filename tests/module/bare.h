@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* A client of the module without the library. Its gate passes every stack. */
+#ifndef TESTS_BARE_H
+#define TESTS_BARE_H
+
+#include <stddef.h>
+
+#include <enx/abi.h>
+
+#define PAGE 4096UL
+
+/* A request from the site named, or from none that the module knows. */
+typedef long bare_site(long op, long a, long b, long c);
+bare_site from_elsewhere, from_authorise, from_update, from_raw;
+
+/* If set, is called in place of the next fetch of an echo's line. */
+extern void (*bare_on_echo)(void);
+
+/* An enrolment that the module accepts. */
+struct enx_enrolment bare_enrolment(__u32 checks, __u32 audit);
+long bare_enrol(const struct enx_enrolment *enrolment);
+
+/* Anonymous pages, or with a descriptor private ones of that file. Or exits. */
+void *bare_map(size_t size, int protection, int fd);
+
+/* Makes a system call without arguments from anonymous memory. */
+long bare_untrusted_call(long number);
+
+#endif
