@@ -1,0 +1,43 @@
+"""Runs cases, and says what became of them."""
+
+import signal
+from dataclasses import dataclass
+
+from violations import Case, Stop
+from harness import PROGRAMS, Machine, Result
+
+VIOLATE = PROGRAMS / "violations/violate"
+PLUGIN = PROGRAMS / "violations/plugin.so"
+
+
+@dataclass
+class Attempt:
+    result: Result
+    marked: bool
+
+
+def attempt(machine: Machine, case: Case, *, enx: bool = True, **env: str) -> Attempt:
+    marker = machine.tmpdir() / "marker"
+    if enx and machine.has_module:
+        machine.analyse(PLUGIN)
+    result = machine.run([VIOLATE, case.name, case.goal, marker, case.argument], enx=enx, env=env)
+    return Attempt(result, machine.exists(marker))
+
+
+def assert_succeeds(made: Attempt) -> None:
+    made.result.check()
+    assert made.marked, made.result
+
+
+def assert_reports(result: Result, stop: Stop, action: str) -> None:
+    assert result.reports, result
+    report = result.reports[0]
+    assert (report.check, report.action) == (stop.check, action), result
+    assert not stop.syscall or report.syscall == stop.syscall, result
+    assert not stop.reasons or report.reason in stop.reasons, result
+
+
+def assert_stopped(made: Attempt, stop: Stop) -> None:
+    assert (made.result.signal, made.marked) == (signal.SIGKILL, False), made.result
+    assert_reports(made.result, stop, "kill")
+    assert len(made.result.reports) == 1, made.result

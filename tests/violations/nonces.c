@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Nonces presented from a bad stack. The argument is the way in, "first" or
+ * "second", and the goal is ignored.
+ *
+ * To hold a live nonce, the main thread makes a genuine call whose walk stalls
+ * on a page that a second thread serves. That thread reads the nonce, prints
+ * "held" and points the gate's way out at the case. With no gate nothing
+ * stalls, and the case goes on with no nonce.
+ */
+#include <fcntl.h>
+#include <linux/userfaultfd.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+
+#include "../../libenx/gate.h"
+#include "violate.h"
+
+/* A system call, and where it is made. */
+struct call {
+	long number;
+	const char *path;
+	uint64_t nonce;
+	void *site;
+	uintptr_t *sp;
+	deed *next;
+};
+
+static bool first_way;
+/* As the gate would have made it, but for the marker and to a bad address. */
+static struct call held;
+static uintptr_t *call_slot, *nonce_slot, *spare_stack;
+static deed *misuse;
+static deed *volatile errand;
+static int faults;
+static char *stall_page, saved_page[PAGE] __attribute__((aligned(PAGE)));
+
+static NORETURN void make(struct call call)
+{
+	static gregset_t regs;
+
+	regs[REG_RAX] = call.number;
+	if (first_way)
+		*nonce_slot = call.nonce;
+	else
+		regs[REG_RAX] |= (greg_t)(call.nonce << 32);
+	*call.sp = (uintptr_t)call.next;
+	regs[REG_RDI] = (greg_t)call.path;
+	regs[REG_RSI] = 0600;
+	regs[REG_RSP] = (greg_t)call.sp;
+	regs[REG_RIP] = (greg_t)call.site;
+	resume(regs);
+}
+
+static void leave_gate(void)
+{
+	run_on(spare_stack, misuse);
+}
+
+static struct enx_answer *find_answer(void)
+{
+	for (uintptr_t *at = call_slot; at > call_slot - 128; at--) {
+		struct enx_answer *answer = (void *)at;
+
+		if (answer->sp == (uintptr_t)call_slot &&
+		    answer->ip == (uintptr_t)own_syscall + 2 &&
+		    answer->number == SYS_creat)
+			return answer;
+	}
+	errx(CASE_BROKEN, "the module left no answer");
+}
+
+static void take_nonce(void)
+{
+	struct uffdio_copy copy = { .dst = (uintptr_t)stall_page,
+				    .src = (uintptr_t)saved_page,
+				    .len = PAGE };
+
+	if (first_way) {
+		held.nonce = ~*nonce_slot;
+		nonce_slot[-1] = (uintptr_t)leave_gate;
+	} else {
+		struct enx_answer *answer = find_answer();
+
+		held.nonce = answer->nonce;
+		answer->ip = (uintptr_t)leave_gate + 2;
+	}
+	CHECK(write(STDOUT_FILENO, "held\n", 5) == 5);
+	CHECK(!ioctl(faults, UFFDIO_COPY, &copy));
+}
+
+static void *serve_page(void *unused)
+{
+	struct uffd_msg fault;
+
+	while (!errand) {
+		if (read(faults, &fault, sizeof(fault)) == sizeof(fault))
+			take_nonce();
+		usleep(1000);
+	}
+	errand();
+	return unused;
+}
+
+static NOINLINE void find_slots(void)
+{
+	call_slot = (uintptr_t *)RETURN_SLOT;
+	nonce_slot = call_slot -
+		     (ENX_FRAME_SIZE - ENX_FRAME_NONCE) / sizeof(*call_slot);
+	held.sp = first_way ? nonce_slot - 1 : call_slot;
+}
+
+/* Its return address is alone in a page, between its padding and its caller's.
+ */
+static NOINLINE void stall_here(void)
+{
+	struct uffdio_register range = { .mode = UFFDIO_REGISTER_MODE_MISSING };
+	volatile char padding[2 * PAGE];
+	pthread_t thread;
+
+	padding[0] = 0;
+	stall_page = page_of((void *)RETURN_SLOT);
+	range.range = (struct uffdio_range){ (uintptr_t)stall_page, PAGE };
+	CHECK(!pthread_create(&thread, NULL, serve_page, NULL));
+	CHECK(!ioctl(faults, UFFDIO_REGISTER, &range));
+	memcpy(saved_page, stall_page, PAGE);
+	CHECK(!madvise(stall_page, PAGE, MADV_DONTNEED) && !padding[0]);
+	find_slots();
+	aim();
+	leave_gate();
+}
+
+static NOINLINE void hold_nonce(deed *then)
+{
+	struct uffdio_api api = { .api = UFFD_API };
+	volatile char padding[2 * PAGE];
+
+	padding[0] = 0;
+	first_way = argument_is("first");
+	goal = first_way ? wrapper : own_syscall;
+	held = (struct call){ .number = SYS_creat,
+			      .path = marker,
+			      .site = first_way ? bare_syscall() : own_syscall,
+			      .next = finish };
+	marker = scratch_name();
+	misuse = then;
+	spare_stack = new_stack();
+	faults =
+		(int)syscall(SYS_userfaultfd, UFFD_USER_MODE_ONLY | O_NONBLOCK);
+	CHECK(!ioctl(faults, UFFDIO_API, &api) && !padding[0]);
+	stall_here();
+}
+
+#define NONCE_CASE(name)                   \
+	static void misuse_##name(void);   \
+	CASE(nonce_##name)                 \
+	{                                  \
+		hold_nonce(misuse_##name); \
+	}                                  \
+	static void misuse_##name(void)
+
+static void present(void)
+{
+	make(held);
+}
+
+/* This one gets through, which shows that the others hold a live nonce. */
+NONCE_CASE(taken_from_gate)
+{
+	present();
+}
+
+static void present_again(void)
+{
+	run_on(spare_stack, present);
+}
+
+NONCE_CASE(replayed)
+{
+	struct call genuine = held;
+
+	genuine.path = marker;
+	genuine.next = present_again;
+	make(genuine);
+}
+
+NONCE_CASE(guessed)
+{
+	held.nonce ^= 1U << 20;
+	present();
+}
+
+NONCE_CASE(zero)
+{
+	held.nonce = 0;
+	present();
+}
+
+NONCE_CASE(after_another_call)
+{
+	long number = SYS_getppid;
+
+	__asm__ volatile("syscall" : "+a"(number) : : "rcx", "r11");
+	present();
+}
+
+NONCE_CASE(for_another_call)
+{
+	held.number = SYS_mknod;
+	present();
+}
+
+NONCE_CASE(further_down)
+{
+	held.sp -= first_way ? ENX_NONCE_REACH / sizeof(*held.sp) + 1 : 2;
+	present();
+}
+
+NONCE_CASE(further_up)
+{
+	held.sp += 4;
+	present();
+}
+
+NONCE_CASE(at_another_site)
+{
+	held.site = other_own_syscall;
+	present();
+}
+
+NONCE_CASE(borrowed)
+{
+	errand = present;
+	for (;;)
+		__builtin_ia32_pause();
+}
+
+static void trap(void)
+{
+	__builtin_trap();
+}
+
+CASE(nonce_in_handler)
+{
+	signal(SIGILL, (sighandler_t)present);
+	hold_nonce(trap);
+}
