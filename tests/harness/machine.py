@@ -178,7 +178,7 @@ class Machine:
         argv = ["sh", "-c", command] if isinstance(command, str) else [str(a) for a in command]
         merged: dict[str, Name | None] = {"PATH": PATH, "LANG": "C.UTF-8"}
         if enx:
-            merged |= {"LD_PRELOAD": LIBENX, **self._enx_env(argv[0])}
+            merged.update(self._enx_env(argv[0]), LD_PRELOAD=LIBENX)
         merged |= env or {}
         started = self.call(
             "spawn",
