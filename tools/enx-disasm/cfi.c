@@ -119,6 +119,8 @@ bool enx_cfi_rule(Dwarf_CFI *cfi, uint64_t address, struct enx_rule *rule,
 			read_saved(frame, reg, rule);
 	if (rule->saved[ENX_RIP].how == ENX_SAVED_SAME)
 		rule->flags = ENX_RULE_UNKNOWN;
+	else if (rule->saved[ENX_RSP].how != ENX_SAVED_SAME)
+		rule->flags |= ENX_RULE_RESUME;
 	free(frame);
 	return true;
 }

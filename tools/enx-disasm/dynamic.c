@@ -164,7 +164,7 @@ static void add_relocation(const struct dynamic *dynamic,
 	} else if (name &&
 		   (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT)) {
 		slot.kind = ENX_SLOT_IMPORT;
-		slot.name = enx_map_name(name);
+		slot.name = name;
 		slot.value = type == R_X86_64_JUMP_SLOT ?
 				     word_at(image, slot.address) :
 				     0;
@@ -228,6 +228,7 @@ void enx_dynamic_read(struct enx_image *image)
 
 	read_tags(&dynamic);
 	image->plt_got = dynamic.tag[DT_PLTGOT];
+	image->needs_libraries = dynamic.tag[DT_NEEDED];
 	read_dynamic_symbols(&dynamic);
 	read_static_symbols(image);
 

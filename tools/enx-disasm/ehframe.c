@@ -3,8 +3,6 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <gelf.h>
-#include <string.h>
 
 /* Reading past the end gives zeroes and sets `failed`. */
 struct cursor {
@@ -88,9 +86,7 @@ static uint64_t read_pointer(struct cursor *cursor, uint8_t encoding)
 static struct cursor find_eh_frame(const struct enx_image *image)
 {
 	const Elf64_Phdr *index = enx_image_phdr(image, PT_GNU_EH_FRAME);
-	Elf_Scn *section = NULL;
-	Elf64_Shdr shdr;
-	size_t names;
+	struct enx_range section;
 
 	if (index) {
 		struct cursor header = cursor_at(image, index->p_vaddr + 1);
@@ -99,15 +95,9 @@ static struct cursor find_eh_frame(const struct enx_image *image)
 		read_number(&header, DW_EH_PE_udata2);
 		return cursor_at(image, read_pointer(&header, encoding));
 	}
-	while (!elf_getshdrstrndx(image->elf, &names) &&
-	       (section = elf_nextscn(image->elf, section)) &&
-	       gelf_getshdr(section, &shdr)) {
-		const char *name = elf_strptr(image->elf, names, shdr.sh_name);
-
-		if (name && !strcmp(name, ".eh_frame"))
-			return cursor_at(image, shdr.sh_addr);
-	}
-	return (struct cursor){ .failed = true };
+	section = enx_image_section(image, ".eh_frame");
+	return section.end ? cursor_at(image, section.start) :
+			     (struct cursor){ .failed = true };
 }
 
 static struct cie read_cie(const struct cursor *frames, const Dwarf_CIE *entry,

@@ -124,9 +124,11 @@ const char *enx_image_open(struct enx_image *image, const void *data,
 	if (!image->elf || elf_kind(image->elf) != ELF_K_ELF)
 		return "the ELF header is damaged";
 	error = read_segments(image);
-	if (!error)
-		find_text(image);
-	return error;
+	if (error)
+		return error;
+	find_text(image);
+	image->got = enx_image_section(image, ".got");
+	return NULL;
 }
 
 void enx_image_close(struct enx_image *image)
@@ -138,6 +140,26 @@ void enx_image_close(struct enx_image *image)
 	free(image->loads.items);
 	free(image->phdrs.items);
 	elf_end(image->elf);
+}
+
+struct enx_range enx_image_section(const struct enx_image *image,
+				   const char *name)
+{
+	Elf_Scn *section = NULL;
+	Elf64_Shdr shdr;
+	size_t names;
+
+	while (!elf_getshdrstrndx(image->elf, &names) &&
+	       (section = elf_nextscn(image->elf, section)) &&
+	       gelf_getshdr(section, &shdr)) {
+		const char *found = elf_strptr(image->elf, names, shdr.sh_name);
+
+		if (found && !strcmp(found, name))
+			return (struct enx_range){
+				shdr.sh_addr, shdr.sh_addr + shdr.sh_size
+			};
+	}
+	return (struct enx_range){ 0 };
 }
 
 const Elf64_Phdr *enx_image_phdr(const struct enx_image *image, uint32_t type)
@@ -193,15 +215,4 @@ bool enx_image_in_text(const struct enx_image *image, uint64_t address)
 	size_t rank = vec_rank(&image->text, address + 1);
 
 	return rank && address < image->text.items[rank - 1].end;
-}
-
-bool enx_image_is_constant(const struct enx_image *image, uint64_t address)
-{
-	const Elf64_Phdr *load = enx_image_load(image, address);
-	const Elf64_Phdr *relro;
-
-	if (!load || !(load->p_flags & PF_W))
-		return load;
-	relro = enx_image_phdr(image, PT_GNU_RELRO);
-	return relro && address - relro->p_vaddr < relro->p_memsz;
 }

@@ -24,7 +24,7 @@ enum enx_slot_kind {
 struct enx_slot {
 	uint64_t address;
 	uint64_t value;
-	uint32_t name;
+	const char *name;
 	enum enx_slot_kind kind;
 };
 
@@ -45,11 +45,13 @@ struct enx_image {
 	/* Where code is worth looking for: the executable sections, if known.
 	 */
 	VEC(struct enx_range) text;
+	struct enx_range got; /* empty if there are no section headers */
 
 	VEC(struct enx_slot) slots; /* by address */
 	VEC(struct enx_symbol) symbols; /* those defined in code */
 	enx_addresses initialisers; /* and finalisers */
 	uint64_t plt_got;
+	bool needs_libraries;
 	bool makes_contexts;
 };
 
@@ -61,6 +63,9 @@ const char *enx_image_open(struct enx_image *image, const void *data,
 			   size_t size);
 void enx_image_close(struct enx_image *image);
 
+/* Where the section is loaded; empty if there is none. */
+struct enx_range enx_image_section(const struct enx_image *image,
+				   const char *name);
 const Elf64_Phdr *enx_image_phdr(const struct enx_image *image, uint32_t type);
 
 /* The segment whose file bytes hold `address`. */
@@ -74,9 +79,6 @@ bool enx_image_read(const struct enx_image *image, uint64_t address, void *out,
 		    size_t size);
 bool enx_image_is_code(const struct enx_image *image, uint64_t address);
 bool enx_image_in_text(const struct enx_image *image, uint64_t address);
-
-/* The program cannot change the byte once the loader is done. */
-bool enx_image_is_constant(const struct enx_image *image, uint64_t address);
 
 /* Not position-independent, so that any number may be an address. */
 static inline bool enx_image_is_fixed(const struct enx_image *image)

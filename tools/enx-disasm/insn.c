@@ -143,6 +143,10 @@ static void normalise(struct enx_insn *insn, ZydisMnemonic mnemonic)
 		insn->writes = ENX_CALLER_SAVED;
 	} else if (insn->op == ENX_OP_SYSCALL) {
 		insn->writes |= ENX_BIT(ENX_RAX);
+	} else if (mnemonic == ZYDIS_MNEMONIC_JZ) {
+		insn->on_zero = ENX_ON_ZERO_JUMPS;
+	} else if (mnemonic == ZYDIS_MNEMONIC_JNZ) {
+		insn->on_zero = ENX_ON_ZERO_FALLS;
 	}
 }
 
@@ -166,6 +170,11 @@ static bool decode(const struct enx_image *image, uint64_t address,
 				   .length = raw.length,
 				   .op = classify(&raw),
 				   .odd = is_odd(&raw) };
+	/* A lone breakpoint is not padding, and a handler may return from it.
+	 */
+	if (raw.mnemonic == ZYDIS_MNEMONIC_INT3 && left > 1 &&
+	    bytes[1] != bytes[0] && enx_insn_end(insn) % 16)
+		insn->op = ENX_OP_OTHER;
 	if (insn->op == ENX_OP_NOP || !raw.operand_count)
 		return true;
 	if (ZYAN_FAILED(ZydisDecoderDecodeOperands(

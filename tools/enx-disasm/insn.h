@@ -44,6 +44,13 @@ enum enx_operand_kind {
 	ENX_OPERAND_IMMEDIATE,
 };
 
+/* What a branch does if the last result was zero. */
+enum enx_on_zero {
+	ENX_ON_ZERO_UNKNOWN,
+	ENX_ON_ZERO_JUMPS,
+	ENX_ON_ZERO_FALLS
+};
+
 struct enx_operand {
 	/* Immediate or displacement; an address if either was relative. */
 	uint64_t value;
@@ -61,6 +68,7 @@ struct enx_insn {
 		writes; /* a bit for each register; a call's, once it returns */
 	uint8_t op;
 	uint8_t length;
+	uint8_t on_zero;
 	bool stores; /* to `dst`, which is memory */
 	bool odd; /* no compiler would emit it, so this may be data */
 };
@@ -91,35 +99,6 @@ const struct enx_slot *enx_insn_stub(const struct enx_image *image,
 const struct enx_slot *enx_operand_got(const struct enx_image *image,
 				       const struct enx_operand *operand);
 
-static inline uint64_t enx_insn_end(const struct enx_insn *insn)
-{
-	return insn->address + insn->length;
-}
-
-static inline bool enx_insn_falls(const struct enx_insn *insn)
-{
-	return insn->op != ENX_OP_JUMP && insn->op != ENX_OP_PUSH_JUMP &&
-	       insn->op != ENX_OP_RET && insn->op != ENX_OP_TRAP;
-}
-
-static inline bool enx_insn_is_direct(const struct enx_insn *insn)
-{
-	return insn->dst.kind == ENX_OPERAND_IMMEDIATE;
-}
-
-/* To dst.value, without a call. */
-static inline bool enx_insn_jumps(const struct enx_insn *insn)
-{
-	return (insn->op == ENX_OP_JUMP || insn->op == ENX_OP_BRANCH ||
-		insn->op == ENX_OP_PUSH_JUMP) &&
-	       enx_insn_is_direct(insn);
-}
-
-static inline bool enx_insn_jumps_indirectly(const struct enx_insn *insn)
-{
-	return insn->op == ENX_OP_JUMP && !enx_insn_is_direct(insn);
-}
-
 /* The whole of a register. */
 static inline bool enx_operand_is_register(const struct enx_operand *operand)
 {
@@ -138,6 +117,54 @@ static inline bool enx_operand_is_static(const struct enx_operand *operand)
 {
 	return operand->kind == ENX_OPERAND_MEMORY && operand->reg >= ENX_RIP &&
 	       operand->index == ENX_NO_REGISTER;
+}
+
+static inline uint64_t enx_insn_end(const struct enx_insn *insn)
+{
+	return insn->address + insn->length;
+}
+
+static inline bool enx_insn_falls(const struct enx_insn *insn)
+{
+	return insn->op != ENX_OP_JUMP && insn->op != ENX_OP_PUSH_JUMP &&
+	       insn->op != ENX_OP_RET && insn->op != ENX_OP_TRAP;
+}
+
+static inline bool enx_insn_is_direct(const struct enx_insn *insn)
+{
+	return insn->dst.kind == ENX_OPERAND_IMMEDIATE;
+}
+
+/* Control goes on after it only if a callee or the kernel comes back. */
+static inline bool enx_insn_waits(const struct enx_insn *insn)
+{
+	return insn->op == ENX_OP_CALL || insn->op == ENX_OP_SYSCALL;
+}
+
+/* It loads rsp with a value that may belong to another stack. */
+static inline bool enx_insn_loads_rsp(const struct enx_insn *insn)
+{
+	if (!(insn->writes & ENX_BIT(ENX_RSP)))
+		return false;
+	if (insn->op == ENX_OP_LEA)
+		return insn->src.reg != ENX_RSP && insn->src.reg != ENX_RBP;
+	if (insn->op == ENX_OP_POP)
+		return enx_operand_is_register(&insn->dst) &&
+		       insn->dst.reg == ENX_RSP;
+	return insn->op == ENX_OP_MOV || insn->op == ENX_OP_XCHG;
+}
+
+/* To dst.value, without a call. */
+static inline bool enx_insn_jumps(const struct enx_insn *insn)
+{
+	return (insn->op == ENX_OP_JUMP || insn->op == ENX_OP_BRANCH ||
+		insn->op == ENX_OP_PUSH_JUMP) &&
+	       enx_insn_is_direct(insn);
+}
+
+static inline bool enx_insn_jumps_indirectly(const struct enx_insn *insn)
+{
+	return insn->op == ENX_OP_JUMP && !enx_insn_is_direct(insn);
 }
 
 #endif

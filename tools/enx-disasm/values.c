@@ -148,10 +148,3 @@ bool enx_values_meet(struct enx_values *values, const struct enx_values *other)
 	}
 	return changed;
 }
-
-void enx_values_blur(struct enx_values *values)
-{
-	for (int reg = 0; reg < ENX_RIP; reg++)
-		if (values->reg[reg].kind != ENX_VALUE_ADDRESS)
-			values->reg[reg] = unknown;
-}

@@ -37,7 +37,4 @@ struct enx_value enx_values_input(const struct enx_values *values,
 /* Keeps what both agree on. Returns whether `values` changed. */
 bool enx_values_meet(struct enx_values *values, const struct enx_values *other);
 
-/* For a place that other paths lead to: addresses stay, but only as guesses. */
-void enx_values_blur(struct enx_values *values);
-
 #endif

@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <fcntl.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include <enx/store.h>
+
+#include "analyse.h"
+#include "deps.h"
+#include "dump.h"
+#include "message.h"
+#include "store.h"
+
+#define EXIT_USAGE 2
+
+static const char usage[] =
+	"Usage: enx-disasm [--store DIR] [--no-deps] FILE...\n"
+	"       enx-disasm --dump FILE\n"
+	"       enx-disasm --emit [--store DIR] [--optional-store] FILE\n"
+	"\n"
+	"Builds the maps that libenx.so needs for x86-64 programs and libraries.\n"
+	"No code of theirs is run. The file \"" ENX_STORE_VDSO
+	"\" is the running kernel's vDSO.\n"
+	"\n"
+	"  --store DIR       keep maps in DIR; by default $ENX_STORE, or else\n"
+	"                    " ENX_STORE_SYSTEM
+	" for root and ~/.cache/enx for others\n"
+	"  --no-deps         leave out the libraries that the loader would add\n"
+	"  --dump            print a map, or the map of an ELF file, as text\n"
+	"  --emit            write the map to standard output; store it only if\n"
+	"                    --store is given\n"
+	"  --optional-store  with --emit, say nothing if it cannot be stored\n"
+	"  --help            print this and exit\n"
+	"  --version         print the version of the map format and exit\n";
+
+struct options {
+	const char *store;
+	int no_deps, dump, emit, optional_store;
+};
+
+struct store {
+	const char *path;
+	int fd; /* or -1 */
+	bool quiet;
+};
+
+static bool open_store(struct store *store)
+{
+	const char *error = enx_store_open(store->path, &store->fd);
+
+	if (error && !store->quiet)
+		enx_complain(store->path, "cannot use this store: %s", error);
+	return !error;
+}
+
+/* The map of `path`, or NULL after a message. `*stored` if the store has it. */
+static struct enx_map_header *obtain(const struct store *store,
+				     const char *path, bool *stored)
+{
+	struct enx_map_header *map = NULL;
+	struct enx_input input;
+	const char *error = enx_input_open(&input, path);
+	int failure = 0;
+
+	if (!error && store->fd >= 0)
+		map = enx_store_find(store->fd, &input);
+	*stored = map;
+	if (!error && !map)
+		error = enx_analyse(input.data, input.size, &map);
+	if (!error && enx_input_changed(&input))
+		error = "the file changed while it was being read";
+
+	if (error) {
+		enx_complain(path, "%s", error);
+		free(map);
+		map = NULL;
+	} else if (store->fd >= 0) {
+		failure = *stored ? 0 : enx_store_add(store->fd, map);
+		*stored = !failure;
+		/* The link only saves time, so a map does without if it must.
+		 */
+		if (*stored)
+			enx_store_link(store->fd, &input, map);
+	}
+	if (failure && !store->quiet)
+		enx_complain(store->path, "cannot store the map of %s: %s",
+			     path, strerror(-failure));
+	enx_input_close(&input);
+	return map;
+}
+
+static bool emit(const struct options *options, const char *path)
+{
+	struct store store = { options->store, -1, options->optional_store };
+	struct enx_map_header *map;
+	bool stored;
+	int error;
+
+	if (store.path)
+		open_store(&store);
+	map = obtain(&store, path, &stored);
+	if (!map)
+		return false;
+	error = enx_store_write(STDOUT_FILENO, map);
+	if (error)
+		enx_complain("standard output", "%s", strerror(-error));
+	free(map);
+	return !error;
+}
+
+static const char *dump_input(const struct enx_input *input)
+{
+	const uint64_t magic = ENX_MAP_MAGIC;
+	struct enx_map_header *header;
+	struct enx_image image;
+	struct enx_map map;
+	const char *error;
+
+	if (input->size >= sizeof(magic) &&
+	    !memcmp(input->data, &magic, sizeof(magic))) {
+		error = enx_map_open(&map, input->data, input->size);
+		if (!error)
+			enx_dump(&map, NULL);
+		return error;
+	}
+	error = enx_analyse(input->data, input->size, &header);
+	if (error)
+		return error;
+	error = enx_image_open(&image, input->data, input->size) ?:
+			enx_map_open(&map, header, header->size);
+	if (!error) {
+		enx_dynamic_read(&image);
+		enx_dump(&map, &image);
+	}
+	enx_image_close(&image);
+	free(header);
+	return error;
+}
+
+static bool dump(const char *path)
+{
+	struct enx_input input;
+	const char *error = enx_input_open(&input, path) ?: dump_input(&input);
+
+	enx_input_close(&input);
+	if (!error && (fflush(stdout) || ferror(stdout))) {
+		path = "standard output";
+		error = strerror(errno);
+	}
+	if (error)
+		enx_complain(path, "%s", error);
+	return !error;
+}
+
+static bool store_one(const struct store *store, const char *path)
+{
+	bool stored;
+	struct enx_map_header *map = obtain(store, path, &stored);
+
+	stored &= map != NULL;
+	free(map);
+	return stored;
+}
+
+/* The loader refuses, or crashes on, a file that needs nothing of it. */
+static bool needs_libraries(const char *path)
+{
+	struct enx_image image = { 0 };
+	struct enx_input input;
+	bool needs;
+
+	if (!enx_input_open(&input, path) &&
+	    !enx_image_open(&image, input.data, input.size))
+		enx_dynamic_read(&image);
+	needs = image.needs_libraries;
+	enx_image_close(&image);
+	enx_input_close(&input);
+	return needs;
+}
+
+static bool add_companions(enx_paths *paths)
+{
+	char *library = enx_deps_library();
+	bool ok = true;
+
+	if (getauxval(AT_SYSINFO_EHDR))
+		enx_paths_add(paths, ENX_STORE_VDSO);
+	if (library) {
+		enx_paths_add(paths, library);
+		ok = !needs_libraries(library) || enx_deps_list(library, paths);
+	}
+	free(library);
+	return ok;
+}
+
+static bool store_all(const struct options *options, char **files)
+{
+	char *usual = enx_store_default();
+	struct store store = { options->store ?: usual, -1, false };
+	enx_paths more = { 0 };
+	bool ok, any = false;
+
+	if (!store.path)
+		enx_complain("no store",
+			     "set HOME or ENX_STORE, or use --store");
+	ok = store.path && open_store(&store);
+	for (; store.fd >= 0 && *files; files++) {
+		if (!store_one(&store, *files)) {
+			ok = false;
+		} else if (!options->no_deps) {
+			any = true;
+			ok &= !needs_libraries(*files) ||
+			      enx_deps_list(*files, &more);
+		}
+	}
+	if (any)
+		ok &= add_companions(&more);
+	vec_for_each(path, &more) {
+		ok &= store_one(&store, *path);
+		free(*path);
+	}
+	free(more.items);
+	free(usual);
+	return ok;
+}
+
+static const char *check_options(const struct options *options, int files)
+{
+	if (options->dump && (options->emit || options->store))
+		return "--dump goes with neither --emit nor --store";
+	if (options->optional_store && !options->emit)
+		return "--optional-store goes only with --emit";
+	if (options->store && !*options->store)
+		return "--store needs a directory";
+	if (!files)
+		return "no file is named";
+	if ((options->dump || options->emit) && files > 1)
+		return "--dump and --emit take one file";
+	return NULL;
+}
+
+/* Returns -1 to go on, or else the exit status. */
+static int parse(int argc, char **argv, struct options *options)
+{
+	const struct option known[] = {
+		{ "store", required_argument, NULL, 's' },
+		{ "no-deps", no_argument, &options->no_deps, 1 },
+		{ "dump", no_argument, &options->dump, 1 },
+		{ "emit", no_argument, &options->emit, 1 },
+		{ "optional-store", no_argument, &options->optional_store, 1 },
+		{ "help", no_argument, NULL, 'h' },
+		{ "version", no_argument, NULL, 'V' },
+		{ 0 },
+	};
+	const char *error;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", known, NULL)) != -1) {
+		if (option == 's')
+			options->store = optarg;
+		else if (option == 'h')
+			return fputs(usage, stdout) < 0;
+		else if (option == 'V')
+			return printf("enx-disasm, map version %d\n",
+				      ENX_MAP_VERSION) < 0;
+		else if (option)
+			return EXIT_USAGE;
+	}
+	error = check_options(options, argc - optind);
+	if (!error)
+		return -1;
+	enx_complain(error, "try --help");
+	return EXIT_USAGE;
+}
+
+static void on_bus_error(int signal)
+{
+	static const char line[] =
+		"enx-disasm: a file was cut short, or failed, while it was being read\n";
+
+	(void)signal;
+	(void)!write(STDERR_FILENO, line, sizeof(line) - 1);
+	_exit(EXIT_FAILURE);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = { 0 };
+	int status = parse(argc, argv, &options);
+
+	if (status >= 0)
+		return status;
+	/* A map must not be opened as a closed stderr, and get messages in it.
+	 */
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH) < 0)
+			return EXIT_FAILURE;
+	signal(SIGBUS, on_bus_error);
+	signal(SIGXFSZ, SIG_IGN);
+
+	if (options.dump)
+		return !dump(argv[optind]);
+	if (options.emit)
+		return !emit(&options, argv[optind]);
+	return !store_all(&options, argv + optind);
+}

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: MIT */
+/* All that the passes of the analysis have found out about one object. */
+#ifndef DISASM_PROGRAM_H
+#define DISASM_PROGRAM_H
+
+#include "frame.h"
+#include "rule.h"
+#include "values.h"
+
+/* What is known of a byte of code. */
+enum {
+	ENX_BYTE_OWNED = 0x01, /* by a function */
+	ENX_BYTE_START = 0x02, /* of a function, for certain */
+	ENX_BYTE_TAKEN = 0x04, /* its address is a value somewhere */
+	ENX_BYTE_FRAGMENT = 0x08, /* a later function jumps back to it */
+	ENX_BYTE_SEEN = 0x10, /* by the search that is under way */
+	ENX_BYTE_PROBED = 0x20, /* the next flag has been decided */
+	ENX_BYTE_NO_RETURN = 0x40,
+	ENX_BYTE_DESCRIBED = 0x80, /* by unwind data that is of use */
+};
+
+struct enx_routine {
+	uint64_t address;
+	uint8_t flags; /* ENX_FUNCTION_* */
+};
+
+/* Instructions in a row that share a function and a rule. */
+struct enx_span {
+	uint64_t start, end;
+	uint32_t function, rule;
+};
+
+/* Changes the rule of one instruction. */
+struct enx_patch {
+	uint64_t start, end;
+	uint32_t rule; /* or ENX_MAP_NONE to keep it */
+	uint16_t flags; /* to add */
+};
+
+enum enx_target_kind {
+	ENX_TARGET_ANY,
+	ENX_TARGET_ADDRESS,
+	ENX_TARGET_IMPORT, /* `value` is a name */
+	ENX_TARGET_IFUNC, /* `value` is the resolver's address */
+	ENX_TARGET_NUMBER, /* of a function or a system call */
+};
+
+struct enx_target {
+	uint64_t value;
+	enum enx_target_kind kind;
+};
+
+/* A site in the making. */
+struct enx_call {
+	uint64_t end;
+	struct enx_target callee;
+	uint32_t function, rule;
+	uint8_t kind; /* enum enx_site_kind */
+	uint8_t length;
+};
+
+/* A way out of a function that is neither a call nor a return. */
+struct enx_link {
+	uint64_t function;
+	struct enx_target target;
+};
+
+/* A jump through a table, which is read once all tables' starts are known. */
+struct enx_dispatch {
+	uint32_t function;
+	struct enx_value table;
+};
+
+/* A jump into code that has no unwind data. */
+struct enx_arrival {
+	uint64_t address;
+	struct enx_frame frame;
+};
+
+struct enx_program {
+	struct enx_image image;
+	struct enx_rules rules;
+	uint8_t *bytes; /* ENX_BYTE_* from image.code_start on */
+	int64_t budget; /* steps left: bounds the time that any file can take */
+
+	VEC(struct enx_routine) routines;
+	VEC(struct enx_span) spans;
+	VEC(struct enx_patch) patches;
+	VEC(struct enx_call) calls;
+	VEC(struct enx_link) links;
+	VEC(struct enx_dispatch) dispatches;
+	VEC(struct enx_arrival) arrivals;
+	enx_addresses
+		references; /* to data: each one ends the table before it */
+
+	/* The map's last tables, as they will be written. */
+	VEC(struct enx_function) functions;
+	enx_words tails;
+	VEC(struct enx_export) exports;
+};
+
+/* NULL, or the cause of failure. Close the program in either case. */
+const char *enx_program_open(struct enx_program *program, const void *data,
+			     size_t size);
+void enx_program_close(struct enx_program *program);
+
+uint32_t enx_program_add_function(struct enx_program *program, uint64_t address,
+				  uint8_t flags);
+
+/* Notes the addresses that an instruction calls or mentions. */
+void enx_program_note(struct enx_program *program, const struct enx_insn *insn);
+
+/* Where a call or a jump goes, as far as the instruction alone can tell. */
+struct enx_target enx_program_target(const struct enx_program *program,
+				     const struct enx_insn *insn);
+
+/* These two need `spans` and `calls` sorted. */
+uint32_t enx_program_function_at(const struct enx_program *program,
+				 uint64_t address);
+const struct enx_call *enx_program_call_at(const struct enx_program *program,
+					   uint64_t end);
+
+/* Whatever lies outside the code counts as owned. */
+static inline uint8_t enx_program_byte(const struct enx_program *program,
+				       uint64_t address)
+{
+	const struct enx_image *image = &program->image;
+
+	if (address < image->code_start || address >= image->code_end)
+		return ENX_BYTE_OWNED;
+	return program->bytes[address - image->code_start];
+}
+
+static inline void enx_program_mark(struct enx_program *program,
+				    uint64_t address, uint8_t flags)
+{
+	if (address >= program->image.code_start &&
+	    address < program->image.code_end)
+		program->bytes[address - program->image.code_start] |= flags;
+}
+
+/* `address` has been marked. */
+static inline void enx_program_unmark(struct enx_program *program,
+				      uint64_t address, uint8_t flags)
+{
+	program->bytes[address - program->image.code_start] &= ~flags;
+}
+
+/* False once the budget has run out. The analysis then unwinds and fails. */
+static inline bool enx_program_spend(struct enx_program *program, size_t steps)
+{
+	program->budget -= (int64_t)steps;
+	return program->budget > 0;
+}
+
+/* Valid until the next rule is added. */
+static inline const struct enx_rule *
+enx_program_rule(const struct enx_program *program, uint32_t id)
+{
+	return &program->rules.all.items[id];
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Unwind data for assembly is often right only at calls, or nowhere. Where the
+ * instructions contradict it, their word is taken instead.
+ */
+#ifndef DISASM_REPAIR_H
+#define DISASM_REPAIR_H
+
+#include "body.h"
+
+/* The nodes of `body` have the rules that its unwind data gives. */
+void enx_repair(struct enx_program *program, struct enx_body *body);
+
+#endif
