@@ -7,6 +7,7 @@ void enx_body_reset(struct enx_body *body, uint64_t entry,
 		    struct enx_range described)
 {
 	body->entry = entry;
+	body->entry_rax = (struct enx_value){ 0 };
 	body->described = described;
 	body->nodes.count = 0;
 	body->cases.count = 0;

@@ -25,6 +25,7 @@ struct enx_case {
 
 struct enx_body {
 	uint64_t entry;
+	struct enx_value entry_rax;
 	/* The extent of its unwind data; empty if it has none. */
 	struct enx_range described;
 	VEC(struct enx_node) nodes;

@@ -84,13 +84,14 @@ static void add_hole_cases(struct finder *finder)
 	}
 }
 
-static void gather(struct finder *finder, uint64_t entry)
+static void gather(struct finder *finder, const struct enx_arrival *entry)
 {
 	struct enx_body *body = &finder->body;
 
-	enx_body_reset(body, entry, (struct enx_range){ 0 });
+	enx_body_reset(body, entry->address, (struct enx_range){ 0 });
+	body->entry_rax = entry->rax;
 	finder->roots.count = 0;
-	vec_push(&finder->roots, entry);
+	vec_push(&finder->roots, entry->address);
 	for (int round = 1;; round++) {
 		enx_body_descend(body, finder->program, &finder->roots);
 		enx_inputs_find(body, finder->program);
@@ -105,9 +106,8 @@ static void gather(struct finder *finder, uint64_t entry)
 }
 
 /* Returns whether the code at `entry` has become a function. */
-static bool analyse(struct finder *finder, uint64_t entry,
-		    const struct enx_frame *frame, enum proof proof,
-		    uint8_t flags)
+static bool analyse(struct finder *finder, const struct enx_arrival *entry,
+		    enum proof proof, uint8_t flags)
 {
 	struct enx_program *program = finder->program;
 	struct enx_body *body = &finder->body;
@@ -115,12 +115,12 @@ static bool analyse(struct finder *finder, uint64_t entry,
 	struct enx_flow flow;
 	bool proven;
 
-	if (enx_program_byte(program, entry) & ENX_BYTE_OWNED)
+	if (enx_program_byte(program, entry->address) & ENX_BYTE_OWNED)
 		return false;
 	gather(finder, entry);
 	if (!body->nodes.count || (proof >= PROOF_VALID && body->doubtful))
 		return false;
-	enx_flow_run(&flow, body, program, frame);
+	enx_flow_run(&flow, body, program, &entry->frame);
 	proven = proof < PROOF_BALANCED || flow.balanced;
 	if (proven) {
 		for (size_t i = 0; i < body->nodes.count; i++)
@@ -131,7 +131,7 @@ static bool analyse(struct finder *finder, uint64_t entry,
 						enx_frame_rule(
 							&flow.before[i])) :
 					ENX_MAP_NONE;
-		slot = enx_insn_stub(&program->image, entry);
+		slot = enx_insn_stub(&program->image, entry->address);
 		if (slot && slot->kind == ENX_SLOT_IMPORT)
 			flags |= ENX_FUNCTION_PLT;
 		enx_resume_find(program, body, &flow);
@@ -144,10 +144,10 @@ static bool analyse(struct finder *finder, uint64_t entry,
 static bool analyse_function(struct finder *finder, uint64_t entry,
 			     enum proof proof, uint8_t flags)
 {
-	struct enx_frame frame;
+	struct enx_arrival call = { .address = entry };
 
-	enx_frame_enter(&frame);
-	return analyse(finder, entry, &frame, proof, flags);
+	enx_frame_enter(&call.frame);
+	return analyse(finder, &call, proof, flags);
 }
 
 static void analyse_marked(struct finder *finder, uint8_t mark,
@@ -174,8 +174,7 @@ static void analyse_arrivals(struct finder *finder)
 
 		if (!(enx_program_byte(program, arrival.address) &
 		      ENX_BYTE_START))
-			analyse(finder, arrival.address, &arrival.frame,
-				PROOF_NONE, 0);
+			analyse(finder, &arrival, PROOF_NONE, 0);
 	}
 }
 

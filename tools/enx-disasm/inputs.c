@@ -84,13 +84,14 @@ static bool has_inputs(const struct enx_body *body)
 void enx_inputs_find(struct enx_body *body, struct enx_program *program)
 {
 	struct search search = { .program = program, .body = body };
+	struct enx_values first = { .reg[ENX_RAX] = body->entry_rax };
 	uint32_t entry = enx_body_find(body, body->entry);
 
 	if (entry == ENX_MAP_NONE || !has_inputs(body))
 		return;
 	search.before = enx_alloc(body->nodes.count, sizeof(*search.before));
 	search.reached = enx_alloc(body->nodes.count, sizeof(*search.reached));
-	arrive(&search, entry, &search.guess);
+	arrive(&search, entry, &first);
 	drain(&search);
 	for (uint32_t i = 0; i < body->nodes.count; i++) {
 		if (!search.reached[i] && !body->nodes.items[i].padding) {

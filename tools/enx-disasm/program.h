@@ -75,6 +75,8 @@ struct enx_dispatch {
 struct enx_arrival {
 	uint64_t address;
 	struct enx_frame frame;
+	struct enx_value
+		rax; /* unwind data may end just before a system call */
 };
 
 struct enx_program {

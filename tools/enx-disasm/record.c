@@ -62,6 +62,7 @@ static void leave_for(const struct recorder *to, const struct enx_node *node,
 	struct enx_program *program = to->program;
 	const struct enx_rule *rule = enx_program_rule(program, node->rule);
 	struct enx_arrival arrival = { .address = address };
+	struct enx_values values = { 0 };
 
 	add_link(to, (struct enx_target){ address, ENX_TARGET_ADDRESS });
 	if (enx_program_byte(program, address) & ENX_BYTE_OWNED)
@@ -73,6 +74,8 @@ static void leave_for(const struct recorder *to, const struct enx_node *node,
 	}
 	enx_frame_from_rule(&arrival.frame, rule);
 	enx_frame_step(&arrival.frame, &node->insn);
+	enx_values_step(&values, &program->image, &node->insn);
+	arrival.rax = values.reg[ENX_RAX];
 	vec_push(&program->arrivals, arrival);
 }
 
