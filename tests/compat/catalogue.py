@@ -59,7 +59,8 @@ CPYTHON = [
     cpython("subprocess"),
     cpython("threading"),
     cpython("signal"),
-    cpython("socket"),
+    # Newer kernels lack UDP-Lite, and the failures of its tests break regrtest's report.
+    cpython("socket", "--ignore", "*UDPLITE*"),
     cpython("ssl"),
     cpython("mmap"),
     cpython("ctypes"),
@@ -97,7 +98,7 @@ STRESS_NG = [
         mmapfixed=2 mprotect=500 mremap=2 msync=20 munmap=200 pagemove=1 pkey=200 remap=1 shm=2
         shm-sysv=2 stackmmap=5 vm=20 vm-rw=5 vm-segv=10 vm-splice=20""",
         *(
-            f"{name}-bytes 1M"
+            f"{name}-bytes 2M"
             for name in "memfd mmap mremap msync pagemove shm shm-sysv vm vm-rw".split()
         ),
     ),
