@@ -14,7 +14,7 @@ COMPILE = $(CC) $(CPPFLAGS) $(WARN) $(CFLAGS) -MMD -MP
 
 all:
 
--include libenx/rules.mk tools/*/rules.mk tests/*/rules.mk scripts/rules.mk
+-include libenx/rules.mk kmod/rules.mk tools/*/rules.mk tests/*/rules.mk scripts/rules.mk
 
 all: $(PRODUCTS)
 

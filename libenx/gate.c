@@ -14,7 +14,7 @@ static inline int judge(struct enx_walk *walk)
 {
 	const struct enx_settings *settings = &enx_tables.settings;
 
-	if (!(settings->checks & ENX_CHECK_STACK))
+	if (settings->skip_walk)
 		return 0;
 	if (!enx_walk(walk)) {
 		if (!settings->jit || !walk->jit_like)

@@ -3,7 +3,7 @@ LIBENX_OBJECTS := $(patsubst libenx/%,$(B)/obj/libenx/%.o,$(wildcard libenx/*.c 
 # The gate keeps the vector registers by never touching them, and can run on a
 # thread that has no TLS.
 LIBENX_FLAGS := -fPIC -fvisibility=hidden -mgeneral-regs-only -fno-plt \
-	-fno-stack-protector -fno-jump-tables -fasynchronous-unwind-tables \
+	-fno-stack-protector -fno-jump-tables -ftls-model=initial-exec -fasynchronous-unwind-tables \
 	-ffreestanding -U_FORTIFY_SOURCE -DENX_BINDIR='"$(BINDIR)"'
 
 PRODUCTS += $(B)/libenx.so

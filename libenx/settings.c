@@ -157,6 +157,7 @@ void enx_settings_read(struct enx_settings *settings, char **environment)
 		environment = NULL;
 
 	settings->checks = read_checks(find(environment, "ENX_CHECKS"));
+	settings->skip_walk = !(settings->checks & ENX_CHECK_STACK);
 	settings->audit = read_audit(find(environment, "ENX_AUDIT"));
 	if (read_choice(find(environment, "ENX_MODE"), "enforce", "audit",
 			"expected enforce or audit"))

@@ -9,6 +9,7 @@
 
 struct enx_settings {
 	uint32_t checks, audit; /* ENX_CHECK_* */
+	bool skip_walk; /* this way round, so that wiped tables pass nothing */
 	bool jit, require_kernel;
 	bool store_named; /* ENX_STORE is set, so no other store is read */
 	char store[PATH_MAX]; /* absolute, or empty if there is none */

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "check.h"
+
+#include "code.h"
+#include "echo.h"
+#include "memory.h"
+#include "nonce.h"
+#include "request.h"
+#include "shield.h"
+#include "signals.h"
+#include "violation.h"
+
+#define X32_NUMBERS 1024
+
+static bool is_foreign(u32 number)
+{
+	return in_ia32_syscall() || number - __X32_SYSCALL_BIT < X32_NUMBERS;
+}
+
+/* These have numbers of their own, so they would get past both checks. */
+static enum enx_outcome refuse_foreign(struct enx_call *call)
+{
+	return enx_violation(call, ENX_STEP_ENTRY,
+			     call->setup->checks & ENX_CHECK_ORIGIN ?:
+				     ENX_CHECK_NONCE,
+			     "foreign-entry");
+}
+
+static enum enx_outcome require_nonce(struct enx_call *call)
+{
+	if (!(call->setup->checks & ENX_CHECK_NONCE) ||
+	    call->thread->updating || call->pardoned & ENX_STEP_GUARD)
+		return ENX_PASS;
+	return enx_nonce_check(call);
+}
+
+static enum enx_outcome judge(struct enx_call *call)
+{
+	struct pt_regs *regs = call->regs;
+	enum enx_outcome outcome = ENX_PASS;
+
+	if (unlikely(is_foreign(call->number)))
+		return refuse_foreign(call);
+	if (call->setup->checks & ENX_CHECK_ORIGIN)
+		outcome = enx_code_check(call) ?: enx_memory_check(call);
+	if (outcome)
+		return outcome;
+
+	/* The second time, a nonce has taken the place of ENX_REQUEST. */
+	if (call->number == __NR_brk && regs->ip == call->setup->update_site)
+		return require_nonce(call) ?: enx_request_serve(call);
+	if (enx_is_request(regs))
+		return enx_request_serve(call);
+	if (call->number == __NR_rt_sigreturn)
+		return enx_signals_check_return(call);
+	if (!enx_nonce_guards(call))
+		return ENX_PASS;
+	outcome = require_nonce(call);
+	if (outcome)
+		return outcome;
+	/* A call that restarts must not bring its spent nonce along. */
+	regs->orig_ax = call->number;
+	return call->number == __NR_mmap ? enx_code_note_mapping(call) :
+					   ENX_PASS;
+}
+
+/* A pending signal restarts these before they begin, which could go on for
+ * ever. */
+static bool makes_task(u32 number)
+{
+	return number == __NR_clone || number == __NR_clone3 ||
+	       number == __NR_fork || number == __NR_vfork;
+}
+
+void enx_check(struct enx_thread *thread, struct pt_regs *regs)
+{
+	struct enx_pardon *pardon = &thread->pardon;
+	struct enx_call call = {
+		.regs = regs,
+		.thread = thread,
+		.process = thread->process,
+		.setup = &thread->process->image.setup,
+		.number = regs->orig_ax,
+		.way = thread->nonce.way,
+	};
+	enum enx_outcome outcome;
+
+	thread->nonce.way = ENX_NO_NONCE;
+	if (regs->ip != call.setup->raw_site)
+		thread->updating = false;
+	if (unlikely(thread->echo)) {
+		enx_echo_check(&call);
+		return;
+	}
+	if (unlikely(pardon->steps) && pardon->ip == regs->ip &&
+	    pardon->sp == regs->sp && pardon->number == call.number)
+		call.pardoned = pardon->steps;
+
+	outcome = enx_echo_hold(&call) ?: judge(&call);
+	if (outcome == ENX_DIVERTED)
+		return;
+	pardon->steps = 0;
+	if (unlikely(thread->shield.up) &&
+	    (outcome || !makes_task(call.number)))
+		enx_shield_lower(thread, regs);
+}

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Trust goes to a file at an address. Whether that still holds is read off the
+ * mapping itself at each call, so no way of changing it can be overlooked.
+ */
+#include "code.h"
+
+#include <linux/mm.h>
+#include <linux/mman.h>
+#include <linux/mount.h>
+
+#include "compat.h"
+#include "violation.h"
+
+/* In place of a base, which is always a page's address. */
+#define ANYWHERE 1
+#define NOWHERE 2
+/* A file loaded at so many addresses is trusted at any, to bound the list. */
+#define MAX_PLACES 64
+
+/* A private mapping that was ever writable keeps VM_ACCOUNT or VM_NORESERVE. */
+#define CHANGEABLE                                                         \
+	(VM_WRITE | VM_MAYSHARE | VM_ACCOUNT | VM_NORESERVE | VM_HUGETLB | \
+	 VM_UFFD_MISSING | VM_UFFD_MINOR)
+
+/* False for a memfd, shared memory or a device. */
+static bool identify(struct file *file, struct enx_code *code)
+{
+	const struct path *path = enx_user_path(file);
+	const struct inode *inode = d_inode(path->dentry);
+
+	code->inode = inode->i_ino;
+	code->device = inode->i_sb->s_dev;
+	code->generation = inode->i_generation;
+	return S_ISREG(inode->i_mode) && !(path->mnt->mnt_flags & MNT_INTERNAL);
+}
+
+static bool is_fixed_code(const struct vm_area_struct *vma)
+{
+	return vma && (vma->vm_flags & (VM_EXEC | CHANGEABLE)) == VM_EXEC;
+}
+
+static bool is_file_code(const struct vm_area_struct *vma,
+			 struct enx_code *code)
+{
+	if (!is_fixed_code(vma) || !vma->vm_file)
+		return false;
+	code->base = vma->vm_start - (vma->vm_pgoff << PAGE_SHIFT);
+	return identify(vma->vm_file, code);
+}
+
+static bool is_vdso(const struct vm_area_struct *vma)
+{
+	return is_fixed_code(vma) && !vma->vm_file && vma->vm_ops &&
+	       vma->vm_start == (unsigned long)current->mm->context.vdso;
+}
+
+/* `places` gets at how many other addresses the file is trusted. */
+static bool is_trusted(const struct enx_process *process,
+		       const struct enx_code *code, u32 *places)
+{
+	const struct enx_entry *entry;
+
+	*places = 0;
+	enx_ledger_for_each(entry, &process->trusted) {
+		if (entry->code.inode != code->inode ||
+		    entry->code.device != code->device ||
+		    entry->code.generation != code->generation)
+			continue;
+		if (entry->code.base == NOWHERE)
+			break;
+		if (entry->code.base == code->base ||
+		    entry->code.base == ANYWHERE)
+			return true;
+		++*places;
+	}
+	return false;
+}
+
+static struct enx_range code_around(u64 address)
+{
+	const struct vm_area_struct *vma = vma_lookup(current->mm, address);
+	struct enx_code code;
+
+	if (!is_file_code(vma, &code))
+		return (struct enx_range){};
+	return (struct enx_range){ vma->vm_start, vma->vm_end };
+}
+
+static int find_hot_code(struct enx_image *image)
+{
+	const struct enx_enrolment *setup = &image->setup;
+	const u64 sites[] = { setup->touch, setup->echo, setup->authorise_site,
+			      setup->update_site, setup->raw_site };
+
+	image->hot[ENX_LIBC] = code_around(setup->libc);
+	image->hot[ENX_LIBRARY] = code_around(setup->gate);
+	image->hot[ENX_LOADER] = code_around(setup->loader);
+	image->hot[ENX_PROGRAM] = code_around(current->mm->start_code);
+	for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
+		if (!enx_range_holds(image->hot[ENX_LIBRARY], sites[i]))
+			return -EINVAL;
+	return image->hot[ENX_LIBC].end && image->hot[ENX_LOADER].end ? 0 :
+									-EINVAL;
+}
+
+int enx_code_enrol(struct enx_process *process)
+{
+	VMA_ITERATOR(mappings, current->mm, 0);
+	const struct vm_area_struct *vma;
+	struct enx_entry entry = {};
+	int error = find_hot_code(&process->image);
+
+	if (!error && current->mm->map_count > ENX_MAX_MAPPINGS)
+		error = -E2BIG;
+	while (!error && (vma = vma_next(&mappings)))
+		if (is_file_code(vma, &entry.code))
+			error = enx_ledger_add(&process->trusted, &entry);
+	return error;
+}
+
+static bool is_hot(const struct enx_process *process, u64 address)
+{
+	for (int i = 0; i < ENX_HOT_COUNT; i++)
+		if (enx_range_holds(process->image.hot[i], address))
+			return !READ_ONCE(process->facts.suspect);
+	return false;
+}
+
+static bool holds_trusted_code(const struct enx_process *process, u64 address)
+{
+	const struct vm_area_struct *vma = vma_lookup(current->mm, address);
+	struct enx_code code;
+	u32 places;
+
+	return is_vdso(vma) || (is_file_code(vma, &code) &&
+				is_trusted(process, &code, &places));
+}
+
+enum enx_outcome enx_code_check(struct enx_call *call)
+{
+	const struct enx_process *process = call->process;
+	/* The instruction can lie across two mappings. */
+	u64 first = call->regs->ip - ENX_SYSCALL_SIZE, last = first + 1;
+	bool trusted;
+
+	if (likely(is_hot(process, first) &&
+		   (offset_in_page(last) || is_hot(process, last))))
+		return ENX_PASS;
+	if (!mmap_read_trylock(current->mm))
+		return enx_call_replay(call->regs);
+	trusted = holds_trusted_code(process, first) &&
+		  (offset_in_page(last) || holds_trusted_code(process, last));
+	mmap_read_unlock(current->mm);
+	return trusted ? ENX_PASS :
+			 enx_violation(call, ENX_STEP_ORIGIN, ENX_CHECK_ORIGIN,
+				       "untrusted-code");
+}
+
+static int grant(struct enx_process *process, struct enx_entry *entry)
+{
+	u32 places;
+
+	if (is_trusted(process, &entry->code, &places))
+		return 0;
+	if (places >= MAX_PLACES)
+		entry->code.base = ANYWHERE;
+	/* Past the limit an object still loads, but makes no call of its own.
+	 */
+	return enx_ledger_add(&process->trusted, entry) == -ENOMEM ? -ENOMEM :
+								     0;
+}
+
+/* What is written to a file shows in the private mappings of it. */
+static int revoke(struct enx_process *process, struct enx_entry *entry)
+{
+	u32 places;
+
+	entry->code.base = NOWHERE;
+	if (!is_trusted(process, &entry->code, &places) && !places)
+		return 0;
+	WRITE_ONCE(process->facts.suspect, true);
+	return enx_ledger_add(&process->trusted, entry);
+}
+
+enum enx_outcome enx_code_note_mapping(struct enx_call *call)
+{
+	const struct pt_regs *regs = call->regs;
+	u64 protection = regs->dx, flags = regs->r10;
+	bool loads =
+		(protection & (PROT_EXEC | PROT_WRITE)) == PROT_EXEC &&
+		enx_range_holds(call->process->image.hot[ENX_LOADER], regs->ip);
+	struct enx_entry entry = {};
+	int error = 0;
+	struct fd fd;
+
+	if (flags & MAP_ANONYMOUS || (!loads && !(flags & MAP_SHARED)))
+		return ENX_PASS;
+	entry.code.base = flags & MAP_FIXED ?
+				  (regs->di - regs->r9) & PAGE_MASK :
+				  ANYWHERE;
+	fd = fdget(regs->r8);
+	if (fd_file(fd) && identify(fd_file(fd), &entry.code)) {
+		if (!(flags & MAP_SHARED))
+			error = grant(call->process, &entry);
+		else if (fd_file(fd)->f_mode & FMODE_WRITE)
+			error = revoke(call->process, &entry);
+	}
+	fdput(fd);
+	return error ? enx_call_answer(call->regs, -ENOMEM) : ENX_PASS;
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "describe.h"
+
+#include <linux/ctype.h>
+#include <linux/mm.h>
+
+#include "compat.h"
+
+#define NAME_SIZE 64
+
+static const char *const syscall_names[] = {
+#include "syscall-names.h"
+};
+
+/* Cuts at a whole escape, which string_escape_mem() does not. */
+static void escape(char *to, size_t size, const char *from, const char *also)
+{
+	for (size_t at = 0; *from && size - at > sizeof("\\xff"); from++) {
+		bool plain = isascii(*from) && isprint(*from) &&
+			     !strchr("\"\\", *from) && !strchr(also, *from);
+
+		at += scnprintf(to + at, size - at, plain ? "%c" : "\\x%02x",
+				(u8)*from);
+	}
+}
+
+/* The caller has no other thread, so nothing can replace the executable. */
+int enx_describe_exe(char exe[ENX_EXE_SIZE])
+{
+	char *buffer = kmalloc(PATH_MAX, ENX_GFP);
+	struct file *file;
+	const char *path;
+
+	if (!buffer)
+		return -ENOMEM;
+	rcu_read_lock();
+	file = rcu_dereference(current->mm->exe_file);
+	path = file ? d_path(&file->f_path, buffer, PATH_MAX) : NULL;
+	rcu_read_unlock();
+	escape(exe, ENX_EXE_SIZE, IS_ERR_OR_NULL(path) ? current->comm : path,
+	       "");
+	kfree(buffer);
+	return 0;
+}
+
+/* Never an absolute address: the log would give the layout away. */
+static u64 locate(char name[NAME_SIZE], u64 ip)
+{
+	const struct vm_area_struct *vma = vma_lookup(current->mm, ip - 1);
+	char raw[NAME_SIZE];
+
+	if (!vma)
+		return offset_in_page(ip);
+	if (!vma->vm_file) {
+		strscpy(name, "[anonymous]", NAME_SIZE);
+		return offset_in_page(ip);
+	}
+	scnprintf(raw, sizeof(raw), "%pd", enx_user_path(vma->vm_file)->dentry);
+	escape(name, NAME_SIZE, raw, " ,=");
+	return ip - vma->vm_start + (vma->vm_pgoff << PAGE_SHIFT);
+}
+
+void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip)
+{
+	char name[NAME_SIZE] = "[unknown]";
+	u64 offset = offset_in_page(ip);
+
+	if (mmap_read_trylock(current->mm)) {
+		offset = locate(name, ip);
+		mmap_read_unlock(current->mm);
+	}
+	scnprintf(finding->tail, sizeof(finding->tail),
+		  "reason=%s frame=%s+%#llx frames=%s+%#llx", reason, name,
+		  offset, name, offset);
+}
+
+bool enx_describe_walk(struct enx_finding *finding, u64 text, u64 size)
+{
+	char *tail = finding->tail;
+
+	size = min_t(u64, size, sizeof(finding->tail) - 1);
+	if (!size || !enx_user_read(tail, text, size))
+		return false;
+	tail[size] = '\0';
+	while (size--)
+		if (!isascii(tail[size]) || !isprint(tail[size]) ||
+		    tail[size] == '"')
+			tail[size] = '?';
+	return true;
+}
+
+static const char *name_call(char *buffer, size_t size,
+			     const struct enx_finding *finding)
+{
+	u32 number = finding->number;
+
+	if (in_ia32_syscall())
+		scnprintf(buffer, size, "i386:%u", number);
+	else if (finding->step == ENX_STEP_ENTRY)
+		scnprintf(buffer, size, "x32:%u", number & ~__X32_SYSCALL_BIT);
+	else if (number < ARRAY_SIZE(syscall_names) && syscall_names[number])
+		return syscall_names[number];
+	else
+		scnprintf(buffer, size, "%u", number);
+	return buffer;
+}
+
+int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,
+		      const struct enx_finding *finding, pid_t pid)
+{
+	static const char *const checks[] = { [ENX_CHECK_STACK] = "stack",
+					      [ENX_CHECK_ORIGIN] = "origin",
+					      [ENX_CHECK_NONCE] = "nonce" };
+	char number[16];
+
+	return scnprintf(
+		line, ENX_LINE_SIZE,
+		"enx: violation check=%s action=%s pid=%d exe=\"%s\" syscall=%s %s\n",
+		checks[finding->check], finding->fatal ? "kill" : "audit", pid,
+		call->process->image.exe,
+		name_call(number, sizeof(number), finding), finding->tail);
+}

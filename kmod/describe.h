@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The text of a violation. Whatever comes from a process is escaped. */
+#ifndef KMOD_DESCRIBE_H
+#define KMOD_DESCRIBE_H
+
+#include "call.h"
+
+struct enx_finding {
+	enum enx_step step;
+	u32 check, number;
+	bool fatal;
+	char tail[ENX_REPORT_SIZE]; /* from "reason=" on */
+};
+
+int enx_describe_exe(char exe[ENX_EXE_SIZE]);
+/* These two fill in the tail. */
+void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip);
+bool enx_describe_walk(struct enx_finding *finding, u64 text, u64 size);
+/* Gives the line's length, with its newline. */
+int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,
+		      const struct enx_finding *finding, pid_t pid);
+
+#endif

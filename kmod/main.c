@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/module.h>
+
+#include "nonce.h"
+#include "probes.h"
+#include "proc.h"
+#include "veto.h"
+
+static int __init start(void)
+{
+	int error = enx_nonce_start();
+
+	if (error)
+		return error;
+	error = enx_proc_start();
+	if (error)
+		goto stop_nonce;
+	error = enx_probes_start();
+	if (error)
+		goto stop_proc;
+	error = enx_veto_start();
+	if (error)
+		goto stop_probes;
+	return 0;
+
+stop_probes:
+	enx_probes_stop();
+stop_proc:
+	enx_proc_stop();
+stop_nonce:
+	enx_nonce_stop();
+	return error;
+}
+
+/* Each enrolled process holds a reference, so there is none. */
+static void __exit stop(void)
+{
+	enx_veto_stop();
+	enx_probes_stop();
+	enx_proc_stop();
+	enx_nonce_stop();
+}
+
+module_init(start);
+module_exit(stop);
+MODULE_DESCRIPTION(
+	"Checks the origin and nonce of enrolled processes' system calls");
+MODULE_LICENSE("GPL");

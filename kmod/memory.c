@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "memory.h"
+
+#include <linux/magic.h>
+#include <linux/mm.h>
+#include <linux/mman.h>
+#include <linux/shm.h>
+
+#include "compat.h"
+#include "violation.h"
+
+/* A write that crosses more mappings than this counts as reaching code. */
+#define MAX_CROSSED 256
+#define MADV_GUARD_INSTALL 102 /* newer than our headers */
+
+static struct enx_range range_of(u64 start, u64 size)
+{
+	return (struct enx_range){ start, start + min(size, U64_MAX - start) };
+}
+
+static bool is_sealed(const struct enx_process *process, struct enx_range range)
+{
+	const struct enx_entry *entry;
+
+	enx_ledger_for_each(entry, &process->sealed)
+		if (enx_ranges_overlap(entry->range, range))
+			return true;
+	return false;
+}
+
+static enum enx_outcome object(struct enx_call *call, const char *reason)
+{
+	return enx_violation(call, ENX_STEP_MEMORY, ENX_CHECK_ORIGIN, reason);
+}
+
+static enum enx_outcome check_change(struct enx_call *call, u64 start, u64 size)
+{
+	struct enx_process *process = call->process;
+	struct enx_range range = range_of(start, size);
+
+	/* The kernel refuses these, so they change nothing. */
+	if (offset_in_page(start) || !size || range.end > TASK_SIZE_MAX)
+		return ENX_PASS;
+	for (int i = 0; i < ENX_HOT_COUNT; i++)
+		if (enx_ranges_overlap(process->image.hot[i], range))
+			WRITE_ONCE(process->facts.suspect, true);
+	if (call->thread->updating || !is_sealed(process, range))
+		return ENX_PASS;
+	return object(call, "sealed");
+}
+
+static bool discards(int advice)
+{
+	switch (advice) {
+	case MADV_DONTNEED:
+	case MADV_DONTNEED_LOCKED:
+	case MADV_FREE:
+	case MADV_REMOVE:
+	case MADV_DONTFORK:
+	case MADV_WIPEONFORK:
+	case MADV_GUARD_INSTALL:
+		return true;
+	}
+	return false;
+}
+
+static bool reaches_code(struct enx_range range)
+{
+	for (int i = 0; i < MAX_CROSSED; i++) {
+		const struct vm_area_struct *vma =
+			vma_lookup(current->mm, range.start);
+
+		/* A write stops at the first hole. */
+		if (!vma || range.start >= range.end)
+			return false;
+		if (vma->vm_flags & VM_EXEC && vma->vm_ops)
+			return true;
+		range.start = vma->vm_end;
+	}
+	return true;
+}
+
+static bool is_own_memory(const struct file *file)
+{
+	return file && file->private_data == current->mm &&
+	       file_inode(file)->i_sb->s_magic == PROC_SUPER_MAGIC &&
+	       file->f_mode & FMODE_WRITE;
+}
+
+/* /proc/self/mem writes through any protection. A position of -1 is its own. */
+static enum enx_outcome check_write(struct enx_call *call, loff_t position,
+				    u64 size)
+{
+	struct fd fd = fdget(call->regs->di);
+	bool own = is_own_memory(fd_file(fd)), code;
+	struct enx_range range;
+
+	if (own && position == -1)
+		position = READ_ONCE(fd_file(fd)->f_pos);
+	fdput(fd);
+	if (likely(!own))
+		return ENX_PASS;
+
+	range = range_of(position, size);
+	if (!mmap_read_trylock(current->mm))
+		return enx_call_replay(call->regs);
+	code = reaches_code(range);
+	mmap_read_unlock(current->mm);
+	if (code || is_sealed(call->process, range))
+		return object(call, "writes-code");
+	return ENX_PASS;
+}
+
+/* The lengths are in memory that another thread can change, so assume the most.
+ */
+static enum enx_outcome check_vector_write(struct enx_call *call,
+					   loff_t position)
+{
+	return check_write(call, position, MAX_RW_COUNT);
+}
+
+static enum enx_outcome lose_sight(struct enx_call *call, bool io_uring)
+{
+	WRITE_ONCE(call->process->facts.suspect, true);
+	if (io_uring)
+		WRITE_ONCE(call->process->facts.io_uring, true);
+	return ENX_PASS;
+}
+
+enum enx_outcome enx_memory_check(struct enx_call *call)
+{
+	const struct pt_regs *regs = call->regs;
+
+	switch (call->number) {
+	case __NR_mmap:
+		if (!(regs->r10 & MAP_FIXED) || regs->r10 & MAP_FIXED_NOREPLACE)
+			return ENX_PASS;
+		fallthrough;
+	case __NR_munmap:
+	case __NR_mprotect:
+	case __NR_pkey_mprotect:
+		return check_change(call, regs->di, regs->si);
+	case __NR_remap_file_pages:
+		return check_change(call, regs->di & PAGE_MASK, regs->si);
+	case __NR_madvise:
+		return discards(regs->dx) ?
+			       check_change(call, regs->di, regs->si) :
+			       ENX_PASS;
+	case __NR_mremap:
+		return check_change(call, regs->di, regs->si) ?:
+								check_change(
+									call, regs->r8,
+					regs->r10 & MREMAP_FIXED ? regs->dx : 0);
+	case __NR_shmat:
+		/* The segment's size is not ours to see. */
+		if (!(regs->dx & SHM_REMAP))
+			return ENX_PASS;
+		lose_sight(call, false);
+		return check_change(call, regs->si & PAGE_MASK, PAGE_SIZE);
+	case __NR_write:
+		return check_write(call, -1, regs->dx);
+	case __NR_pwrite64:
+		return check_write(call, regs->r10, regs->dx);
+	case __NR_writev:
+		return check_vector_write(call, -1);
+	case __NR_pwritev:
+	case __NR_pwritev2:
+		return check_vector_write(call, regs->r10);
+	case __NR_userfaultfd:
+		return lose_sight(call, false);
+	case __NR_io_uring_setup:
+	case __NR_io_uring_enter:
+		return lose_sight(call, true);
+	}
+	return ENX_PASS;
+}

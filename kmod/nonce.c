@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "nonce.h"
+
+#include <linux/nospec.h>
+#include <linux/prctl.h>
+#include <linux/random.h>
+
+#include <enx/guarded.h>
+
+#include "counters.h"
+#include "shield.h"
+#include "signals.h"
+#include "stack.h"
+#include "violation.h"
+
+#define NUMBERS 512
+#define ANSWER_SIZE                  \
+	(sizeof(struct enx_answer) + \
+	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery))
+
+static DECLARE_BITMAP(guarded, NUMBERS) __ro_after_init;
+/* Where an answer is put together. Too big for the kernel's stack. */
+static struct enx_answer __percpu *drafts __ro_after_init;
+
+int __init enx_nonce_start(void)
+{
+	for (u32 number = 0; number < NUMBERS; number++)
+		if (enx_guarded_name(number))
+			__set_bit(number, guarded);
+	drafts = __alloc_percpu(ANSWER_SIZE, __alignof__(*drafts));
+	return drafts ? 0 : -ENOMEM;
+}
+
+void enx_nonce_stop(void)
+{
+	free_percpu(drafts);
+}
+
+bool enx_nonce_guards(const struct enx_call *call)
+{
+	/* The gate has to see a filter go in, or the library would trip it. */
+	if (call->number == __NR_prctl)
+		return (u32)call->regs->di == PR_SET_SECCOMP;
+	return call->number < NUMBERS &&
+	       test_bit(array_index_nospec(call->number, NUMBERS), guarded);
+}
+
+enum enx_outcome enx_nonce_authorise(struct enx_call *call, u32 number)
+{
+	struct enx_thread *thread = call->thread;
+	struct pt_regs *regs = call->regs;
+	struct enx_range stack;
+
+	if (!enx_stack_extent(thread, regs->sp, &stack))
+		return enx_call_replay(regs);
+	thread->nonce = (struct enx_nonce){
+		.way = ENX_BY_WRAPPER,
+		.number = number,
+		.value = get_random_u64() & ~(u64)ENX_VERDICT_MASK,
+		.sp = regs->sp,
+	};
+	regs->r8 = thread->root;
+	regs->r9 = enx_range_holds(stack, regs->sp) ? stack.end : 0;
+	return enx_call_answer(regs, thread->nonce.value);
+}
+
+/* What the call presents for the nonce that the thread held, or 0. */
+static u64 presented(const struct enx_call *call)
+{
+	const struct enx_nonce *nonce = &call->thread->nonce;
+	const struct pt_regs *regs = call->regs;
+	u64 word;
+
+	if (call->way != ENX_BY_WRAPPER)
+		return upper_32_bits(regs->orig_ax);
+	return enx_user_read(&word, nonce->sp, sizeof(word)) ? word : 0;
+}
+
+static bool is_valid(const struct enx_call *call, u64 word)
+{
+	const struct enx_nonce *nonce = &call->thread->nonce;
+	const struct pt_regs *regs = call->regs;
+
+	if (call->way == ENX_NO_NONCE || call->number != nonce->number ||
+	    (word & ~(u64)ENX_VERDICT_MASK) != nonce->value)
+		return false;
+	if (call->way == ENX_SENT_BACK)
+		return regs->ip == nonce->ip && regs->sp == nonce->sp;
+	return !(word & ENX_VERDICT_FAILED) &&
+	       nonce->sp - regs->sp <= ENX_NONCE_REACH &&
+	       enx_range_holds(call->process->image.hot[ENX_LIBC], regs->ip);
+}
+
+/* Has the thread fault in the first page of the answer that is missing. */
+static enum enx_outcome touch(const struct enx_call *call, u64 address,
+			      size_t size)
+{
+	struct pt_regs *regs = call->regs;
+	u64 last = address + size - 1;
+
+	while (address < last && enx_user_write(address, "", 1))
+		address = min(PAGE_ALIGN(address + 1), last);
+	regs->cx = regs->ip;
+	regs->r11 = address;
+	return enx_call_divert(regs, call->setup->touch);
+}
+
+static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
+				  struct enx_answer *answer)
+{
+	struct enx_thread *thread = call->thread;
+	struct pt_regs *regs = call->regs;
+	int count = enx_signals_describe(thread, stack, answer->deliveries);
+	size_t size = struct_size(answer, deliveries, count);
+	u64 address = round_down(regs->sp - ENX_RED_ZONE - size, 16);
+
+	if (count < 0)
+		return enx_call_replay(regs);
+	*answer = (struct enx_answer){
+		.flags = regs->flags,
+		.ip = regs->ip,
+		.sp = regs->sp,
+		.root = thread->root,
+		.stack_end = stack.end,
+		.number = call->number,
+		.nonce = get_random_u32() & ~ENX_VERDICT_MASK ?:
+				 ENX_VERDICT_MASK + 1,
+		.delivery_count = count,
+	};
+	if (test_thread_flag(TIF_FORCED_TF))
+		answer->flags &= ~X86_EFLAGS_TF;
+	if (!enx_user_write(address, answer, size))
+		return touch(call, address, size);
+
+	thread->nonce = (struct enx_nonce){ .way = ENX_SENT_BACK,
+					    .number = call->number,
+					    .value = answer->nonce,
+					    .ip = regs->ip,
+					    .sp = regs->sp,
+					    .answer = address };
+	enx_count(sent_back, 1);
+	return enx_call_enter(regs, call->setup->gate, address);
+}
+
+static enum enx_outcome send_back(struct enx_call *call)
+{
+	u64 sp = call->regs->sp;
+	enum enx_outcome outcome;
+	struct enx_range stack;
+
+	if (!enx_stack_extent(call->thread, sp, &stack))
+		return enx_call_replay(call->regs);
+	/* A function can move its stack pointer past what the stack has grown
+	 * to. */
+	if (!enx_range_holds(stack, sp - 1) &&
+	    !(stack.end && stack.end == call->thread->home.end &&
+	      stack.start - sp < rlimit(RLIMIT_STACK)))
+		return enx_violation(call, ENX_STEP_GUARD, ENX_CHECK_NONCE,
+				     "no-stack");
+	stack.start = sp;
+	outcome = hand_over(call, stack, get_cpu_ptr(drafts));
+	put_cpu_ptr(drafts);
+	return outcome;
+}
+
+static enum enx_outcome refuse(struct enx_call *call)
+{
+	struct enx_answer answer = {};
+
+	enx_user_read(&answer, call->thread->nonce.answer, sizeof(answer));
+	return enx_violation_of_walk(call, call->number, answer.report,
+				     answer.report_size);
+}
+
+enum enx_outcome enx_nonce_check(struct enx_call *call)
+{
+	bool again = upper_32_bits(call->regs->orig_ax) &&
+		     call->regs->orig_ax != ENX_REQUEST;
+	u64 word = presented(call);
+
+	if (!is_valid(call, word)) {
+		if (again || (word && call->way == ENX_BY_WRAPPER))
+			enx_count(nonce_refused, 1);
+		/* A signal came in between, and so might the next one. */
+		if (again)
+			enx_shield_raise(call->thread, call->regs, false);
+		return send_back(call);
+	}
+	if (word & ENX_VERDICT_FAILED)
+		return refuse(call);
+	if (call->way == ENX_BY_WRAPPER)
+		enx_count(by_wrapper, 1);
+	if (word & ENX_VERDICT_UNROOTED)
+		enx_count(unrooted, 1);
+	if (word & ENX_VERDICT_MAPLESS) {
+		enx_count(mapless, 1);
+		WRITE_ONCE(call->process->facts.walked_mapless, true);
+	}
+	return ENX_PASS;
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "probes.h"
+
+#include <linux/binfmts.h>
+
+#include "check.h"
+#include "echo.h"
+#include "request.h"
+#include "shield.h"
+#include "signals.h"
+#include "tracepoints.h"
+
+static void on_syscall(void *unused, struct pt_regs *regs, long number)
+{
+	struct enx_thread *thread = enx_thread_current();
+
+	if (thread)
+		enx_check(thread, regs);
+	else if (unlikely(enx_is_request(regs)))
+		enx_request_from_outside(regs);
+}
+
+static bool enrol_child(const struct enx_thread *parent,
+			struct task_struct *task, unsigned long flags)
+{
+	struct enx_thread *child =
+		enx_thread_child(parent, task, flags & CLONE_VM);
+
+	if (!child)
+		return false;
+	child->updating = parent->updating;
+	child->root = task_pt_regs(task)->sp;
+	/* On its parent's stack, it has its parent's frames. */
+	if (child->root == current_pt_regs()->sp) {
+		child->root = parent->root;
+		child->home = parent->home;
+		if (!enx_signals_inherit(child, parent)) {
+			enx_thread_free(child);
+			return false;
+		}
+	}
+	enx_thread_publish(child);
+	return true;
+}
+
+/* The task is complete and cannot fail, but has not run. */
+static void on_new_task(void *unused, struct task_struct *task,
+			unsigned long flags)
+{
+	struct enx_thread *parent = enx_thread_current();
+
+	if (!parent)
+		return;
+	enx_shield_spare(parent, task);
+	enx_shield_lower(parent, current_pt_regs());
+	if (enrol_child(parent, task, flags))
+		return;
+	pr_warn_ratelimited(
+		"enx: no memory for a child of pid %d, so it dies\n",
+		task_tgid_nr(current));
+	send_sig(SIGKILL, task, 1);
+}
+
+static void leave(void)
+{
+	struct enx_thread *thread = enx_thread_current();
+
+	if (!thread)
+		return;
+	enx_echo_release(thread);
+	enx_thread_free(thread);
+}
+
+static void on_exit(void *unused, struct task_struct *task)
+{
+	leave();
+}
+
+static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *binary)
+{
+	leave();
+}
+
+/* Runs under the siglock, for signals that have no handler too. */
+static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
+		      struct k_sigaction *action)
+{
+	struct enx_thread *thread = enx_thread_current();
+
+	if (!thread || signal == SIGKILL || action->sa.sa_handler == SIG_DFL ||
+	    action->sa.sa_handler == SIG_IGN)
+		return;
+	thread->nonce.way = ENX_NO_NONCE;
+	thread->updating = false;
+	enx_shield_lower_locked(thread);
+	enx_signals_record(thread, action);
+}
+
+/* Enrolment starts with the last, when the others are in place. */
+static struct enx_probe probes[] = {
+	{ .name = "sched_process_exit", .function = on_exit },
+	{ .name = "sched_process_exec", .function = on_exec },
+	{ .name = "task_newtask", .function = on_new_task },
+	{ .name = "signal_deliver", .function = on_signal },
+	{ .name = "sys_enter", .function = on_syscall },
+};
+
+int enx_probes_start(void)
+{
+	return enx_tracepoints_attach(probes, ARRAY_SIZE(probes));
+}
+
+void enx_probes_stop(void)
+{
+	enx_tracepoints_detach(probes, ARRAY_SIZE(probes));
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "proc.h"
+
+#include <linux/cred.h>
+#include <linux/pid_namespace.h>
+#include <linux/proc_fs.h>
+#include <linux/seq_file.h>
+
+#include "counters.h"
+#include "state.h"
+
+DEFINE_PER_CPU(struct enx_counters, enx_counters);
+
+static struct proc_dir_entry *directory;
+
+static int show_counters(struct seq_file *out, void *unused)
+{
+	struct enx_counters total = {};
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+#define X(name) total.name += READ_ONCE(per_cpu(enx_counters, cpu).name);
+		ENX_COUNTERS(X)
+#undef X
+	}
+#define X(name) seq_printf(out, #name " %ld\n", total.name);
+	ENX_COUNTERS(X)
+#undef X
+	return 0;
+}
+
+static void show_process(struct seq_file *out, const struct enx_thread *thread)
+{
+	const struct enx_enrolment *setup = &thread->process->image.setup;
+	struct enx_facts facts = data_race(thread->process->facts);
+	kuid_t reader = out->file->f_cred->euid;
+	struct task_struct *task = thread->task;
+	pid_t pid = task_tgid_vnr(task);
+
+	/* A process outlives its first thread, and then any may speak for it.
+	 */
+	if (!pid || (!thread_group_leader(task) &&
+		     !(READ_ONCE(task->group_leader)->flags & PF_EXITING)))
+		return;
+	if (!uid_eq(reader, GLOBAL_ROOT_UID) && !uid_eq(reader, task_uid(task)))
+		return;
+	seq_printf(
+		out,
+		"pid=%d checks=%u audit=%u jit=%d objects=%u mapless=%u io_uring=%d\n",
+		pid, setup->checks, setup->audit,
+		!!(setup->flags & ENX_ENROL_JIT), facts.objects,
+		max_t(u32, facts.mapless, facts.walked_mapless),
+		facts.io_uring);
+}
+
+/* A task leaves the table before it is released, and is then freed by RCU. */
+static int show_processes(struct seq_file *out, void *unused)
+{
+	const struct enx_thread *thread;
+
+	for (size_t i = 0; i < HASH_SIZE(enx_threads); i++) {
+		rcu_read_lock();
+		hlist_for_each_entry_rcu(thread, &enx_threads[i], node)
+			show_process(out, thread);
+		rcu_read_unlock();
+		cond_resched();
+	}
+	return 0;
+}
+
+int enx_proc_start(void)
+{
+	directory = proc_mkdir("enx", NULL);
+	if (directory &&
+	    proc_create_single("counters", 0444, directory, show_counters) &&
+	    proc_create_single("processes", 0444, directory, show_processes))
+		return 0;
+	enx_proc_stop();
+	return -ENOMEM;
+}
+
+void enx_proc_stop(void)
+{
+	proc_remove(directory);
+}

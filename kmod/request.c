@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "request.h"
+
+#include <linux/mm.h>
+
+#include "code.h"
+#include "describe.h"
+#include "nonce.h"
+#include "veto.h"
+#include "violation.h"
+
+static long refuse(u64 operation)
+{
+	return operation >= ENX_OP_ENROL && operation <= ENX_OP_ECHOED ?
+		       -EPERM :
+		       -EOPNOTSUPP;
+}
+
+static int read_enrolment(struct enx_enrolment *setup, u64 address, u64 size)
+{
+	if (!enx_veto_is_proven())
+		return -ENOSYS;
+	if (is_global_init(current))
+		return -EPERM;
+	if (!thread_group_empty(current))
+		return -EBUSY;
+	if (size != sizeof(*setup))
+		return -EPROTO;
+	if (!enx_user_read(setup, address, size))
+		return -EFAULT;
+	if (setup->version != ENX_ABI_VERSION)
+		return -EPROTO;
+	if (setup->flags & ~ENX_ENROL_JIT ||
+	    (setup->checks | setup->audit) & ~ENX_CHECKS_ALL ||
+	    !setup->entry_sp || setup->entry_sp >= TASK_SIZE_MAX ||
+	    setup->echo_sp >= TASK_SIZE_MAX)
+		return -EINVAL;
+	return 0;
+}
+
+static int describe_process(struct enx_process *process)
+{
+	int error;
+
+	process->image.filter = READ_ONCE(current->seccomp.filter);
+	process->image.filter_mode = current->seccomp.mode;
+	if (!mmap_read_trylock(current->mm))
+		return -EAGAIN;
+	error = enx_code_enrol(process);
+	mmap_read_unlock(current->mm);
+	return error ?: enx_describe_exe(process->image.exe);
+}
+
+static int enrol(u64 address, u64 size)
+{
+	struct enx_enrolment setup;
+	struct enx_thread *thread;
+	int error = read_enrolment(&setup, address, size);
+
+	if (error)
+		return error;
+	thread = enx_thread_first();
+	if (!thread)
+		return -ENOMEM;
+	thread->process->image.setup = setup;
+	thread->root = setup.entry_sp;
+	thread->updating = true;
+	error = describe_process(thread->process);
+	if (error)
+		enx_thread_free(thread);
+	else
+		enx_thread_publish(thread);
+	return error;
+}
+
+void enx_request_from_outside(struct pt_regs *regs)
+{
+	long result = regs->si == ENX_OP_ENROL ? enrol(regs->dx, regs->r10) :
+						 refuse(regs->si);
+
+	if (result == -EAGAIN)
+		enx_call_replay(regs);
+	else
+		enx_call_answer(regs, result);
+}
+
+static int seal(struct enx_process *process, u64 start, u64 size)
+{
+	const struct enx_entry entry = { .range = { start, start + size } };
+
+	if (!size || offset_in_page(start | size) || start >= TASK_SIZE_MAX ||
+	    size > TASK_SIZE_MAX - start)
+		return -EINVAL;
+	return enx_ledger_add(&process->sealed, &entry);
+}
+
+static int commit(struct enx_thread *thread, u32 objects, u32 mapless)
+{
+	struct enx_facts *facts = &thread->process->facts;
+
+	thread->updating = false;
+	WRITE_ONCE(facts->objects, objects);
+	WRITE_ONCE(facts->mapless, mapless);
+	WRITE_ONCE(facts->walked_mapless, false);
+	return 0;
+}
+
+enum enx_outcome enx_request_serve(struct enx_call *call)
+{
+	struct enx_thread *thread = call->thread;
+	struct pt_regs *regs = call->regs;
+	long result = refuse(regs->si);
+
+	switch (regs->si) {
+	case ENX_OP_ENROL:
+		result = -EEXIST;
+		break;
+	case ENX_OP_AUTHORISE:
+		if (regs->ip == call->setup->authorise_site)
+			return enx_nonce_authorise(call, regs->dx);
+		break;
+	case ENX_OP_UPDATE:
+		if (regs->ip == call->setup->update_site) {
+			thread->updating = true;
+			result = 0;
+		}
+		break;
+	case ENX_OP_SEAL:
+		if (thread->updating)
+			result = seal(call->process, regs->dx, regs->r10);
+		break;
+	case ENX_OP_COMMIT:
+		if (thread->updating)
+			result = commit(thread, regs->dx, regs->r10);
+		break;
+	case ENX_OP_REPORT:
+		if (regs->ip == call->setup->raw_site)
+			return enx_violation_of_walk(call, regs->r8, regs->dx, regs->r10) ?:
+				       enx_call_answer(regs, 0);
+		break;
+	}
+	return enx_call_answer(regs, result);
+}

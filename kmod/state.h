@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the module knows of enrolled processes and their threads. */
+#ifndef KMOD_STATE_H
+#define KMOD_STATE_H
+
+#include <linux/hashtable.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "ledger.h"
+
+/* A probe cannot sleep, and the caller's cgroup pays. */
+#define ENX_GFP (GFP_ATOMIC | __GFP_ACCOUNT | __GFP_NOWARN)
+
+#define ENX_EXE_SIZE 320
+#define ENX_INLINE_DELIVERIES 4
+#define ENX_THREAD_BITS 12
+
+/* The code that most calls come from. */
+enum {
+	ENX_LIBC,
+	ENX_LIBRARY,
+	ENX_LOADER,
+	ENX_PROGRAM,
+	ENX_HOT_COUNT
+};
+
+/* Fixed at enrolment. */
+struct enx_image {
+	struct enx_range hot[ENX_HOT_COUNT];
+	struct enx_enrolment setup;
+	/* The seccomp state then. Only ever compared. */
+	const void *filter;
+	int filter_mode;
+	char exe[ENX_EXE_SIZE]; /* escaped */
+};
+
+/* A fork copies these. Any thread may set one, with WRITE_ONCE. */
+struct enx_facts {
+	bool suspect; /* hot code may have changed, so look at its mapping */
+	bool io_uring, walked_mapless;
+	u32 objects, mapless;
+};
+
+/* One for each address space. Its threads own it; it pins the module. */
+struct enx_process {
+	struct enx_facts facts;
+	/* Set while a thread echoes: to its thread group, if that is to die. */
+	const struct signal_struct *doomed;
+	struct enx_image image;
+	struct enx_ledger trusted, sealed;
+	unsigned long echo_deadline; /* in jiffies, or 0 if none is echoing */
+	refcount_t threads;
+	struct rcu_head rcu;
+};
+
+enum enx_way {
+	ENX_NO_NONCE,
+	ENX_BY_WRAPPER,
+	ENX_SENT_BACK
+};
+
+struct enx_nonce {
+	enum enx_way way;
+	u32 number;
+	u64 value;
+	u64 ip, sp; /* of the call that drew it */
+	u64 answer; /* if sent back */
+};
+
+/* The steps that audit mode has reported for a call that is to run again. */
+struct enx_pardon {
+	u64 ip, sp;
+	u32 number, steps;
+};
+
+struct enx_shield {
+	bool up, trap_flag;
+	sigset_t mask; /* the program's own */
+};
+
+struct enx_signal {
+	u64 frame, restorer;
+	u64 ip, sp;
+};
+
+/*
+ * Only the thread itself uses or frees this, so it needs no lock. Its parent
+ * fills it in before it runs. Under RCU anyone may read `task` and `process`.
+ */
+struct enx_thread {
+	struct hlist_node node;
+	struct task_struct *task;
+	struct enx_process *process;
+	struct enx_echo *echo;
+	bool updating;
+	struct enx_shield shield;
+	struct enx_nonce nonce;
+	struct enx_pardon pardon;
+	u64 root;
+	struct enx_range home; /* the stack that holds the root, once known */
+	/* Deliveries whose handlers have not returned, oldest first. */
+	struct enx_signal *signals;
+	u32 signal_count;
+	struct enx_signal few_signals[ENX_INLINE_DELIVERIES];
+	struct rcu_head rcu;
+};
+
+extern DECLARE_HASHTABLE(enx_threads, ENX_THREAD_BITS);
+
+/* NULL unless the current thread is enrolled. */
+static inline struct enx_thread *enx_thread_current(void)
+{
+	struct enx_thread *thread;
+
+	rcu_read_lock();
+	hash_for_each_possible_rcu(enx_threads, thread, node,
+				   (unsigned long)current)
+		if (thread->task == current)
+			break;
+	rcu_read_unlock();
+	return thread;
+}
+
+static inline bool enx_range_holds(struct enx_range range, u64 address)
+{
+	return address - range.start < range.end - range.start;
+}
+
+static inline bool enx_ranges_overlap(struct enx_range a, struct enx_range b)
+{
+	return a.start < b.end && b.start < a.end;
+}
+
+/* A thread in a new, empty process. Neither is visible yet. */
+struct enx_thread *enx_thread_first(void);
+/* For a new task. It has a copy of the process unless it shares memory. */
+struct enx_thread *enx_thread_child(const struct enx_thread *parent,
+				    struct task_struct *task,
+				    bool shares_memory);
+void enx_thread_publish(struct enx_thread *thread);
+/* Published or not. */
+void enx_thread_free(struct enx_thread *thread);
+
+#endif

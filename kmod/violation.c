@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "violation.h"
+
+#include <linux/ratelimit.h>
+
+#include "counters.h"
+#include "describe.h"
+#include "echo.h"
+
+static DEFINE_RATELIMIT_STATE(log_limit, 5 * HZ, 100);
+
+enum enx_outcome enx_violation_kill(struct pt_regs *regs)
+{
+	/* The signal alone would let the call run first. */
+	enx_call_answer(regs, -EPERM);
+	send_sig(SIGKILL, current, 1);
+	return ENX_DIVERTED;
+}
+
+static void log_line(const struct enx_call *call,
+		     const struct enx_finding *finding)
+{
+	char line[ENX_LINE_SIZE];
+
+	enx_count(violations, 1);
+	if (!__ratelimit(&log_limit))
+		return;
+	enx_describe_line(line, call, finding, task_tgid_nr(current));
+	pr_warn("%s", line);
+}
+
+static enum enx_outcome report(struct enx_call *call,
+			       struct enx_finding *finding)
+{
+	int error;
+
+	if (!(call->setup->checks & finding->check) ||
+	    call->pardoned & finding->step)
+		return ENX_PASS;
+	finding->fatal = !(call->setup->audit & finding->check);
+	error = enx_echo_reserve(call, finding->fatal);
+	if (error == -EAGAIN)
+		return enx_call_replay(call->regs);
+	log_line(call, finding);
+	if (!finding->fatal) {
+		call->pardoned |= finding->step;
+		call->thread->pardon =
+			(struct enx_pardon){ call->regs->ip, call->regs->sp,
+					     call->number, call->pardoned };
+	}
+	if (!error)
+		return enx_echo_begin(call, finding);
+	return finding->fatal ? enx_violation_kill(call->regs) : ENX_PASS;
+}
+
+enum enx_outcome enx_violation(struct enx_call *call, enum enx_step step,
+			       u32 check, const char *reason)
+{
+	struct enx_finding finding = { .step = step,
+				       .check = check,
+				       .number = call->number };
+
+	enx_describe_site(&finding, reason, call->regs->ip);
+	return report(call, &finding);
+}
+
+enum enx_outcome enx_violation_of_walk(struct enx_call *call, u32 number,
+				       u64 text, u64 size)
+{
+	struct enx_finding finding = { .step = ENX_STEP_GUARD,
+				       .check = ENX_CHECK_STACK,
+				       .number = number };
+
+	if (!enx_describe_walk(&finding, text, size))
+		enx_describe_site(&finding, "unreported", call->regs->ip);
+	return report(call, &finding);
+}

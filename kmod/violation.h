@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The one way that a call is refused. */
+#ifndef KMOD_VIOLATION_H
+#define KMOD_VIOLATION_H
+
+#include "call.h"
+
+/*
+ * Reports a violation of `check`, if that check runs. Gives ENX_PASS only if it
+ * does not, or only audits.
+ */
+enum enx_outcome enx_violation(struct enx_call *call, enum enx_step step,
+			       u32 check, const char *reason);
+/* The same for a failed walk, which the library describes at `text`. */
+enum enx_outcome enx_violation_of_walk(struct enx_call *call, u32 number,
+				       u64 text, u64 size);
+enum enx_outcome enx_violation_kill(struct pt_regs *regs);
+
+#endif
