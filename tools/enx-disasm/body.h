@@ -21,6 +21,7 @@ struct enx_node {
 /* From an indirect jump to one of its targets. */
 struct enx_case {
 	uint64_t from, to;
+	bool guessed;
 };
 
 struct enx_body {

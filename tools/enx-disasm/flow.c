@@ -37,6 +37,27 @@ static struct enx_node *call_behind(const struct run *run, uint32_t index)
 	return node_at(run, index);
 }
 
+static bool drop_guess(struct run *run, uint32_t from, uint32_t to)
+{
+	uint64_t jump = node_at(run, from)->insn.address;
+	bool dropped = false;
+
+	for (size_t i = vec_rank(&run->body->cases, jump);
+	     i < run->body->cases.count &&
+	     run->body->cases.items[i].from == jump &&
+	     enx_program_spend(run->program, 1);
+	     i++) {
+		struct enx_case *guess = &run->body->cases.items[i];
+
+		if (guess->guessed &&
+		    guess->to == node_at(run, to)->insn.address) {
+			guess->to = UINT64_MAX;
+			dropped = true;
+		}
+	}
+	return dropped;
+}
+
 /* Two paths differ on the height: one may run through a call that stops. */
 static void settle(struct run *run, uint32_t from, uint32_t to)
 {
@@ -48,11 +69,14 @@ static void settle(struct run *run, uint32_t from, uint32_t to)
 	}
 	if (call)
 		call->stops = true;
-	else
+	else if (run->parent[to] != ENX_MAP_NONE &&
+		 drop_guess(run, run->parent[to], to))
+		run->restart = true;
+	else if (!drop_guess(run, from, to))
 		run->flow->balanced = false;
 }
 
-/* A return from too low down: the path may have run into the next function. */
+/* A return from too low down: the path may have run into another function. */
 static void check_return(struct run *run, uint32_t index)
 {
 	int64_t height, other;
@@ -60,12 +84,16 @@ static void check_return(struct run *run, uint32_t index)
 	if (!enx_frame_height(&run->flow->before[index], &height) ||
 	    height == 8)
 		return;
-	while ((index = run->parent[index]) != ENX_MAP_NONE &&
-	       enx_program_spend(run->program, 1)) {
-		if (enx_insn_waits(&node_at(run, index)->insn) &&
-		    enx_frame_height(&run->flow->before[index], &other) &&
-		    other == height) {
-			node_at(run, index)->stops = true;
+	for (uint32_t from; (from = run->parent[index]) != ENX_MAP_NONE &&
+			    enx_program_spend(run->program, 1);
+	     index = from) {
+		struct enx_node *node = node_at(run, from);
+
+		if (!enx_frame_height(&run->flow->before[from], &other) ||
+		    other != height)
+			continue;
+		node->stops |= enx_insn_waits(&node->insn);
+		if (node->stops || drop_guess(run, from, index)) {
 			run->restart = true;
 			return;
 		}

@@ -428,9 +428,14 @@ bool enx_frame_refutes(const struct enx_frame *frame,
 {
 	struct enx_term top =
 		plus(frame->reg[rule->cfa_base], rule->cfa_offset);
+	struct enx_saved rbp = { 0 };
 
 	if (rule->flags & ENX_RULE_DEREF)
 		top = plus(load(frame, top), rule->cfa_add);
+	/* The rule may know of a place that the frame has lost track of. */
+	if (!is_stack(top) && rule->saved[ENX_RBP].how != ENX_SAVED_SAME &&
+	    !locate(frame, ENX_RBP, &rbp))
+		return false;
 	if (!same(top, cfa))
 		return true;
 	for (int reg = 0; reg < ENX_REGISTERS; reg++) {

@@ -29,12 +29,14 @@ static bool has_cases(const struct enx_body *body, size_t known, uint64_t jump)
 	size_t rank = enx_vec_rank(body->cases.items, known,
 				   sizeof(*body->cases.items), jump);
 
-	return rank < known && body->cases.items[rank].from == jump;
+	return rank < known && body->cases.items[rank].from == jump &&
+	       !body->cases.items[rank].guessed;
 }
 
-static void add_case(struct finder *finder, uint64_t from, uint64_t to)
+static void add_case(struct finder *finder, uint64_t from, uint64_t to,
+		     bool guessed)
 {
-	vec_push(&finder->body.cases, { from, to });
+	vec_push(&finder->body.cases, { from, to, guessed });
 	vec_push(&finder->roots, to);
 }
 
@@ -49,38 +51,59 @@ static void add_table_cases(struct finder *finder)
 			continue;
 		enx_table_read(finder->program, node->input, &finder->targets);
 		vec_for_each(target, &finder->targets)
-			add_case(finder, node->insn.address, *target);
+			add_case(finder, node->insn.address, *target, false);
 	}
 }
 
-/* With a jump whose table is unknown, holes in the function are its cases. */
-static void add_hole_cases(struct finder *finder)
+/* Which of two jumps with unknown targets is the likelier to stay inside. */
+static const struct enx_node *likelier(const struct enx_body *body,
+				       size_t known, const struct enx_node *old,
+				       const struct enx_node *node)
 {
-	const struct enx_program *program = finder->program;
+	if (!enx_insn_jumps_indirectly(&node->insn) ||
+	    enx_operand_is_static(&node->insn.dst) ||
+	    has_cases(body, known, node->insn.address) ||
+	    (old && old->input.kind >= ENX_VALUE_LABEL &&
+	     node->input.kind < ENX_VALUE_LABEL))
+		return old;
+	return node;
+}
+
+/*
+ * Such a jump may lead to any hole in the function, and to any label that it
+ * takes the address of. The flow drops those that prove to be functions.
+ */
+static void add_guessed_cases(struct finder *finder)
+{
+	struct enx_program *program = finder->program;
 	struct enx_body *body = &finder->body;
+	const struct enx_node *jump = NULL, *last;
 	size_t known = body->cases.count;
-	uint64_t jump = 0;
+	uint64_t end;
 
-	for (size_t i = enx_body_find(body, body->entry);
-	     i + 1 < body->nodes.count; i++) {
-		const struct enx_node *node = &body->nodes.items[i];
-		uint64_t at = enx_insn_end(&node->insn),
-			 end = node[1].insn.address, hole;
+	vec_for_each(node, &body->nodes)
+		jump = likelier(body, known, jump, node);
+	if (!jump)
+		return;
+	end = enx_seeds_next_start(program, body->entry,
+				   program->image.code_end);
+	enx_program_spend(program, (end - body->entry) / 16);
+	last = vec_last(&body->nodes);
 
-		if (enx_insn_jumps_indirectly(&node->insn) &&
-		    !enx_operand_is_static(&node->insn.dst) &&
-		    node->input.kind >= ENX_VALUE_LABEL &&
-		    !has_cases(body, known, node->insn.address))
-			jump = node->insn.address;
-		if (at >= end)
+	vec_for_each(node, &body->nodes) {
+		uint64_t taken = enx_insn_taken(&program->image, &node->insn);
+		uint64_t hole = enx_insn_end(&node->insn);
+
+		jump = likelier(body, known, jump, node);
+		if (taken > body->entry && taken < end &&
+		    enx_body_find(body, taken) == ENX_MAP_NONE)
+			add_case(finder, jump->insn.address, taken, true);
+		if (node == last || hole < body->entry ||
+		    node[1].insn.address >= end || hole >= node[1].insn.address)
 			continue;
-		hole = enx_insn_skip_padding(&program->image, at);
-		for (; at < end && enx_program_spend(finder->program, 1); at++)
-			if (enx_program_byte(program, at) &
-			    (ENX_BYTE_START | ENX_BYTE_OWNED))
-				return;
-		if (jump && hole < end)
-			add_case(finder, jump, hole);
+		hole = enx_insn_skip_padding(&program->image, hole);
+		if (hole < node[1].insn.address)
+			add_case(finder, jump->insn.address, hole, true);
 	}
 }
 
@@ -93,13 +116,15 @@ static void gather(struct finder *finder, const struct enx_arrival *entry)
 	finder->roots.count = 0;
 	vec_push(&finder->roots, entry->address);
 	for (int round = 1;; round++) {
+		size_t known = body->nodes.count;
+
 		enx_body_descend(body, finder->program, &finder->roots);
 		enx_inputs_find(body, finder->program);
-		if (round == MAX_ROUNDS)
+		if (round == MAX_ROUNDS || body->nodes.count == known)
 			return;
 		add_table_cases(finder);
 		if (!finder->roots.count)
-			add_hole_cases(finder);
+			add_guessed_cases(finder);
 		if (!finder->roots.count)
 			return;
 	}

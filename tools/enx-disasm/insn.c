@@ -170,11 +170,10 @@ static bool decode(const struct enx_image *image, uint64_t address,
 				   .length = raw.length,
 				   .op = classify(&raw),
 				   .odd = is_odd(&raw) };
-	/* A lone breakpoint is not padding, and a handler may return from it.
-	 */
+	/* A handler may return from a lone breakpoint. */
 	if (raw.mnemonic == ZYDIS_MNEMONIC_INT3 && left > 1 &&
 	    bytes[1] != bytes[0] && enx_insn_end(insn) % 16)
-		insn->op = ENX_OP_OTHER;
+		insn->op = ENX_OP_NOP;
 	if (insn->op == ENX_OP_NOP || !raw.operand_count)
 		return true;
 	if (ZYAN_FAILED(ZydisDecoderDecodeOperands(

@@ -43,6 +43,17 @@ static bool loses_register(const struct enx_rule *before,
 	return false;
 }
 
+/*
+ * Compilers change the rule after a call only if the call does not return. A
+ * fragment that begins with a landing pad gets a nop first, which never runs.
+ */
+static bool may_stop(const struct enx_body *body, uint32_t index)
+{
+	uint8_t op = body->nodes.items[index].insn.op;
+
+	return op == ENX_OP_CALL || (!index && op == ENX_OP_NOP);
+}
+
 /* A cheap test that compilers' unwind data nearly always passes. */
 static bool is_suspect(const struct enx_program *program,
 		       const struct enx_body *body, uint32_t index)
@@ -61,7 +72,7 @@ static bool is_suspect(const struct enx_program *program,
 	if (node->target != ENX_MAP_NONE &&
 	    cfa_jumps(rule, insn, rule_of(program, body, node->target)))
 		return true;
-	if (node->next == ENX_MAP_NONE || insn->op == ENX_OP_CALL)
+	if (node->next == ENX_MAP_NONE || may_stop(body, index))
 		return false;
 	next = rule_of(program, body, node->next);
 	if (rule == next && !(insn->writes & ~ENX_CALLER_SAVED))
@@ -78,7 +89,6 @@ static bool same_cfa(const struct enx_rule *a, const struct enx_rule *b)
 	return enx_rule_same_base(a, b) && a->cfa_offset == b->cfa_offset;
 }
 
-/* Compilers change the rule after a call only if the call does not return. */
 static void stop_calls(const struct enx_program *program, struct enx_body *body)
 {
 	struct enx_node *nodes = body->nodes.items;
@@ -86,7 +96,7 @@ static void stop_calls(const struct enx_program *program, struct enx_body *body)
 	for (uint32_t i = 0; i < body->nodes.count; i++) {
 		uint32_t next = nodes[i].next;
 
-		if (nodes[i].insn.op != ENX_OP_CALL)
+		if (!may_stop(body, i))
 			continue;
 		while (next != ENX_MAP_NONE && nodes[next].padding)
 			next = nodes[next].next;
@@ -96,7 +106,7 @@ static void stop_calls(const struct enx_program *program, struct enx_body *body)
 	}
 }
 
-/* They also leave branches to nowhere in particular, which are never taken. */
+/* Compilers leave branches to nowhere in particular, which are never taken. */
 static void cut_branches(const struct enx_program *program,
 			 struct enx_body *body)
 {

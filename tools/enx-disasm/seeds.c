@@ -88,7 +88,8 @@ static void scan(struct enx_program *program, struct enx_range text,
 				enx_program_note(program, &insn);
 			if (enx_insn_jumps(&insn) && insn.dst.value < at &&
 			    insn.length >= 5)
-				vec_push(backward, { at, insn.dst.value });
+				vec_push(backward,
+					 { .from = at, .to = insn.dst.value });
 		}
 		at = next;
 	}

@@ -124,11 +124,19 @@ struct enx_value enx_values_input(const struct enx_values *values,
 				  const struct enx_image *image,
 				  const struct enx_insn *insn)
 {
+	struct enx_value target;
+
 	if (insn->op == ENX_OP_SYSCALL)
 		return values->reg[ENX_RAX];
-	if (enx_insn_jumps_indirectly(insn))
-		return evaluate(values, image, &insn->dst);
-	return unknown;
+	if (!enx_insn_jumps_indirectly(insn))
+		return unknown;
+	target = evaluate(values, image, &insn->dst);
+	/* Data plus something is code only if the something came from that
+	 * table. */
+	if (target.kind == ENX_VALUE_LABEL &&
+	    !enx_image_in_text(image, target.number))
+		target.kind = ENX_VALUE_CASE;
+	return target;
 }
 
 bool enx_values_meet(struct enx_values *values, const struct enx_values *other)
