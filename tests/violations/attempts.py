@@ -3,8 +3,8 @@
 import signal
 from dataclasses import dataclass
 
-from violations import Case, Stop
 from harness import PROGRAMS, Machine, Result
+from violations import Case, Stop
 
 VIOLATE = PROGRAMS / "violations/violate"
 PLUGIN = PROGRAMS / "violations/plugin.so"

@@ -1,0 +1,24 @@
+"""Every case in cases/ and exceptions.cc behaves under enx as it does without."""
+
+import pytest
+from innocent import AWKWARD, EXCEPTIONS, assert_same, cases_of
+
+# The analyser must not or cannot be started, so the plugin is walked by its unwind data.
+MAPLESS = {
+    "plugin_after_unshare",
+    "plugin_at_resource_limits",
+    "plugin_in_chroot",
+    "plugin_under_filter",
+}
+# The signal interrupted no object's code.
+UNROOTED = {"call_to_null", "signal_during_generated_code"}
+
+
+@pytest.mark.parametrize("name", cases_of(AWKWARD))
+def test_c(root, debian, name):
+    assert_same(root, debian, [AWKWARD, name], mapless=name in MAPLESS, unrooted=name in UNROOTED)
+
+
+@pytest.mark.parametrize("name", cases_of(EXCEPTIONS))
+def test_cxx(root, debian, name):
+    assert_same(root, debian, [EXCEPTIONS, name])
