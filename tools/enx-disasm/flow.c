@@ -12,9 +12,10 @@ struct run {
 	struct enx_body *body;
 	uint32_t *parent; /* the node that first led to each */
 	enx_words pending, successors;
-	/* Calls wait their turn, so that jumps have the first word. */
-	enx_words calls;
-	size_t calls_done;
+	/* Calls and indirect jumps wait, so that sure paths have the first
+	 * word. */
+	enx_words waiting;
+	size_t waiting_done;
 	uint32_t jump; /* the last indirect one with a frame, if any */
 	bool merging; /* else each node keeps the first frame that it gets */
 	bool restart;
@@ -104,6 +105,7 @@ static void check_return(struct run *run, uint32_t index)
 static void arrive(struct run *run, uint32_t from, uint32_t to,
 		   const struct enx_frame *frame)
 {
+	const struct enx_insn *insn = &node_at(run, to)->insn;
 	struct enx_flow *flow = run->flow;
 	int64_t height, other;
 
@@ -120,8 +122,9 @@ static void arrive(struct run *run, uint32_t from, uint32_t to,
 	} else if (!enx_frame_meet(&flow->before[to], frame)) {
 		return;
 	}
-	if (!run->merging && enx_insn_waits(&node_at(run, to)->insn))
-		vec_push(&run->calls, to);
+	if (!run->merging &&
+	    (enx_insn_waits(insn) || enx_insn_jumps_indirectly(insn)))
+		vec_push(&run->waiting, to);
 	else
 		vec_push(&run->pending, to);
 }
@@ -153,8 +156,8 @@ static void start_at(struct run *run, uint32_t index,
 	       enx_program_spend(run->program, 1)) {
 		if (run->pending.count)
 			visit(run, vec_pop(&run->pending));
-		else if (run->calls_done < run->calls.count)
-			visit(run, run->calls.items[run->calls_done++]);
+		else if (run->waiting_done < run->waiting.count)
+			visit(run, run->waiting.items[run->waiting_done++]);
 		else
 			break;
 	}
@@ -187,7 +190,7 @@ static void start_at_the_rest(struct run *run)
 static void pass(struct run *run, const struct enx_frame *entry)
 {
 	memset(run->flow->reached, 0, run->body->nodes.count);
-	run->pending.count = run->calls.count = run->calls_done = 0;
+	run->pending.count = run->waiting.count = run->waiting_done = 0;
 	run->jump = ENX_MAP_NONE;
 	run->restart = false;
 	start_at(run, enx_body_find(run->body, run->body->entry), entry);
@@ -211,7 +214,7 @@ void enx_flow_run(struct enx_flow *flow, struct enx_body *body,
 	run.merging = true;
 	pass(&run, entry);
 
-	free(run.calls.items);
+	free(run.waiting.items);
 	free(run.successors.items);
 	free(run.pending.items);
 	free(run.parent);

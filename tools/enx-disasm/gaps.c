@@ -55,56 +55,78 @@ static void add_table_cases(struct finder *finder)
 	}
 }
 
-/* Which of two jumps with unknown targets is the likelier to stay inside. */
-static const struct enx_node *likelier(const struct enx_body *body,
-				       size_t known, const struct enx_node *old,
-				       const struct enx_node *node)
+static bool is_unresolved(const struct enx_body *body, size_t known,
+			  const struct enx_node *node)
 {
-	if (!enx_insn_jumps_indirectly(&node->insn) ||
-	    enx_operand_is_static(&node->insn.dst) ||
-	    has_cases(body, known, node->insn.address) ||
-	    (old && old->input.kind >= ENX_VALUE_LABEL &&
-	     node->input.kind < ENX_VALUE_LABEL))
-		return old;
-	return node;
+	return enx_insn_jumps_indirectly(&node->insn) &&
+	       !enx_operand_is_static(&node->insn.dst) &&
+	       !has_cases(body, known, node->insn.address);
 }
 
-/*
- * Such a jump may lead to any hole in the function, and to any label that it
- * takes the address of. The flow drops those that prove to be functions.
+/* A label that the function takes the address of is for the next such jump. */
+static void guess_labels(struct finder *finder, size_t known, uint64_t jump,
+			 uint64_t end)
+{
+	struct enx_body *body = &finder->body;
+
+	for (size_t i = body->nodes.count; i--;) {
+		const struct enx_node *node = &body->nodes.items[i];
+		uint64_t taken =
+			enx_insn_taken(&finder->program->image, &node->insn);
+
+		if (is_unresolved(body, known, node))
+			jump = node->insn.address;
+		if (taken > body->entry && taken < end &&
+		    enx_body_find(body, taken) == ENX_MAP_NONE)
+			add_case(finder, jump, taken, true);
+	}
+}
+
+/* A hole is a case of the last one before it that is not a plain pointer. */
+static void guess_holes(struct finder *finder, size_t known, uint64_t jump,
+			uint64_t end)
+{
+	struct enx_body *body = &finder->body;
+	bool computed = false;
+
+	for (size_t i = enx_body_find(body, body->entry);
+	     i + 1 < body->nodes.count; i++) {
+		const struct enx_node *node = &body->nodes.items[i];
+		uint64_t hole = enx_insn_end(&node->insn),
+			 next = node[1].insn.address;
+
+		if (is_unresolved(body, known, node) &&
+		    (!computed || node->input.kind >= ENX_VALUE_LABEL)) {
+			jump = node->insn.address;
+			computed = node->input.kind >= ENX_VALUE_LABEL;
+		}
+		if (hole < next && next < end &&
+		    (hole = enx_insn_skip_padding(&finder->program->image,
+						  hole)) < next)
+			add_case(finder, jump, hole, true);
+	}
+}
+
+/* For jumps whose targets are unknown. The flow drops guesses that prove wrong.
  */
 static void add_guessed_cases(struct finder *finder)
 {
 	struct enx_program *program = finder->program;
 	struct enx_body *body = &finder->body;
-	const struct enx_node *jump = NULL, *last;
 	size_t known = body->cases.count;
-	uint64_t end;
+	uint64_t jump = 0, end;
 
 	vec_for_each(node, &body->nodes)
-		jump = likelier(body, known, jump, node);
+		if (is_unresolved(body, known, node))
+			jump = node->insn.address;
 	if (!jump)
 		return;
 	end = enx_seeds_next_start(program, body->entry,
 				   program->image.code_end);
 	enx_program_spend(program, (end - body->entry) / 16);
-	last = vec_last(&body->nodes);
-
-	vec_for_each(node, &body->nodes) {
-		uint64_t taken = enx_insn_taken(&program->image, &node->insn);
-		uint64_t hole = enx_insn_end(&node->insn);
-
-		jump = likelier(body, known, jump, node);
-		if (taken > body->entry && taken < end &&
-		    enx_body_find(body, taken) == ENX_MAP_NONE)
-			add_case(finder, jump->insn.address, taken, true);
-		if (node == last || hole < body->entry ||
-		    node[1].insn.address >= end || hole >= node[1].insn.address)
-			continue;
-		hole = enx_insn_skip_padding(&program->image, hole);
-		if (hole < node[1].insn.address)
-			add_case(finder, jump->insn.address, hole, true);
-	}
+	guess_labels(finder, known, jump, end);
+	if (!finder->roots.count)
+		guess_holes(finder, known, jump, end);
 }
 
 static void gather(struct finder *finder, const struct enx_arrival *entry)
