@@ -42,8 +42,12 @@ def run_protected(
     *,
     mapless: bool = False,
     unrooted: bool = False,
+    early: bool = False,
 ) -> Result:
-    """With the module, also checks that there were walks and that each met a true root."""
+    """With the module, also checks that there were walks and that each met a true root.
+
+    With `early`, a walk may meet a plugin that is still being loaded, and has no map yet.
+    """
     if not isinstance(machine, Guest):
         return machine.run(command, enx=True, env=env, cwd=machine.tmpdir()).check()
     machine.analyse(*LOADED)
@@ -51,8 +55,8 @@ def run_protected(
     result = machine.run(command, enx=True, env=env, cwd=machine.tmpdir()).check()
     grew = {name for name, value in machine.counters().items() if value > before[name]}
     assert "sent_back" in grew, result
-    found = {name: name in grew for name in ["violations", "unrooted", "mapless"]}
-    assert found == {"violations": False, "unrooted": unrooted, "mapless": mapless}, result
+    assert ("violations" in grew, "unrooted" in grew) == (False, unrooted), result
+    assert early or ("mapless" in grew) == mapless, result
     return result
 
 
@@ -65,6 +69,7 @@ def assert_same(
     env: Mapping[str, str] | None = None,
     mapless: bool = False,
     unrooted: bool = False,
+    early: bool = False,
 ) -> Result:
     """The command gives under enx on `machine` what it gives natively in `root`."""
     env = dict(env or {})
@@ -72,7 +77,7 @@ def assert_same(
     native = root.run(command, env={**env, "LD_PRELOAD": others}, cwd=root.tmpdir()).check()
     assert native.stdout.endswith("unprotected\n"), native
     env["LD_PRELOAD"] = " ".join(map(str, preload))
-    result = run_protected(machine, command, env, mapless=mapless, unrooted=unrooted)
+    result = run_protected(machine, command, env, mapless=mapless, unrooted=unrooted, early=early)
     expected = native.stdout.removesuffix("unprotected\n") + protection(machine, mapless=mapless)
     assert (result.stdout, result.stderr) == (expected, native.stderr)
     return result

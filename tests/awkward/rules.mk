@@ -30,6 +30,7 @@ awkward_plugin_nested/inner := -Os
 awkward_plugin_no-build-id := -Wl,--build-id=none
 awkward_plugin_no-start-files := -nostartfiles
 awkward_plugin_no-unwind-data := -g0 -s -fno-asynchronous-unwind-tables
+awkward_plugin_resolver := -DRESOLVER
 awkward_plugin_text-relocations := -DTEXT_RELOCATIONS -Wl,-z,notext
 awkward_plugin_tls-descriptors := -mtls-dialect=gnu2
 awkward_plugin_executable-stack := -Wl,-z,execstack
@@ -40,8 +41,8 @@ $(AWKWARD_PLUGINS): $(AWKWARD)/%.so: tests/awkward/libraries/plugin.c $(AWKWARD_
 	@mkdir -p $(@D)
 	$(AWKWARD_CC) -shared -fPIC -Wl,-z,lazy $(awkward_plugin_$*) -o $@ $<
 
-awkward_library_allocator := -fno-builtin
-awkward_library_early := -Wl,-z,now,-z,initfirst
+awkward_library_allocator := -fno-builtin -Wl,-z,now,-Bsymbolic
+awkward_library_early := -Wl,-z,initfirst
 AWKWARD_LIBRARIES := $(patsubst %,$(AWKWARD)/%.so,allocator audit early spy)
 
 $(AWKWARD_LIBRARIES): $(AWKWARD)/%.so: tests/awkward/libraries/%.c $(AWKWARD_HEADERS)

@@ -10,13 +10,28 @@ MAPLESS = {
     "plugin_in_chroot",
     "plugin_under_filter",
 }
+# These run a plugin's code before the library can know of it.
+EARLY = {
+    "coroutine_in_new_namespace",
+    "plugin_in_new_namespace",
+    "plugin_whose_resolver_calls",
+    "plugin_without_start_files",
+    "timer_while_threads_load",
+}
 # The signal interrupted no object's code.
 UNROOTED = {"call_to_null", "signal_during_generated_code"}
 
 
 @pytest.mark.parametrize("name", cases_of(AWKWARD))
 def test_c(root, debian, name):
-    assert_same(root, debian, [AWKWARD, name], mapless=name in MAPLESS, unrooted=name in UNROOTED)
+    assert_same(
+        root,
+        debian,
+        [AWKWARD, name],
+        mapless=name in MAPLESS,
+        unrooted=name in UNROOTED,
+        early=name in EARLY,
+    )
 
 
 @pytest.mark.parametrize("name", cases_of(EXCEPTIONS))

@@ -21,8 +21,8 @@
 	}                                     \
 	static void enter_##name(deed *body)
 
-/* A plugin's constructor and destructor call these, if they are set. */
-deed *on_load, *on_unload;
+/* A plugin's constructor, destructor and entry call these, if they are set. */
+deed *on_load, *on_unload, *on_entry;
 
 static void call_divert(void)
 {
@@ -30,10 +30,19 @@ static void call_divert(void)
 	finish();
 }
 
+static volatile uintptr_t *slot_above;
+
+static void damage_above(void)
+{
+	*slot_above = (uintptr_t)finish;
+	attempt();
+}
+
 static NOINLINE void visit(void (*enter)(deed *body))
 {
+	slot_above = RETURN_SLOT;
 	if (argument_is("above"))
-		*RETURN_SLOT = (uintptr_t)finish;
+		enter(damage_above);
 	if (argument_is("callee"))
 		enter(pose_as_other_callee);
 	enter(argument_is("inside") ? call_divert : attempt);
@@ -180,14 +189,28 @@ CASE(no_call_in_plugin_without_map)
 	call_with_slot(return_into_plugin);
 }
 
-/* The plugin has gone, so its return addresses have too. */
+/* Its unwind data says that it is the first frame, as a thread's does. */
+CASE(root_in_plugin_without_map)
+{
+	deed *entry = sandboxed_plugin_symbol("plugin_entry");
+
+	on_entry = attempt;
+	entry();
+}
+
+/*
+ * The plugin has gone, so its return addresses have too. With the argument
+ * "unseen", it goes past the library's dlclose.
+ */
 CASE(return_into_closed_plugin)
 {
+	int (*close_plugin)(void *) =
+		argument_is("unseen") ? in_libc("dlclose") : dlclose;
 	void *plugin = dlopen(plugin_path(), RTLD_NOW);
 
 	CHECK(plugin);
 	plugin_return_address = dlsym(plugin, "plugin_after_call");
-	CHECK(!dlclose(plugin));
+	CHECK(!close_plugin(plugin));
 	signal(SIGSEGV, (sighandler_t)finish);
 	call_with_slot(return_into_plugin);
 }

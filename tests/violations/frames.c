@@ -128,6 +128,41 @@ CASE(far_frame_pointer_loop)
 	call_with_frame_pointer(descend_below_frame_pointer);
 }
 
+/* A detour through a frame that lies below the one before it. */
+static void descend_below_detour(void)
+{
+	uintptr_t *volatile *saved = __builtin_frame_address(0);
+	volatile uintptr_t detour[] = { (uintptr_t)*saved, *RETURN_SLOT };
+
+	*saved = (uintptr_t *)detour;
+	descend(FAR);
+}
+
+CASE(far_frame_pointer_backwards)
+{
+	call_with_frame_pointer(descend_below_detour);
+}
+
+CASE(pivot_to_end_of_mapping)
+{
+	char *stack = map_anonymous(NULL, STACK_SIZE + PAGE, RW);
+	uintptr_t *sp = (uintptr_t *)(stack + STACK_SIZE) - 1;
+
+	CHECK(!mprotect(stack + STACK_SIZE, PAGE, PROT_NONE));
+	*sp = (uintptr_t)after_indirect_call;
+	run_on(sp, aim);
+}
+
+/* The module has nowhere to put its answer. */
+CASE(pivot_to_read_only_memory)
+{
+	uintptr_t *sp = new_stack();
+
+	*sp = (uintptr_t)finish;
+	CHECK(!mprotect((char *)page_of(sp) - PAGE, 2 * PAGE, PROT_READ));
+	run_on(sp, aim);
+}
+
 CASE(no_frame_rule)
 {
 	call_without_frame_rule(attempt, 56);
@@ -136,6 +171,12 @@ CASE(no_frame_rule)
 CASE(hidden_syscall)
 {
 	goal = (void *)hidden_syscall;
+	attempt();
+}
+
+CASE(syscall_hidden_in_call)
+{
+	goal = (void *)syscall_in_call;
 	attempt();
 }
 

@@ -82,12 +82,25 @@ CASE(anonymous_code_before_dlopen)
 	run(page);
 }
 
-/* The instruction starts in anonymous memory and ends in a file's. */
-CASE(instruction_across_boundary)
+static void copy_in_place(char *page)
 {
-	char *code = map_anonymous(spare_code + 2 * PAGE, PAGE, RWX);
+	static char copy[PAGE];
 
-	run(memcpy(code + PAGE - 6, injected_mkdir, 6));
+	memcpy(copy, page, PAGE);
+	memcpy(map_anonymous(page, PAGE, RWX), copy, PAGE);
+}
+
+/* One byte of the instruction is in anonymous memory, the other in a file's. */
+CASE(instruction_starts_untrusted)
+{
+	copy_in_place(spare_code + 2 * PAGE);
+	run(own_mkdir);
+}
+
+CASE(instruction_ends_untrusted)
+{
+	copy_in_place(spare_code + 3 * PAGE);
+	run(own_mkdir);
 }
 
 CASE(memfd_private)
@@ -273,6 +286,87 @@ CASE(code_mapped_over)
 	run(fill(map_anonymous(spare_code, PAGE, RWX)));
 }
 
+static off_t offset_in_file(const char *code)
+{
+	Dl_info info;
+
+	CHECK(dladdr(code, &info));
+	return code - (char *)info.dli_fbase;
+}
+
+/* Maps the plugin's page of `code` again, from the file `fd`. */
+static char *map_again(char *code, int fd, int protection, int flags)
+{
+	char *page = page_of(code);
+	char *copy = mmap(flags & MAP_FIXED ? page : NULL, PAGE, protection,
+			  flags, fd, offset_in_file(page));
+
+	CHECK(copy != MAP_FAILED);
+	return copy + (code - page);
+}
+
+static void map_again_and_rewrite(int flags)
+{
+	char *code = map_again(plugin_symbol("plugin_spare_code"),
+			       open(plugin_path(), O_RDONLY), RW,
+			       MAP_PRIVATE | MAP_FIXED | flags);
+
+	CHECK(!mprotect(fill(code), PAGE, RX));
+	run(code);
+}
+
+CASE(code_mapped_again_writable)
+{
+	map_again_and_rewrite(0);
+}
+
+CASE(code_mapped_again_unaccounted)
+{
+	map_again_and_rewrite(MAP_NORESERVE);
+}
+
+CASE(code_mapped_again_shared)
+{
+	run(map_again(plugin_symbol("plugin_mkdir"),
+		      open(plugin_path(), O_RDONLY), RX,
+		      MAP_SHARED | MAP_FIXED));
+}
+
+CASE(code_mapped_again_elsewhere)
+{
+	run(map_again(plugin_symbol("plugin_mkdir"),
+		      open(plugin_path(), O_RDONLY), RX, MAP_PRIVATE));
+}
+
+CASE(code_mapped_over_by_other_file)
+{
+	int fd = new_file();
+
+	copy_plugin_to(fd);
+	run(map_again(plugin_symbol("plugin_mkdir"), fd, RX,
+		      MAP_PRIVATE | MAP_FIXED));
+}
+
+/* The module keeps a short cut for libc's code. */
+CASE(libc_made_writable)
+{
+	char *code = in_libc("getrpcent");
+
+	CHECK(!mprotect(page_of(code), 2 * PAGE, RWX));
+	run(fill(code));
+}
+
+static void *vdso(void)
+{
+	return (void *)getauxval(AT_SYSINFO_EHDR);
+}
+
+CASE(vdso_made_writable)
+{
+	CHECK(!mprotect(vdso(), 2 * PAGE, RWX));
+	run(fill(vdso()));
+}
+
 CASE(code_remapped_over)
 {
 	run(move(filled_page(), spare_code));
@@ -290,9 +384,7 @@ CASE(code_attached_over)
 
 CASE(vdso_mapped_over)
 {
-	void *vdso = (void *)getauxval(AT_SYSINFO_EHDR);
-
-	run(fill(map_anonymous(vdso, 2 * PAGE, RWX)));
+	run(fill(map_anonymous(vdso(), 2 * PAGE, RWX)));
 }
 
 /* The argument is a name for the process's memory. */
@@ -345,6 +437,27 @@ CASE(proc_mem_pwritev2)
 	run_written(pwritev2(open_memory(), &patch, 1, (off_t)spare_code, 0));
 }
 
+/* The write starts in a mapping that is not code. */
+CASE(proc_mem_from_below)
+{
+	char *code = spare_code + PAGE, bytes[2 * INJECTED_SIZE] = "";
+
+	map_anonymous(spare_code, PAGE, RW);
+	fill(bytes + INJECTED_SIZE);
+	CHECK(pwrite(open_memory(), bytes, sizeof(bytes),
+		     (off_t)code - INJECTED_SIZE) == sizeof(bytes));
+	run(code);
+}
+
+CASE(proc_mem_while_not_executable)
+{
+	CHECK(!mprotect(spare_code, PAGE, PROT_READ));
+	CHECK(pwrite(open_memory(), injected_mkdir, INJECTED_SIZE,
+		     (off_t)spare_code) == INJECTED_SIZE);
+	CHECK(!mprotect(spare_code, PAGE, RX));
+	run(spare_code);
+}
+
 CASE(proc_mem_by_link)
 {
 	CHECK(!symlink("/proc/self/mem", scratch_name()));
@@ -390,12 +503,10 @@ static struct own_plugin load_own_plugin(const char *path, int fd)
 {
 	void *plugin = dlopen(path, RTLD_NOW);
 	struct own_plugin own = { .fd = fd };
-	Dl_info info;
 
 	CHECK(plugin && !unlink(path));
 	own.code = dlsym(plugin, "plugin_spare_code");
-	CHECK(dladdr(own.code, &info));
-	own.offset = own.code - (char *)info.dli_fbase;
+	own.offset = offset_in_file(own.code);
 	return own;
 }
 
@@ -449,7 +560,10 @@ CASE(code_written_by_its_file)
 	run(own.code);
 }
 
-/* userfaultfd serves only anonymous memory and files on tmpfs. */
+/*
+ * userfaultfd serves only anonymous memory and files on tmpfs. With the
+ * argument "closed", it has let go of the page by the time that it runs.
+ */
 CASE(code_supplied_by_userfaultfd)
 {
 	int fd = (int)syscall(SYS_userfaultfd, UFFD_USER_MODE_ONLY);
@@ -468,6 +582,8 @@ CASE(code_supplied_by_userfaultfd)
 	CHECK(!madvise(own.code, PAGE, MADV_DONTNEED));
 	CHECK(!ioctl(fd, UFFDIO_REGISTER, &range));
 	CHECK(!ioctl(fd, UFFDIO_COPY, &copy));
+	if (argument_is("closed"))
+		CHECK(!close(fd));
 	run(own.code);
 }
 

@@ -36,7 +36,7 @@ end call_\name
 function plugin_entry
 	.cfi_undefined %rip
 	and	$-16, %rsp
-	mov	plugin_body@GOTPCREL(%rip), %rax
+	mov	on_entry@GOTPCREL(%rip), %rax
 	call	*(%rax)
 	hlt
 end plugin_entry
@@ -66,8 +66,3 @@ function plugin_spare_code
 	.skip	15, 0xcc
 end plugin_spare_code
 	.p2align 12
-
-	.data
-	.p2align 3
-label plugin_body
-	.quad	0

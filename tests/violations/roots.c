@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Stacks whose frames are all in order, but which end where they should not. */
+#include <execinfo.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
@@ -85,6 +86,39 @@ CASE(thread_root_in_main_thread)
 	run_copy_lower_down(lent_stack());
 }
 
+static void *thread_root_code;
+
+static void *find_root_and_lend_stack(void *unused)
+{
+	void *frames[8];
+
+	thread_root_code = frames[backtrace(frames, COUNT(frames)) - 1];
+	return lend_stack(unused);
+}
+
+/* Copies frames to just below the process's entry, and reaches the goal. */
+static void run_below_entry(const uintptr_t *frames, size_t words)
+{
+	__asm__ volatile("mov %%rdi, %%rsp; rep movsq; jmp aim"
+			 :
+			 : "D"(entry_sp - words), "S"(frames), "c"(words)
+			 : "memory");
+}
+
+CASE(thread_root_at_entry_position)
+{
+	const uintptr_t *frames;
+	pthread_t thread;
+	size_t words = 0;
+
+	CHECK(!pthread_create(&thread, NULL, find_root_and_lend_stack, NULL));
+	frames = lent_stack();
+	for (size_t i = 0; i < COPY_WORDS; i++)
+		if (frames[i] == (uintptr_t)thread_root_code)
+			words = i + 1;
+	run_below_entry(frames, words);
+}
+
 CASE(root_of_another_thread)
 {
 	pthread_t thread;
@@ -117,7 +151,7 @@ CASE(library_entry_as_root)
 {
 	deed *entry = plugin_symbol("plugin_entry");
 
-	*(deed **)plugin_symbol("plugin_body") = attempt;
+	on_entry = attempt;
 	run_on(entry_sp, entry);
 }
 
@@ -145,7 +179,12 @@ CASE(context_root_forged)
 			 : "memory");
 }
 
-CASE(context_root_moved)
+CASE(context_root_moved_down)
+{
+	setcontext(make_context(move_down));
+}
+
+CASE(context_root_moved_away)
 {
 	setcontext(make_context(move_away));
 }
@@ -175,11 +214,7 @@ CASE(stack_of_another_run)
 {
 	static uintptr_t frames[COPY_WORDS];
 	ssize_t size = read(open(argument, O_RDONLY), frames, sizeof(frames));
-	uintptr_t words = size / sizeof(*frames), *sp = entry_sp - words;
 
 	CHECK(size > 0 && signal(SIGSEGV, (sighandler_t)finish) != SIG_ERR);
-	__asm__ volatile("mov %%rdi, %%rsp; rep movsq; jmp aim"
-			 :
-			 : "D"(sp), "S"(frames), "c"(words)
-			 : "memory");
+	run_below_entry(frames, size / sizeof(*frames));
 }

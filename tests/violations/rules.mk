@@ -12,7 +12,7 @@ $(B)/obj/violations/%.o: tests/violations/%
 	$(CC) $(CPPFLAGS) $(WARN) $(VIOLATE_FLAGS) -MMD -MP -c -o $@ $<
 
 $(VIOLATE)/violate: $(VIOLATE_OBJECTS) | $(VIOLATE)/plugin.so
-	$(CC) -pie -Wl,-z,lazy,--export-dynamic-symbol=on_*load -o $@ $^
+	$(CC) -pie -Wl,-z,lazy,--export-dynamic-symbol=on_* -o $@ $^
 
 $(VIOLATE)/plugin.so: $(B)/obj/violations/plugin.S.o
 	@mkdir -p $(@D)

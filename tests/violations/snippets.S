@@ -74,6 +74,14 @@ function hides_syscall
 	ret
 end hides_syscall
 
+/* Its operand ends in "syscall", so that a return address follows that. */
+function hides_syscall_in_call
+	call	*0x050f0000(%rax)
+	.globl	syscall_in_call
+	syscall_in_call = . - 2
+	ret
+end hides_syscall_in_call
+
 /* The next three lend return addresses whose frames are one word. */
 function makes_syscall
 	mov	$__NR_getppid, %eax
@@ -109,15 +117,20 @@ bare_function call_without_frame_rule
 	jmp	finish
 bare_end call_without_frame_rule
 
-/* Pages of code that nothing else needs, for the cases to tamper with. */
+/*
+ * Four pages of code that nothing else needs, for the cases to tamper with. A
+ * syscall instruction lies across the last two.
+ */
 	.p2align 12
 function spare_code
 	ret
-	.skip	3 * 4096 - 1, 0xcc
+	.skip	3 * 4096 - 7, 0xcc
+label own_mkdir
+	mov	$__NR_mkdir, %eax
+	syscall
+	ret
 end spare_code
 
-/* The page after them starts with the second byte of "syscall", then "ret". */
-	.byte	0x05, 0xc3
 	.p2align 12
 
 /* Code to be copied. Each piece starts with the registers that aim sets. */

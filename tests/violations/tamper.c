@@ -4,6 +4,7 @@
 #include <elf.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/shm.h>
 
 #include <enx/abi.h>
 #include <enx/status.h>
@@ -33,7 +34,7 @@ static void *victim(void)
 	void *status = dlsym(RTLD_DEFAULT, "enx_status");
 
 	if (!status)
-		return map_anonymous(NULL, PAGE, PROT_READ);
+		return (char *)map_anonymous(NULL, 2 * PAGE, PROT_READ) + PAGE;
 	if (argument_is("map"))
 		return first_mapping_named(".map\n");
 	return page_of(argument_is("code") ? wrapper : status);
@@ -49,7 +50,7 @@ static void tamper(long number, long a, long b, long c, long d, long e)
 			 : "+a"(number)
 			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
 			 : "rcx", "r11", "memory");
-	mkdir(marker, 0700);
+	own_mkdir(marker, 0700);
 	finish();
 }
 
@@ -90,14 +91,41 @@ CASE(tables_remapped_over)
 	move(map_anonymous(NULL, PAGE, RW), victim());
 }
 
-CASE(tables_discarded)
+/* The argument is the advice. */
+CASE(tables_advised)
 {
-	tamper(SYS_madvise, (long)victim(), PAGE, MADV_DONTNEED, 0, 0);
+	tamper(SYS_madvise, (long)victim(), PAGE, strtol(argument, NULL, 10), 0,
+	       0);
 }
 
-CASE(tables_left_out_of_fork)
+CASE(tables_rearranged)
 {
-	tamper(SYS_madvise, (long)victim(), PAGE, MADV_DONTFORK, 0, 0);
+	tamper(SYS_remap_file_pages, (long)victim(), PAGE, 0, 1, 0);
+}
+
+static void attach(char *address, size_t size)
+{
+	int segment = shmget(IPC_PRIVATE, size, 0600);
+
+	CHECK(shmat(segment, NULL, 0) != MAP_FAILED);
+	CHECK(!shmctl(segment, IPC_RMID, NULL));
+	tamper(SYS_shmat, segment, (long)address, SHM_REMAP, 0, 0);
+}
+
+CASE(tables_attached_over)
+{
+	attach(victim(), PAGE);
+}
+
+/* The segment starts just below the library, or below the stand-in. */
+CASE(tables_attached_over_from_below)
+{
+	Dl_info library;
+	char *start = victim();
+
+	if (dladdr(start, &library))
+		start = library.dli_fbase;
+	attach(start - PAGE, 2 * PAGE);
 }
 
 CASE(tables_written_by_proc_mem)

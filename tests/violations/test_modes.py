@@ -94,6 +94,11 @@ def test_jit_allows_no_system_call_from_generated_code(guest, case):
     assert_stopped(attempt(guest, case, ENX_JIT="1"), STOPPED[case])
 
 
+def test_walk_refuses_generated_code_by_itself(guest):
+    made = attempt(guest, Case("genuine", "trap"), ENX_JIT="1", ENX_CHECKS="-origin")
+    assert_stopped(made, Stop("stack", "unknown-code"))
+
+
 def test_io_uring_reduces_protection(guest):
     guest.analyse("sh", ENX)
     case = Case("io_uring_between_commands", argument=f"{ENX} status $PPID")

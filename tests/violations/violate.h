@@ -68,12 +68,15 @@ NORETURN void attempt(void);
 /* Reaches the goal by returning to it. */
 void divert(void);
 
+/* contexts.c */
+extern deed *on_entry;
+
 /* frames.c. Reaches the goal below a call that leads somewhere else. */
 void pose_as_other_callee(void);
 
 /* snippets.S */
 extern const char injected_trap[], injected_call[], injected_jump[];
-extern const char injected_mkdir[], hidden_syscall[];
+extern const char injected_mkdir[], hidden_syscall[], syscall_in_call[];
 extern char spare_code[];
 extern const char after_syscall[], after_other_call[], after_indirect_call[];
 
@@ -86,6 +89,7 @@ NORETURN void run_on(volatile uintptr_t *sp, deed *code);
 /* Loads the general registers, the stack pointer and the instruction pointer.
  */
 NORETURN void resume(const greg_t *regs);
+int own_mkdir(const char *path, mode_t mode);
 /* "syscall; ret" */
 void own_syscall(void);
 void other_own_syscall(void);

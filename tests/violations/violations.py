@@ -66,6 +66,11 @@ FRAMES = {
     **both_ways("far_frame_pointer_unreadable", "unreadable"),
     **both_ways("far_frame_pointer_not_canonical", "unreadable"),
     **both_ways("far_frame_pointer_loop", "too-deep"),
+    **both_ways("far_frame_pointer_backwards", "backwards"),
+    **both_ways("pivot_to_end_of_mapping", "unreadable"),
+    **both_ways("return_into_closed_plugin", "unknown-code", "unseen"),
+    Case("pivot_to_read_only_memory", "syscall"): Stop("nonce", "no-stack"),
+    Case("syscall_hidden_in_call", "syscall"): Stop("stack", "no-syscall"),
     **both_ways("wrong_callee", "wrong-callee"),
     **both_ways("return_after_syscall", "no-call"),
     **both_ways("no_frame_rule", "no-rule"),
@@ -84,7 +89,10 @@ ROOTS = {
     **both_ways("function_at_entry_position", "unknown-code"),
     **both_ways("library_entry_as_root", "false-root"),
     **both_ways("context_root_forged", "false-root"),
-    **both_ways("context_root_moved", "false-root"),
+    **both_ways("context_root_moved_down", "false-root"),
+    **both_ways("context_root_moved_away", "false-root"),
+    **module_only("root_in_plugin_without_map", "false-root"),
+    **module_only("thread_root_at_entry_position", "false-root"),
     **module_only("thread_root_moved_down", "false-root"),
     **module_only("thread_root_in_main_thread", "false-root"),
     **module_only("root_of_another_thread", "false-root"),
@@ -117,23 +125,28 @@ CONTEXTS = {
 
 UNTRUSTED = """
     anonymous_code anonymous_code_in_thread anonymous_code_in_child anonymous_code_before_dlopen
-    instruction_across_boundary dev_zero memfd_private memfd_shared memfd_loaded_as_plugin
+    instruction_starts_untrusted instruction_ends_untrusted
+    dev_zero memfd_private memfd_shared memfd_loaded_as_plugin
     file_shared file_writable file_mapped_by_program
     code_made_writable code_made_writable_before_dlopen code_made_writable_with_key
     code_made_writable_by_one_byte code_made_writable_by_failed_call code_made_writable_by_thread
     code_made_writable_by_vfork_child code_made_writable_before_fork plugin_made_writable
     code_unmapped plugin_closed code_moved_away code_shrunk code_left_out_of_fork
     code_mapped_over code_remapped_over code_attached_over vdso_mapped_over
+    code_mapped_again_writable code_mapped_again_unaccounted code_mapped_again_shared
+    code_mapped_again_elsewhere code_mapped_over_by_other_file libc_made_writable vdso_made_writable
 """.split()
 # These may be stopped at any of their calls.
 WRITTEN = """
     proc_mem_write proc_mem_writev proc_mem_pwrite proc_mem_pwritev proc_mem_pwritev2
+    proc_mem_from_below proc_mem_while_not_executable
     proc_mem_by_link proc_mem_by_other_descriptor code_written_by_shared_mapping
     code_written_by_shared_mapping_made_writable code_supplied_by_userfaultfd entry_32_bit entry_x32
 """.split()
 ORIGIN = {
     **{Case(name): Stop("origin", syscall="mkdir") for name in UNTRUSTED},
     **{Case(name): Stop("origin", syscall="") for name in WRITTEN},
+    Case("code_supplied_by_userfaultfd", argument="closed"): Stop("origin", syscall=""),
     Case("proc_mem_pwrite", argument="/proc/thread-self/mem"): Stop("origin", syscall=""),
 }
 
@@ -144,15 +157,19 @@ TABLES = {
     "mapped_over": "mmap",
     "moved_away": "mremap",
     "remapped_over": "mremap",
-    "discarded": "madvise",
-    "left_out_of_fork": "madvise",
+    "rearranged": "remap_file_pages",
+    "attached_over": "shmat",
+    "attached_over_from_below": "shmat",
     "written_by_proc_mem": "",
 }
+# MADV_DONTNEED, FREE, REMOVE, DONTFORK, WIPEONFORK, DONTNEED_LOCKED and GUARD_INSTALL.
+ADVICE = [4, 8, 9, 10, 18, 24, 102]
 TAMPERING = {
     **{
         Case(f"tables_{name}", argument="settings"): Stop("origin", syscall=call)
         for name, call in TABLES.items()
     },
+    **{Case("tables_advised", argument=str(n)): Stop("origin", syscall="madvise") for n in ADVICE},
     Case("tables_unmapped", argument="map"): Stop("origin", syscall="munmap"),
     Case("tables_mapped_over", argument="map"): Stop("origin", syscall="mmap"),
     Case("tables_made_writable", argument="code"): Stop("origin", syscall="mprotect"),

@@ -142,6 +142,11 @@ CASE(plugin_without_unwind_data)
 	load_use_close("no-unwind-data.so", RTLD_LAZY);
 }
 
+CASE(plugin_whose_resolver_calls)
+{
+	load_use_close("resolver.so", RTLD_NOW);
+}
+
 CASE(plugin_with_text_relocations)
 {
 	load_use_close("text-relocations.so", RTLD_LAZY);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* An allocator that maps every block. The loader calls it before any
- * constructor. */
+/*
+ * An allocator that maps every block, the first of them from an IFUNC's
+ * resolver and so before any constructor.
+ */
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -48,7 +50,21 @@ void *realloc(void *old, size_t size)
 	return block;
 }
 
+static int count_blocks(void)
+{
+	return blocks;
+}
+
+static int (*allocate_while_relocated(void))(void)
+{
+	free(calloc(1, 1));
+	return count_blocks;
+}
+
+static int early_blocks(void)
+	__attribute__((ifunc("allocate_while_relocated")));
+
 static __attribute__((constructor)) void check_early_use(void)
 {
-	CHECK(blocks);
+	CHECK(early_blocks());
 }

@@ -45,7 +45,7 @@ static int (*resolve(void))(void)
 {
 	long result = SYS_fchmod;
 
-#ifndef TEXT_RELOCATIONS
+#ifdef RESOLVER
 	__asm__ volatile("syscall" : "+a"(result) : "D"(-1) : "rcx", "r11");
 #endif
 	return result ? number : NULL;
