@@ -92,13 +92,19 @@ static bool fits(const struct enx_body *body, const struct enx_program *program,
 	return true;
 }
 
+static bool may_grow(const struct enx_body *body, struct enx_program *program)
+{
+	if (body->nodes.count == ENX_BODY_MAX)
+		program->budget = 0;
+	return enx_program_spend(program, 1);
+}
+
 static void follow(struct enx_body *body, struct enx_program *program,
 		   uint64_t at, enx_addresses *roots)
 {
 	struct enx_node node = { 0 };
 
-	while (admits(body, program, at) && body->nodes.count < ENX_BODY_MAX &&
-	       enx_program_spend(program, 1)) {
+	while (admits(body, program, at) && may_grow(body, program)) {
 		if (!enx_insn_decode(&program->image, at, &node.insn) ||
 		    !fits(body, program, &node.insn)) {
 			body->doubtful = true;
@@ -145,7 +151,7 @@ static bool fill(struct enx_body *body, struct enx_program *program,
 	struct enx_node node = { 0 };
 	bool clean = true;
 
-	while (at < end && enx_program_spend(program, 1)) {
+	while (at < end && may_grow(body, program)) {
 		if (enx_insn_decode(&program->image, at, &node.insn) &&
 		    enx_insn_end(&node.insn) <= end) {
 			vec_push(&body->nodes, node);

@@ -5,8 +5,8 @@
 
 #include "program.h"
 
-/* More instructions than this make several functions. */
-#define ENX_BODY_MAX (1U << 20)
+/* Bounds the memory in use. A function that is any longer spends the budget. */
+#define ENX_BODY_MAX (1U << 21)
 
 struct enx_node {
 	struct enx_insn insn;

@@ -97,47 +97,57 @@ static void link_landing_pads(struct enx_program *program,
 	free(pads.items);
 }
 
-static void analyse(struct enx_program *program, Dwarf_CFI *cfi,
-		    const struct enx_fde *fde, struct enx_body *body)
+/* False if the function is left for later, as it needs repair. */
+static bool analyse(struct enx_program *program, Dwarf_CFI *cfi,
+		    const struct enx_fde *fde, struct enx_body *body,
+		    bool repair)
 {
 	uint32_t function;
 
+	enx_body_reset(body, fde->start,
+		       (struct enx_range){ fde->start, fde->end });
 	enx_body_sweep(body, program);
 	if (!body->nodes.count)
-		return;
-	vec_for_each(node, &body->nodes)
-		enx_program_note(program, &node->insn);
+		return true;
 	read_rules(program, cfi, fde, body);
+	if (!repair) {
+		vec_for_each(node, &body->nodes)
+			enx_program_note(program, &node->insn);
+		if (enx_repair_is_due(program, body))
+			return false;
+	}
 	enx_inputs_find(body, program);
-	enx_repair(program, body);
+	if (repair)
+		enx_repair(program, body);
 	function =
 		enx_record(program, body,
 			   is_binder(program, body) ? ENX_FUNCTION_BINDER : 0);
 	link_landing_pads(program, fde, body, function);
+	return true;
 }
 
 void enx_described_find(struct enx_program *program)
 {
 	Dwarf_CFI *cfi = dwarf_getcfi_elf(program->image.elf);
+	enx_fdes fdes = { 0 }, suspects = { 0 };
 	struct enx_body body = { 0 };
-	enx_fdes fdes = { 0 };
 
 	if (!cfi)
 		return;
 	enx_ehframe_list(&program->image, &fdes);
 	vec_for_each(fde, &fdes)
 		claim(program, fde);
-	vec_for_each(fde, &fdes) {
-		if (fde->start == fde->end || !enx_program_spend(program, 1))
-			continue;
-		enx_body_reset(&body, fde->start,
-			       (struct enx_range){ fde->start, fde->end });
-		analyse(program, cfi, fde, &body);
-	}
+	vec_for_each(fde, &fdes)
+		if (!analyse(program, cfi, fde, &body, false))
+			vec_push(&suspects, *fde);
+	/* By now, calls into the middle of a function have all been seen. */
+	vec_for_each(fde, &suspects)
+		analyse(program, cfi, fde, &body, true);
 	vec_for_each(fde, &fdes)
 		if (fde->start != fde->end)
 			enx_program_mark(program, fde->start, ENX_BYTE_START);
 	enx_body_free(&body);
+	free(suspects.items);
 	free(fdes.items);
 	dwarf_cfi_end(cfi);
 }

@@ -122,12 +122,12 @@ static bool stops(struct enx_program *program, const struct enx_insn *call,
 {
 	struct enx_target callee = enx_program_target(program, call);
 
-	if (byte_after(program, call) & ENX_BYTE_START)
-		return true;
-	if (callee.kind == ENX_TARGET_IMPORT)
-		return !import_returns(callee.value);
-	return callee.kind == ENX_TARGET_ADDRESS &&
-	       !function_returns(program, callee.value, depth);
+	/* Assembly may call one subroutine and then fall into the next. */
+	if (callee.kind == ENX_TARGET_ADDRESS)
+		return !function_returns(program, callee.value, depth);
+	return byte_after(program, call) & ENX_BYTE_START ||
+	       (callee.kind == ENX_TARGET_IMPORT &&
+		!import_returns(callee.value));
 }
 
 bool enx_call_stops(struct enx_program *program, const struct enx_insn *call)
@@ -143,7 +143,7 @@ bool enx_call_borders(const struct enx_program *program,
 	uint8_t byte = enx_program_byte(program, next);
 
 	/* A number can look like an address, but seldom like a function's. */
-	return byte & ENX_BYTE_FRAGMENT ||
+	return byte & (ENX_BYTE_START | ENX_BYTE_FRAGMENT) ||
 	       (byte & ENX_BYTE_TAKEN && next % 16 == 0);
 }
 

@@ -151,16 +151,19 @@ static void override(struct enx_program *program, struct enx_body *body,
 	}
 }
 
+bool enx_repair_is_due(const struct enx_program *program,
+		       const struct enx_body *body)
+{
+	for (uint32_t i = 0; i < body->nodes.count; i++)
+		if (is_suspect(program, body, i))
+			return true;
+	return false;
+}
+
 void enx_repair(struct enx_program *program, struct enx_body *body)
 {
 	struct enx_frame entry;
 	struct enx_flow flow;
-	uint32_t i = 0;
-
-	while (i < body->nodes.count && !is_suspect(program, body, i))
-		i++;
-	if (i == body->nodes.count)
-		return;
 
 	enx_frame_from_rule(&entry, rule_of(program, body, 0));
 	stop_calls(program, body);

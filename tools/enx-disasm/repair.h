@@ -8,7 +8,9 @@
 
 #include "body.h"
 
-/* The nodes of `body` have the rules that its unwind data gives. */
+/* For both, the nodes of `body` have the rules that its unwind data gives. */
+bool enx_repair_is_due(const struct enx_program *program,
+		       const struct enx_body *body);
 void enx_repair(struct enx_program *program, struct enx_body *body);
 
 #endif

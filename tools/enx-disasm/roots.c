@@ -24,7 +24,8 @@ static bool goes_on(struct enx_program *program, const struct enx_insn *insn)
 		enx_program_call_at(program, enx_insn_end(insn));
 
 	if (insn->op == ENX_OP_CALL)
-		return !enx_call_stops(program, insn);
+		return !enx_call_stops(program, insn) &&
+		       !enx_call_borders(program, insn);
 	if (insn->op == ENX_OP_SYSCALL && call &&
 	    call->callee.kind == ENX_TARGET_NUMBER)
 		return !enx_syscall_stops(call->callee.value);
