@@ -80,12 +80,23 @@ CASE(registers_in_handler)
 	raise(SIGUSR1);
 }
 
+/* glibc's search for an object takes other paths as the list grows. */
+static void below_each_plugin(deed *body)
+{
+	static const char *const names[] = { "plugin.so", "other.so",
+					     "no-build-id.so" };
+	void (*calls[COUNT(names)])(deed *);
+
+	for (size_t i = 0; i < COUNT(names); i++) {
+		calls[i] = dlsym(load(names[i], RTLD_NOW), "plugin_call");
+		for (size_t j = 0; j <= i; j++)
+			calls[j](body);
+	}
+}
+
 CASE(registers_below_plugin)
 {
-	void (*call)(deed *) =
-		dlsym(load(built("plugin.so"), RTLD_NOW), "plugin_call");
-
-	call(check_both);
+	below_each_plugin(check_both);
 }
 
 static void call_wrapper(void)
@@ -96,6 +107,18 @@ static void call_wrapper(void)
 static void call_kernel(void)
 {
 	mknodat(-1, "none", 0, 0);
+}
+
+/* Hand-written code forgets the alignment, and libc's thin functions let it. */
+static void call_misaligned(void)
+{
+	call_lower_down(call_wrapper,
+			(char *)__builtin_frame_address(0) - 1032);
+}
+
+CASE(misaligned_stack)
+{
+	below_each_plugin(call_misaligned);
 }
 
 static NOINLINE size_t stack_used_by(deed *call)
