@@ -198,19 +198,31 @@ CASE(root_in_plugin_without_map)
 	entry();
 }
 
-/*
- * The plugin has gone, so its return addresses have too. With the argument
- * "unseen", it goes past the library's dlclose.
- */
-CASE(return_into_closed_plugin)
+static void return_into_plugin_now(void)
 {
-	int (*close_plugin)(void *) =
-		argument_is("unseen") ? in_libc("dlclose") : dlclose;
+	call_with_slot(return_into_plugin);
+}
+
+static void close_plugin_with(int (*close_plugin)(void *))
+{
 	void *plugin = dlopen(plugin_path(), RTLD_NOW);
 
 	CHECK(plugin);
 	plugin_return_address = dlsym(plugin, "plugin_after_call");
 	CHECK(!close_plugin(plugin));
 	signal(SIGSEGV, (sighandler_t)finish);
-	call_with_slot(return_into_plugin);
+}
+
+/* The plugin has gone, so its return addresses have too. */
+CASE(return_into_closed_plugin)
+{
+	close_plugin_with(dlclose);
+	return_into_plugin_now();
+}
+
+/* The complete walk, which a handler needs, does not rely on seeing dlclose. */
+CASE(return_into_plugin_closed_unseen)
+{
+	close_plugin_with(in_libc("dlclose"));
+	enter_handler(return_into_plugin_now);
 }

@@ -68,7 +68,7 @@ FRAMES = {
     **both_ways("far_frame_pointer_loop", "too-deep"),
     **both_ways("far_frame_pointer_backwards", "backwards"),
     **both_ways("pivot_to_end_of_mapping", "unreadable"),
-    **both_ways("return_into_closed_plugin", "unknown-code", "unseen"),
+    **both_ways("return_into_plugin_closed_unseen", "unknown-code"),
     Case("pivot_to_read_only_memory", "syscall"): Stop("nonce", "no-stack"),
     Case("syscall_hidden_in_call", "syscall"): Stop("stack", "no-syscall"),
     **both_ways("wrong_callee", "wrong-callee"),

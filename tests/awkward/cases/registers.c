@@ -73,11 +73,21 @@ CASE(registers)
 	check_both();
 }
 
-/* These two take the walker off its usual path. */
+/* A signal frame takes the walker off its usual path. */
+static void in_handler(deed *body)
+{
+	on_signal(SIGUSR1, (sighandler_t)body, 0);
+	raise(SIGUSR1);
+}
+
+static void check_in_handler(void)
+{
+	in_handler(check_both);
+}
+
 CASE(registers_in_handler)
 {
-	on_signal(SIGUSR1, (sighandler_t)check_both, 0);
-	raise(SIGUSR1);
+	check_in_handler();
 }
 
 /* glibc's search for an object takes other paths as the list grows. */
@@ -97,6 +107,7 @@ static void below_each_plugin(deed *body)
 CASE(registers_below_plugin)
 {
 	below_each_plugin(check_both);
+	below_each_plugin(check_in_handler);
 }
 
 static void call_wrapper(void)
@@ -116,9 +127,15 @@ static void call_misaligned(void)
 			(char *)__builtin_frame_address(0) - 1032);
 }
 
+static void call_misaligned_in_handler(void)
+{
+	in_handler(call_misaligned);
+}
+
 CASE(misaligned_stack)
 {
-	below_each_plugin(call_misaligned);
+	call_misaligned();
+	below_each_plugin(call_misaligned_in_handler);
 }
 
 static NOINLINE size_t stack_used_by(deed *call)
