@@ -1,15 +1,23 @@
 DISASM_TESTS := $(B)/tests/disasm
 DISASM_SAMPLE := $(B)/obj/tests-disasm/sample.o $(DISASM_ANALYSIS_OBJS)
 
-TEST_PROGRAMS += $(addprefix $(DISASM_TESTS)/,blind stepper.so tour-optimised tour-plain)
+UNIT_TESTS += $(DISASM_TESTS)/analysis
+TEST_PROGRAMS += $(addprefix $(DISASM_TESTS)/,blind mutate stepper.so tour-optimised tour-plain)
 
 $(B)/obj/tests-disasm/%.o: tests/disasm/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) -Itools/enx-disasm -c -o $@ $<
 
-$(DISASM_TESTS)/blind: $(B)/obj/tests-disasm/blind.o $(DISASM_SAMPLE)
+$(addprefix $(DISASM_TESTS)/,analysis blind mutate): $(DISASM_TESTS)/%: \
+		$(B)/obj/tests-disasm/%.o $(DISASM_SAMPLE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(DISASM_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(DISASM_LIBS) -lcmocka
+
+$(DISASM_TESTS)/analysis: $(DISASM_TESTS)/analysis-shapes.so
+
+$(DISASM_TESTS)/analysis-shapes.so: tests/disasm/shapes.S
+	@mkdir -p $(@D)
+	$(CC) -shared -nostdlib -Wl,-e,start,-z,noseparate-code,-z,norelro -o $@ $<
 
 $(DISASM_TESTS)/stepper.so: tests/disasm/stepper.c
 	@mkdir -p $(@D)
@@ -20,4 +28,11 @@ TOUR_plain := -O0 -no-pie
 
 $(DISASM_TESTS)/tour-%: tests/disasm/tour.cc
 	@mkdir -p $(@D)
-	$(CXX) -Wall -Wextra -Werror $(TOUR_$*) -o $@ $<
+	$(CXX) -Wall -Wextra -Werror -mno-red-zone $(TOUR_$*) -o $@ $<
+
+# Built by the test that runs it.
+$(DISASM_TESTS)/fuzz: tests/disasm/fuzz.c tests/disasm/sample.c libenx/map.c \
+		$(DISASM_ANALYSIS) $(wildcard tools/enx-disasm/*.h include/enx/*.h)
+	@mkdir -p $(@D)
+	clang $(CPPFLAGS) -std=gnu11 -Itools/enx-disasm -O1 -g -fsanitize=fuzzer,address,undefined \
+		-fno-sanitize-recover=all -o $@ $(filter %.c,$^) $(DISASM_LIBS)

@@ -14,6 +14,7 @@
 #include <sys/wait.h>
 #include <ucontext.h>
 #include <unistd.h>
+#include <x86intrin.h>
 
 #define NOINLINE __attribute__((noinline))
 
@@ -96,9 +97,62 @@ static void children()
 	pthread_join(thread, nullptr);
 }
 
+// Loading takes a million steps, so the stepper waits meanwhile.
+static void *load(const char *name)
+{
+	auto flags = __readeflags();
+
+	__writeeflags(0);
+	void *library = dlopen(name, RTLD_LAZY);
+	__writeeflags(flags);
+	return library;
+}
+
+template <typename... Args>
+static void *call(void *library, const char *name, Args... args)
+{
+	auto function =
+		reinterpret_cast<void *(*)(Args...)>(dlsym(library, name));
+
+	return function(args...);
+}
+
+static void assembly()
+{
+	void *gmp = load("libgmp.so.10"), *crypto = load("libcrypto.so.3");
+	static unsigned long a[16], b[16], out[64];
+	unsigned char key[256];
+
+	memset(a, 0x35, sizeof(a));
+	memset(b, 0x97, sizeof(b));
+	for (long size = 4; size < 8; size++)
+		call(gmp, "__gmpn_mullo_basecase", out, a, b, size);
+	call(crypto, "AES_set_encrypt_key", a, 128, key);
+	call(crypto, "AES_cbc_encrypt", a, out, 40L, key, b, 1);
+	call(crypto, "SHA512_Init", out);
+	call(crypto, "SHA512_Update", out, a, sizeof(a));
+
+	// With six words, the frame's size depends on the modulus.
+	void *number = call(crypto, "BN_bin2bn", a, 48, nullptr);
+	void *modulus = call(crypto, "BN_bin2bn", b, 48, nullptr);
+	void *scratch = call(crypto, "BN_CTX_new"),
+	     *form = call(crypto, "BN_MONT_CTX_new");
+
+	call(crypto, "BN_MONT_CTX_set", form, modulus, scratch);
+	call(crypto, "BN_mod_mul_montgomery", number, number, number, form,
+	     scratch);
+	visit();
+}
+
+// Nothing says how large this frame is.
+extern "C" void unknowable();
+asm(".pushsection .text\n"
+    "unknowable: mov %rsp, %rax; and $8, %eax; sub %rax, %rsp; nop; add %rax, %rsp; ret\n"
+    ".popsection");
+
 static void plugin()
 {
-	void *library = dlopen("libz.so.1", RTLD_LAZY);
+	void *library = load("libgmp.so.10");
 
 	if (library && !dlclose(library))
 		visit();
@@ -129,9 +183,12 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)();
-	} trips[] = { { "libc", libc },		{ "jumps", jumps },
-		      { "contexts", contexts }, { "children", children },
-		      { "plugin", plugin },	{ "exceptions", exceptions } };
+	} trips[] = {
+		{ "libc", libc },	  { "jumps", jumps },
+		{ "contexts", contexts }, { "children", children },
+		{ "plugin", plugin },	  { "exceptions", exceptions },
+		{ "assembly", assembly }, { "unknowable", unknowable },
+	};
 
 	for (const auto &trip : trips)
 		if (argc == 2 && !strcmp(argv[1], trip.name))
