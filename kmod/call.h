@@ -3,6 +3,8 @@
 #ifndef KMOD_CALL_H
 #define KMOD_CALL_H
 
+#include <linux/ptrace.h>
+#include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 #include <linux/unistd.h>
 

@@ -4,7 +4,7 @@
 #include <linux/magic.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
-#include <linux/shm.h>
+#include <uapi/linux/shm.h>
 
 #include "compat.h"
 #include "violation.h"

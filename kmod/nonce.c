@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "nonce.h"
 
+#include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/prctl.h>
 #include <linux/random.h>
@@ -99,7 +100,7 @@ static enum enx_outcome touch(const struct enx_call *call, u64 address,
 	u64 last = address + size - 1;
 
 	while (address < last && enx_user_write(address, "", 1))
-		address = min(PAGE_ALIGN(address + 1), last);
+		address = min_t(u64, PAGE_ALIGN(address + 1), last);
 	regs->cx = regs->ip;
 	regs->r11 = address;
 	return enx_call_divert(regs, call->setup->touch);
