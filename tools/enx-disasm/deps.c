@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "message.h"
+#include "../common/message.h"
 
 /* Always the system's: a file's own interpreter could be any program. */
 #define LOADER "/lib64/ld-linux-x86-64.so.2"

@@ -13,10 +13,10 @@
 #include "analyse.h"
 #include "deps.h"
 #include "dump.h"
-#include "message.h"
+#include "../common/message.h"
 #include "store.h"
 
-#define EXIT_USAGE 2
+const char enx_tool_name[] = "enx-disasm";
 
 static const char usage[] =
 	"Usage: enx-disasm [--store DIR] [--no-deps] FILE...\n"

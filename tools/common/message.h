@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /* Error messages: one line each, whatever a file is called. */
-#ifndef DISASM_MESSAGE_H
-#define DISASM_MESSAGE_H
+#ifndef TOOLS_MESSAGE_H
+#define TOOLS_MESSAGE_H
 
-/* "enx-disasm: SUBJECT: ...", with control characters escaped. */
+#define EXIT_USAGE 2
+
+/* Each tool defines it. */
+extern const char enx_tool_name[];
+
+/* "PROGRAM: SUBJECT: ...", with control characters escaped. */
 void enx_complain(const char *subject, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 

@@ -29,5 +29,5 @@ void enx_complain(const char *subject, const char *format, ...)
 	va_end(args);
 	*escape(name, subject) = '\0';
 	*escape(text, cause) = '\0';
-	fprintf(stderr, "enx-disasm: %s: %s\n", name, text);
+	fprintf(stderr, "%s: %s: %s\n", enx_tool_name, name, text);
 }

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: MIT
+#include "process.h"
+
+#include <elfutils/libdwfl.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <enx/status.h>
+
+static bool ask_module(pid_t pid, struct enx_protection *answer)
+{
+	FILE *list = fopen("/proc/enx/processes", "re");
+	struct enx_protection entry = { .active = true, .enrolled = true };
+	bool found = false;
+	char line[256];
+	pid_t listed;
+
+	if (!list)
+		return false;
+	while (!found && fgets(line, sizeof(line), list))
+		found = sscanf(line,
+			       "pid=%d checks=%u audit=%u jit=%u objects=%u mapless=%u io_uring=%u",
+			       &listed, &entry.checks, &entry.audit, &entry.jit,
+			       &entry.objects, &entry.mapless,
+			       &entry.io_uring) == 7 &&
+			listed == pid;
+	fclose(list);
+	if (found)
+		*answer = entry;
+	return found;
+}
+
+struct search {
+	pid_t pid;
+	Dwarf_Addr status; /* of the library's `enx_status`, or 0 */
+};
+
+/*
+ * The file may have been upgraded since, or lie in another mount namespace.
+ * libdw reads an object from the process's memory if it is named as a vDSO.
+ */
+static int find_in_memory(Dwfl_Module *module, void **context, const char *path,
+			  Dwarf_Addr base, char **file, Elf **elf)
+{
+	const struct search *search = *context;
+	char name[32];
+
+	(void)path;
+	snprintf(name, sizeof(name), "[vdso: %d]", search->pid);
+	return dwfl_linux_proc_find_elf(module, context, name, base, file, elf);
+}
+
+static int search_module(Dwfl_Module *module, void **context, const char *path,
+			 Dwarf_Addr base, void *argument)
+{
+	struct search *search = argument;
+	Dwarf_Addr address;
+	GElf_Sym symbol;
+
+	(void)base;
+	if (!strstr(basename(path), "libenx"))
+		return DWARF_CB_OK;
+	*context = search;
+	for (int i = dwfl_module_getsymtab(module) - 1; i > 0; i--) {
+		const char *name = dwfl_module_getsym_info(
+			module, i, &symbol, &address, NULL, NULL, NULL);
+
+		if (name && !strcmp(name, "enx_status")) {
+			search->status = address;
+			return DWARF_CB_ABORT;
+		}
+	}
+	return DWARF_CB_OK;
+}
+
+static const char *locate_status(struct search *search)
+{
+	static const Dwfl_Callbacks callbacks = { .find_elf = find_in_memory };
+	Dwfl *session = dwfl_begin(&callbacks);
+	int error = session ? dwfl_linux_proc_report(session, search->pid) : -1;
+
+	if (!error)
+		error = dwfl_report_end(session, NULL, NULL);
+	if (!error)
+		dwfl_getmodules(session, search_module, search, 0);
+	dwfl_end(session);
+	if (!error)
+		return NULL;
+	return error > 0 ? strerror(error) : dwfl_errmsg(-1);
+}
+
+static bool peek(int memory, uint64_t address, void *to, size_t size)
+{
+	return pread(memory, to, size, address) == (ssize_t)size;
+}
+
+static const char *ask_library(pid_t pid, int memory,
+			       struct enx_protection *answer)
+{
+	struct search search = { .pid = pid };
+	const char *error = locate_status(&search);
+	struct enx_status status;
+	struct enx_hints hints;
+
+	/* A file that is only mapped, not loaded, has no such address. */
+	if (error || !search.status ||
+	    !peek(memory, search.status, &status, sizeof(status)) ||
+	    !status.active)
+		return error;
+	if (status.enrolled)
+		return "it has enrolled, but the module does not list it; name a process, not a thread";
+	if (!peek(memory, (uint64_t)status.hints, &hints, sizeof(hints)))
+		return "its memory changed while it was being read";
+	*answer = (struct enx_protection){
+		.active = true,
+		.checks = status.checks,
+		.audit = status.audit,
+		.jit = status.jit,
+		.objects = status.objects,
+		.mapless = status.mapless ?: hints.mapless,
+	};
+	return NULL;
+}
+
+const char *enx_process_ask(pid_t pid, struct enx_protection *answer)
+{
+	const char *error;
+	char path[32];
+	int memory;
+
+	*answer = (struct enx_protection){ 0 };
+	if (ask_module(pid, answer))
+		return NULL;
+	snprintf(path, sizeof(path), "/proc/%d/mem", pid);
+	memory = open(path, O_RDONLY | O_CLOEXEC);
+	if (memory < 0)
+		return strerror(errno == ENOENT ? ESRCH : errno);
+	error = ask_library(pid, memory, answer);
+	close(memory);
+	return error;
+}
