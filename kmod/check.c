@@ -64,8 +64,7 @@ static enum enx_outcome judge(struct enx_call *call)
 					   ENX_PASS;
 }
 
-/* A pending signal restarts these before they begin, which could go on for
- * ever. */
+/* A pending signal restarts these before they begin, perhaps for ever. */
 static bool makes_task(u32 number)
 {
 	return number == __NR_clone || number == __NR_clone3 ||

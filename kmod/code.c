@@ -5,6 +5,7 @@
  */
 #include "code.h"
 
+#include <linux/magic.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
 #include <linux/mount.h>
@@ -127,13 +128,25 @@ static bool is_hot(const struct enx_process *process, u64 address)
 	return false;
 }
 
+/*
+ * userfaultfd can put pages of its own into a mapping of a tmpfs file, and they
+ * stay when it lets go. They look like those that hold a debugger's breakpoints.
+ */
+static bool may_be_supplied(const struct enx_process *process,
+			    const struct vm_area_struct *vma)
+{
+	return READ_ONCE(process->facts.userfaults) &&
+	       READ_ONCE(vma->anon_vma) &&
+	       file_inode(vma->vm_file)->i_sb->s_magic == TMPFS_MAGIC;
+}
+
 static bool holds_trusted_code(const struct enx_process *process, u64 address)
 {
 	const struct vm_area_struct *vma = vma_lookup(current->mm, address);
 	struct enx_code code;
 	u32 places;
 
-	return is_vdso(vma) || (is_file_code(vma, &code) &&
+	return is_vdso(vma) || (is_file_code(vma, &code) && !may_be_supplied(process, vma) &&
 				is_trusted(process, &code, &places));
 }
 
@@ -165,8 +178,7 @@ static int grant(struct enx_process *process, struct enx_entry *entry)
 		return 0;
 	if (places >= MAX_PLACES)
 		entry->code.base = ANYWHERE;
-	/* Past the limit an object still loads, but makes no call of its own.
-	 */
+	/* Past the limit an object still loads, but cannot make calls. */
 	return enx_ledger_add(&process->trusted, entry) == -ENOMEM ? -ENOMEM :
 								     0;
 }

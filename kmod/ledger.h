@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A list that only grows at its head, so that a fork shares it for one count.
- */
+/* A list that only grows at its head, so a fork shares it for one count. */
 #ifndef KMOD_LEDGER_H
 #define KMOD_LEDGER_H
 

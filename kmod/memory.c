@@ -4,7 +4,9 @@
 #include <linux/magic.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
+#include <linux/mount.h>
 #include <uapi/linux/shm.h>
+#include <uapi/linux/userfaultfd.h>
 
 #include "compat.h"
 #include "violation.h"
@@ -49,6 +51,16 @@ static enum enx_outcome check_change(struct enx_call *call, u64 start, u64 size)
 	return object(call, "sealed");
 }
 
+static enum enx_outcome check_move(struct enx_call *call)
+{
+	const struct pt_regs *regs = call->regs;
+	enum enx_outcome outcome = check_change(call, regs->di, regs->si);
+
+	if (outcome || !(regs->r10 & MREMAP_FIXED))
+		return outcome;
+	return check_change(call, regs->r8, regs->dx);
+}
+
 static bool discards(int advice)
 {
 	switch (advice) {
@@ -64,6 +76,15 @@ static bool discards(int advice)
 	return false;
 }
 
+/* Or could become so: mprotect leaves no trace unless it allows writing. */
+static bool is_code(const struct vm_area_struct *vma)
+{
+	return vma->vm_ops &&
+	       (vma->vm_flags & VM_EXEC ||
+		(vma->vm_flags & (VM_MAYEXEC | VM_WRITE | VM_MAYSHARE)) ==
+			VM_MAYEXEC);
+}
+
 static bool reaches_code(struct enx_range range)
 {
 	for (int i = 0; i < MAX_CROSSED; i++) {
@@ -73,7 +94,7 @@ static bool reaches_code(struct enx_range range)
 		/* A write stops at the first hole. */
 		if (!vma || range.start >= range.end)
 			return false;
-		if (vma->vm_flags & VM_EXEC && vma->vm_ops)
+		if (is_code(vma))
 			return true;
 		range.start = vma->vm_end;
 	}
@@ -111,26 +132,65 @@ static enum enx_outcome check_write(struct enx_call *call, loff_t position,
 	return ENX_PASS;
 }
 
-/* The lengths are in memory that another thread can change, so assume the most.
- */
+/* Another thread can change the lengths, so assume the most. */
 static enum enx_outcome check_vector_write(struct enx_call *call,
 					   loff_t position)
 {
 	return check_write(call, position, MAX_RW_COUNT);
 }
 
-static enum enx_outcome lose_sight(struct enx_call *call, bool io_uring)
+/* From now on, code can change without a call that we see. */
+static enum enx_outcome lose_sight(struct enx_call *call, bool *cause)
 {
 	WRITE_ONCE(call->process->facts.suspect, true);
-	if (io_uring)
-		WRITE_ONCE(call->process->facts.io_uring, true);
+	WRITE_ONCE(*cause, true);
 	return ENX_PASS;
+}
+
+static bool is_segment(const struct vm_area_struct *vma)
+{
+	return vma->vm_flags & VM_MAYSHARE && vma->vm_file &&
+	       vma->vm_file->f_path.mnt->mnt_flags & MNT_INTERNAL;
+}
+
+static bool has_segment_over_seal(const struct enx_process *process)
+{
+	const struct enx_entry *entry;
+
+	enx_ledger_for_each(entry, &process->sealed) {
+		VMA_ITERATOR(mappings, current->mm, entry->range.start);
+		const struct vm_area_struct *vma;
+
+		for_each_vma_range(mappings, vma, entry->range.end)
+			if (is_segment(vma))
+				return true;
+	}
+	return false;
+}
+
+/* A segment's size is not ours to see until it is attached. */
+static enum enx_outcome check_segments(struct enx_call *call)
+{
+	bool covered;
+
+	if (!mmap_read_trylock(current->mm))
+		return enx_call_replay(call->regs);
+	covered = has_segment_over_seal(call->process);
+	mmap_read_unlock(current->mm);
+	return covered ? object(call, "sealed") : ENX_PASS;
 }
 
 enum enx_outcome enx_memory_check(struct enx_call *call)
 {
+	struct enx_facts *facts = &call->process->facts;
 	const struct pt_regs *regs = call->regs;
 
+	if (unlikely(READ_ONCE(facts->remapped_segment))) {
+		enum enx_outcome outcome = check_segments(call);
+
+		if (outcome)
+			return outcome;
+	}
 	switch (call->number) {
 	case __NR_mmap:
 		if (!(regs->r10 & MAP_FIXED) || regs->r10 & MAP_FIXED_NOREPLACE)
@@ -147,15 +207,11 @@ enum enx_outcome enx_memory_check(struct enx_call *call)
 			       check_change(call, regs->di, regs->si) :
 			       ENX_PASS;
 	case __NR_mremap:
-		return check_change(call, regs->di, regs->si) ?:
-								check_change(
-									call, regs->r8,
-					regs->r10 & MREMAP_FIXED ? regs->dx : 0);
+		return check_move(call);
 	case __NR_shmat:
-		/* The segment's size is not ours to see. */
-		if (!(regs->dx & SHM_REMAP))
+		if (!(regs->dx & SHM_REMAP) || !regs->si)
 			return ENX_PASS;
-		lose_sight(call, false);
+		lose_sight(call, &facts->remapped_segment);
 		return check_change(call, regs->si & PAGE_MASK, PAGE_SIZE);
 	case __NR_write:
 		return check_write(call, -1, regs->dx);
@@ -166,11 +222,13 @@ enum enx_outcome enx_memory_check(struct enx_call *call)
 	case __NR_pwritev:
 	case __NR_pwritev2:
 		return check_vector_write(call, regs->r10);
-	case __NR_userfaultfd:
-		return lose_sight(call, false);
+	case __NR_ioctl:
+		if ((u32)regs->si != UFFDIO_REGISTER)
+			return ENX_PASS;
+		return lose_sight(call, &facts->userfaults);
 	case __NR_io_uring_setup:
 	case __NR_io_uring_enter:
-		return lose_sight(call, true);
+		return lose_sight(call, &facts->io_uring);
 	}
 	return ENX_PASS;
 }

@@ -151,8 +151,7 @@ static enum enx_outcome send_back(struct enx_call *call)
 
 	if (!enx_stack_extent(call->thread, sp, &stack))
 		return enx_call_replay(call->regs);
-	/* A function can move its stack pointer past what the stack has grown
-	 * to. */
+	/* The stack pointer can be past what the stack has grown to. */
 	if (!enx_range_holds(stack, sp - 1) &&
 	    !(stack.end && stack.end == call->thread->home.end &&
 	      stack.start - sp < rlimit(RLIMIT_STACK)))

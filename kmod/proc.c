@@ -37,8 +37,7 @@ static void show_process(struct seq_file *out, const struct enx_thread *thread)
 	struct task_struct *task = thread->task;
 	pid_t pid = task_tgid_vnr(task);
 
-	/* A process outlives its first thread, and then any may speak for it.
-	 */
+	/* Once its first thread has gone, any may speak for a process. */
 	if (!pid || (!thread_group_leader(task) &&
 		     !(READ_ONCE(task->group_leader)->flags & PF_EXITING)))
 		return;

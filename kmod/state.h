@@ -38,7 +38,8 @@ struct enx_image {
 /* A fork copies these. Any thread may set one, with WRITE_ONCE. */
 struct enx_facts {
 	bool suspect; /* hot code may have changed, so look at its mapping */
-	bool io_uring, walked_mapless;
+	bool io_uring, userfaults, remapped_segment; /* it has used these */
+	bool walked_mapless;
 	u32 objects, mapless;
 };
 

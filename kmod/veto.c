@@ -67,8 +67,10 @@ int enx_veto_start(void)
 	return enx_tracepoints_attach(probes, ARRAY_SIZE(probes));
 }
 
-/* The loader may have died before its next call. A work item never overlaps
- * itself. */
+/*
+ * The loader may have died before its next call. A work item never overlaps
+ * itself.
+ */
 void enx_veto_stop(void)
 {
 	schedule_work(&ending);

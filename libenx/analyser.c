@@ -141,8 +141,7 @@ static void set_arguments(struct job *job, const char *path)
 	if (*settings->store) {
 		*argument++ = "--store";
 		*argument++ = settings->store;
-		/* A process that has dropped its privileges cannot store maps.
-		 */
+		/* It may have dropped the right to store maps. */
 		if (!settings->store_named || enx_tables.status.active)
 			*argument++ = "--optional-store";
 	}

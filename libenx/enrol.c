@@ -9,7 +9,10 @@
 #include "report.h"
 #include "tables.h"
 
+/* Hidden, as many programs export an `_end` of their own. */
+#pragma GCC visibility push(hidden)
 extern const char __ehdr_start[], _end[]; /* NOLINT: the linker's names */
+#pragma GCC visibility pop
 
 static const char *explain(long result)
 {

@@ -10,8 +10,7 @@
 /* How the table compares with the loader's lists. */
 struct survey {
 	uint8_t present[ENX_MAX_OBJECTS / 8];
-	uint32_t
-		next; /* where to look first: slots follow the loader's order */
+	uint32_t next; /* where to look first, as slots are in load order */
 	uint32_t listed, unlisted;
 };
 

@@ -111,8 +111,7 @@ static void tell_module(const struct enx_walk *failed, int number)
 static _Noreturn void die(void)
 {
 	enx_sys(SYS_kill, enx_sys(SYS_getpid), SIGKILL);
-	/* A filter can refuse that, and a namespace's first process ignores it.
-	 */
+	/* A filter can refuse that, and a namespace's PID 1 ignores it. */
 	enx_sys(SYS_exit_group, 128 + SIGKILL);
 	__builtin_trap();
 }

@@ -65,8 +65,7 @@ static bool keep(const struct wanted *wanted, void *data, size_t size)
 	return true;
 }
 
-/* The process itself could write to any file but root's, so those are copied.
- */
+/* The process could write to any file but root's, so those are copied. */
 static bool load(const struct wanted *wanted, int fd)
 {
 	struct stat st;

@@ -3,7 +3,7 @@
 import signal
 from dataclasses import dataclass
 
-from harness import PROGRAMS, Machine, Result
+from harness import PROGRAMS, Machine, Report, Result
 from violations import Case, Stop
 
 VIOLATE = PROGRAMS / "violations/violate"
@@ -29,9 +29,15 @@ def assert_succeeds(made: Attempt) -> None:
     assert made.marked, made.result
 
 
+def reports_of(result: Result) -> list[Report]:
+    """A process with a filter of its own reports through the module's log alone."""
+    sandboxed = "sandbox" in result.argv[1] or "without_map" in result.argv[1]
+    return (sandboxed and result.kernel_reports) or result.reports
+
+
 def assert_reports(result: Result, stop: Stop, action: str) -> None:
-    assert result.reports, result
-    report = result.reports[0]
+    assert reports_of(result), result
+    report = reports_of(result)[0]
     assert (report.check, report.action) == (stop.check, action), result
     assert not stop.syscall or report.syscall == stop.syscall, result
     assert not stop.reasons or report.reason in stop.reasons, result
@@ -40,4 +46,4 @@ def assert_reports(result: Result, stop: Stop, action: str) -> None:
 def assert_stopped(made: Attempt, stop: Stop) -> None:
     assert (made.result.signal, made.marked) == (signal.SIGKILL, False), made.result
     assert_reports(made.result, stop, "kill")
-    assert len(made.result.reports) == 1, made.result
+    assert len(reports_of(made.result)) == 1, made.result

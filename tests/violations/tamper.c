@@ -117,15 +117,10 @@ CASE(tables_attached_over)
 	attach(victim(), PAGE);
 }
 
-/* The segment starts just below the library, or below the stand-in. */
+/* The segment starts in memory that is not the library's. */
 CASE(tables_attached_over_from_below)
 {
-	Dl_info library;
-	char *start = victim();
-
-	if (dladdr(start, &library))
-		start = library.dli_fbase;
-	attach(start - PAGE, 2 * PAGE);
+	attach((char *)victim() - PAGE, 2 * PAGE);
 }
 
 CASE(tables_written_by_proc_mem)
@@ -157,8 +152,7 @@ CASE(library_data_overwritten)
 
 	memset(filler, (int)strtol(argument, NULL, 0), sizeof(filler));
 	CHECK(write(fd, filler, PAGE) == PAGE);
-	/* pread passes over read-only pages. Without the library this is libc.
-	 */
+	/* pread skips read-only pages. Without the library this is libc. */
 	if (wrapper != in_libc("creat"))
 		for (char *at = page_of(data.start); at < data.end; at += PAGE)
 			CHECK(pread(fd, at, PAGE, 0) > 0 || errno == EFAULT);
@@ -200,7 +194,9 @@ CASE(enrol_again)
 		.loader = (uintptr_t)dlsym(RTLD_DEFAULT, "__tls_get_addr"),
 	};
 
-	request(ENX_OP_ENROL, &enrolment, sizeof(enrolment));
+	/* Without the library, this would be a first enrolment. */
+	if (dlsym(RTLD_DEFAULT, "enx_status"))
+		request(ENX_OP_ENROL, &enrolment, sizeof(enrolment));
 	divert();
 }
 

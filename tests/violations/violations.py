@@ -159,7 +159,6 @@ TABLES = {
     "remapped_over": "mremap",
     "rearranged": "remap_file_pages",
     "attached_over": "shmat",
-    "attached_over_from_below": "shmat",
     "written_by_proc_mem": "",
 }
 # MADV_DONTNEED, FREE, REMOVE, DONTFORK, WIPEONFORK, DONTNEED_LOCKED and GUARD_INSTALL.
@@ -170,6 +169,7 @@ TAMPERING = {
         for name, call in TABLES.items()
     },
     **{Case("tables_advised", argument=str(n)): Stop("origin", syscall="madvise") for n in ADVICE},
+    Case("tables_attached_over_from_below", argument="map"): Stop("origin", syscall="mkdir"),
     Case("tables_unmapped", argument="map"): Stop("origin", syscall="munmap"),
     Case("tables_mapped_over", argument="map"): Stop("origin", syscall="mmap"),
     Case("tables_made_writable", argument="code"): Stop("origin", syscall="mprotect"),

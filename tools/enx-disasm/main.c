@@ -82,8 +82,7 @@ static struct enx_map_header *obtain(const struct store *store,
 	} else if (store->fd >= 0) {
 		failure = *stored ? 0 : enx_store_add(store->fd, map);
 		*stored = !failure;
-		/* The link only saves time, so a map does without if it must.
-		 */
+		/* The link only saves time, so failing is no error. */
 		if (*stored)
 			enx_store_link(store->fd, &input, map);
 	}
@@ -295,8 +294,7 @@ int main(int argc, char **argv)
 
 	if (status >= 0)
 		return status;
-	/* A map must not be opened as a closed stderr, and get messages in it.
-	 */
+	/* A map opened as a closed stderr would get messages in it. */
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH) < 0)
 			return EXIT_FAILURE;

@@ -53,6 +53,16 @@ static int find_in_memory(Dwfl_Module *module, void **context, const char *path,
 	return dwfl_linux_proc_find_elf(module, context, name, base, file, elf);
 }
 
+/* libdw's own search for debug files might ask a server. */
+static int find_nothing(Dwfl_Module *module, void **context, const char *path,
+			Dwarf_Addr base, const char *file, const char *link,
+			GElf_Word crc, char **found)
+{
+	(void)module, (void)context, (void)path, (void)base;
+	(void)file, (void)link, (void)crc, (void)found;
+	return -1;
+}
+
 static int search_module(Dwfl_Module *module, void **context, const char *path,
 			 Dwarf_Addr base, void *argument)
 {
@@ -78,7 +88,7 @@ static int search_module(Dwfl_Module *module, void **context, const char *path,
 
 static const char *locate_status(struct search *search)
 {
-	static const Dwfl_Callbacks callbacks = { .find_elf = find_in_memory };
+	static const Dwfl_Callbacks callbacks = { .find_elf = find_in_memory, .find_debuginfo = find_nothing };
 	Dwfl *session = dwfl_begin(&callbacks);
 	int error = session ? dwfl_linux_proc_report(session, search->pid) : -1;
 
