@@ -192,7 +192,9 @@ enum enx_outcome enx_nonce_check(struct enx_call *call)
 		enx_count(by_wrapper, 1);
 	if (word & ENX_VERDICT_UNROOTED)
 		enx_count(unrooted, 1);
-	if (word & ENX_VERDICT_MAPLESS) {
+	/* An update is asked for from inside the object that it is to add. */
+	if (word & ENX_VERDICT_MAPLESS &&
+	    call->regs->ip != call->setup->update_site) {
 		enx_count(mapless, 1);
 		WRITE_ONCE(call->process->facts.walked_mapless, true);
 	}

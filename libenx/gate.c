@@ -2,6 +2,7 @@
 /* What the gate decides. gate.h says when each function runs. */
 #include "gate.h"
 
+#include "early.h"
 #include "report.h"
 #include "sandbox.h"
 #include "stacks.h"
@@ -53,8 +54,10 @@ struct enx_route enx_gate_choose(uint64_t *regs, uint32_t index)
 {
 	const struct enx_wrapper *wrapper = &enx_wrappers[index];
 	const struct enx_target *target = &enx_tables.targets[index];
-	int number = wrapper->hook ? wrapper->hook(regs) : wrapper->number;
+	int number = wrapper->number;
 
+	if (wrapper->hook && !enx_early())
+		number = wrapper->hook(regs);
 	if (!__atomic_load_n(&enx_tables.status.active, __ATOMIC_ACQUIRE))
 		return (struct enx_route){ (uint64_t)enx_wrappers_next(
 						   wrapper->name,

@@ -21,25 +21,14 @@ extern const Elf64_Ehdr __ehdr_start; /* NOLINT: the linker's name */
 
 __thread bool enx_loading;
 
-/* glibc copies its result through xmm0, and the gate keeps that register. */
+/* _dl_find_object, for a caller that keeps vector registers. In vectors.S. */
+int enx_find_object(uint64_t address, struct dl_find_object *found);
+
 static const struct link_map *find_link_map(uint64_t address)
 {
 	struct dl_find_object found;
-	char saved[4][16];
-	int missing;
 
-	__asm__ volatile("movups %%xmm0, (%0); movups %%xmm1, 16(%0)\n\t"
-			 "movups %%xmm2, 32(%0); movups %%xmm3, 48(%0)"
-			 :
-			 : "r"(saved)
-			 : "memory");
-	missing = _dl_find_object((void *)address, &found);
-	__asm__ volatile("movups (%0), %%xmm0; movups 16(%0), %%xmm1\n\t"
-			 "movups 32(%0), %%xmm2; movups 48(%0), %%xmm3"
-			 :
-			 : "r"(saved)
-			 : "memory");
-	return missing ? NULL : found.dlfo_link_map;
+	return enx_find_object(address, &found) ? NULL : found.dlfo_link_map;
 }
 
 /* No public call gives program headers in a signal handler. We know our own. */

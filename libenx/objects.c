@@ -185,6 +185,7 @@ static void catch_up(void)
 	if (enx_tables_open()) {
 		count(unlisted);
 		enx_tables_close();
+		__atomic_store_n(&enx_hints.mapless, 0, __ATOMIC_RELAXED);
 	}
 }
 

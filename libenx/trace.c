@@ -17,11 +17,15 @@
 /* The general registers in a ucontext_t. */
 #define UCONTEXT_GREGS 40
 
+/* An unwinder installs a landing through a helper, memcpy and its binder. */
+#define LANDING_DEPTH 4
+
 /* How a frame was reached, which says what its address must be. */
 enum arrival {
 	BY_RETURN,
 	BY_SYSCALL,
-	BY_INTERRUPT
+	BY_INTERRUPT,
+	BY_LANDING /* as by return, from a callee that is gone */
 };
 
 struct cursor {
@@ -29,7 +33,13 @@ struct cursor {
 	uint64_t regs[ENX_REGISTERS];
 	struct enx_range stack;
 	struct enx_callee below;
+	/* Where to look for the frame that catches an exception, if anywhere. */
+	struct {
+		struct enx_range stack;
+		uint64_t bp;
+	} landing;
 	uint16_t sidesteps;
+	uint8_t near_signal; /* frames left in which a landing may be met */
 	uint8_t arrival;
 	bool bounded; /* else `stack` is only the page last found readable */
 	bool own_stack;
@@ -142,6 +152,7 @@ static void cross_signal(struct cursor *at)
 	}
 	at->arrival = BY_INTERRUPT;
 	at->below_signal = true;
+	at->near_signal = LANDING_DEPTH;
 	at->below_inferred = false;
 	sidestep(at);
 }
@@ -214,10 +225,12 @@ static __attribute__((noinline)) bool apply(struct cursor *at,
 {
 	uint64_t next[ENX_REGISTERS], cfa;
 
-	if (rule->cfa_base >= ENX_REGISTERS ||
+	if (rule->cfa_base >= ENX_REGISTERS || rule->cfa_index >= ENX_REGISTERS ||
 	    rule->saved[ENX_RIP].how == ENX_SAVED_SAME)
 		return false;
 	cfa = at->regs[rule->cfa_base] + (int64_t)rule->cfa_offset;
+	if (rule->flags & ENX_RULE_INDEXED)
+		cfa += 8 * at->regs[rule->cfa_index];
 	if (rule->flags & ENX_RULE_DEREF) {
 		if (!read_word(at, cfa, &cfa))
 			return false;
@@ -238,6 +251,26 @@ static __attribute__((noinline)) bool apply(struct cursor *at,
 	return true;
 }
 
+/*
+ * To land an exception, the unwinder copies the catcher's registers and return
+ * address over those saved in its own frame. A signal meanwhile finds a chain
+ * that is broken there. The frames up to the catcher's are dead, so if the walk
+ * fails it goes on from the next return address above. The ABI has only such a
+ * function save rax and rdx.
+ */
+static void note_landing(struct cursor *at, const struct enx_rule *rule)
+{
+	if (!at->near_signal)
+		return;
+	at->near_signal--;
+	if (!at->bounded || rule->saved[ENX_RAX].how != ENX_SAVED_AT_CFA ||
+	    rule->saved[ENX_RDX].how != ENX_SAVED_AT_CFA)
+		return;
+	at->landing.stack =
+		(struct enx_range){ at->regs[ENX_RSP], at->stack.end };
+	at->landing.bp = at->regs[ENX_RBP];
+}
+
 static void step(struct cursor *at, const struct enx_rule *rule)
 {
 	uint64_t ip = at->regs[ENX_RIP], sp = at->regs[ENX_RSP];
@@ -249,7 +282,7 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 
 	at->below_inferred = rule->flags & ENX_RULE_INFERRED;
 	at->below_gate = gate->start <= ip && ip < gate->end;
-	at->below_signal = false;
+	at->below_signal &= resumes;
 	at->arrival = resumes ? BY_INTERRUPT : BY_RETURN;
 	if (rule->flags & ENX_RULE_UNKNOWN) {
 		fail(at, ENX_FAULT_NO_RULE, true);
@@ -269,6 +302,8 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 		get_lost(at, ENX_FAULT_BACKWARDS);
 	} else if (at->regs[ENX_RSP] == sp) {
 		sidestep(at);
+	} else {
+		note_landing(at, rule);
 	}
 }
 
@@ -290,7 +325,7 @@ static const struct enx_rule *check_site(struct cursor *at,
 		return NULL;
 	} else if (site->kind == ENX_SITE_CONTEXT) {
 		end_at_root(at, is_context_root(at, true));
-	} else if (site->kind != ENX_SITE_SYSCALL &&
+	} else if (site->kind != ENX_SITE_SYSCALL && at->arrival != BY_LANDING &&
 		   !enx_edge_exists(at->walk->space, object, site, at->below)) {
 		fail(at, ENX_FAULT_WRONG_CALLEE, at->below_inferred);
 	}
@@ -358,7 +393,7 @@ static void guess_rule(struct cursor *at, struct enx_object *scratch,
 		       struct enx_rule *rule)
 {
 	uint64_t sp = at->regs[ENX_RSP], word;
-	int words = at->arrival == BY_RETURN;
+	int words = at->arrival == BY_RETURN || at->arrival == BY_LANDING;
 
 	*rule = (struct enx_rule){ .flags = ENX_RULE_UNKNOWN };
 	for (; words <= 2; words++)
@@ -448,6 +483,29 @@ static __attribute__((noinline)) void walk_uncertain(struct cursor *at)
 		walk_mapless(at, object, &scratch);
 }
 
+static __attribute__((noinline)) bool try_next_catcher(struct cursor *at)
+{
+	struct enx_range *rest = &at->landing.stack;
+	struct enx_object scratch;
+	uint64_t word;
+
+	while (at->walk->fault && at->walk->fault != ENX_FAULT_TOO_DEEP &&
+	       enx_stack_read(*rest, rest->start, &word)) {
+		rest->start += sizeof(word);
+		if (!is_return_address(at->walk->space, word, &scratch))
+			continue;
+		use_stack(at, *rest, true);
+		at->regs[ENX_RIP] = word;
+		at->regs[ENX_RSP] = rest->start;
+		at->regs[ENX_RBP] = at->landing.bp;
+		at->arrival = BY_LANDING;
+		at->walk->fault = ENX_FAULT_NONE;
+		at->finished = false;
+		return true;
+	}
+	return false;
+}
+
 bool enx_trace(struct enx_walk *walk)
 {
 	struct cursor at = {
@@ -460,14 +518,14 @@ bool enx_trace(struct enx_walk *walk)
 		at.regs[i] = walk->regs[i];
 	use_stack(&at, walk->stack, walk->root || walk->stack.end);
 
-	for (uint32_t depth = 0; !at.finished; depth++) {
+	for (uint32_t depth = 0; !at.finished || try_next_catcher(&at); depth++) {
 		const struct enx_object *object;
 
 		walk->last_ip = at.regs[ENX_RIP];
 		if (walk->visit)
 			walk->visit(walk, walk->last_ip);
 		object = enx_space_find(walk->space, walk->last_ip);
-		if (depth == ENX_MAX_FRAMES)
+		if (depth >= ENX_MAX_FRAMES)
 			fail(&at, ENX_FAULT_TOO_DEEP, false);
 		else if (object && object->map.header &&
 			 !(object->flags & ENX_OBJECT_LATE))

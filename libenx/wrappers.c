@@ -3,16 +3,17 @@
 
 #include <enx/guarded.h>
 
+#include "early.h"
 #include "tables.h"
 
 const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT] = {
-#define DIRECT(function, call) { #function, NULL, NULL, __NR_##call, true },
-#define VALIDATE(function, call) { #function, NULL, NULL, __NR_##call, false },
+#define DIRECT(function, call) { #function, "", NULL, __NR_##call, true },
+#define VALIDATE(function, call) { #function, "", NULL, __NR_##call, false },
 #define VERSIONS(function, call, old, current)         \
 	{ #function, #old, NULL, __NR_##call, false }, \
-		{ #function, NULL, NULL, __NR_##call, false },
+		{ #function, "", NULL, __NR_##call, false },
 #define HOOK(function, hook) \
-	{ #function, NULL, enx_hook_##hook, ENX_NO_CALL, false },
+	{ #function, "", enx_hook_##hook, ENX_NO_CALL, false },
 #define GUARD(call)
 #include "../wrappers.def"
 };
@@ -21,7 +22,9 @@ void *enx_wrappers_next(const char *name, const char *version)
 {
 	void *(*lookup)(void *, const char *) = enx_tables.libc.dlsym;
 
-	if (version)
+	if (enx_early())
+		return enx_early_next(name);
+	if (version && *version)
 		return dlvsym(RTLD_NEXT, name, version);
 	if (!lookup)
 		lookup = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
@@ -40,8 +43,7 @@ void enx_wrappers_start(void)
 		target->address = (uint64_t)enx_wrappers_next(wrapper->name,
 							      wrapper->version);
 		target->name = enx_map_name(wrapper->name);
-		/* A private alias that this glibc lacks, and so nobody calls.
-		 */
+		/* A private alias that this glibc lacks. Nobody calls it. */
 		if (!target->address)
 			dlerror();
 	}

@@ -28,8 +28,9 @@ enum {
 #define ENX_NO_CALL (-1)
 
 struct enx_wrapper {
-	const char *name;
-	const char *version; /* NULL for the default one */
+	/* Not pointers, for the sake of early.h. */
+	char name[32];
+	char version[16]; /* empty for the default one */
 	/* Gives the guarded call that the arguments ask for, or ENX_NO_CALL. */
 	int (*hook)(const uint64_t *regs);
 	int number;

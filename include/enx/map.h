@@ -152,11 +152,13 @@ struct enx_saved {
  * the next frame is the one being resumed, which never called this one.
  */
 #define ENX_RULE_RESUME 0x200
+/* With ENX_RULE_DEREF: the word lies 8 times cfa_index further up. */
+#define ENX_RULE_INDEXED 0x400
 
 /* How to get from a frame to its caller's. */
 struct enx_rule {
 	uint16_t flags;
-	uint16_t cfa_base; /* enum enx_register */
+	uint8_t cfa_base, cfa_index; /* enum enx_register */
 	int32_t cfa_offset;
 	int32_t rbp_offset; /* plain rules: from the CFA, or 0 if unchanged */
 	int32_t cfa_add;

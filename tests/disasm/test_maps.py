@@ -38,9 +38,11 @@ def test_each_toolchain(tmp_path, way):
     with_sections = dump(program)
     drop_section_headers(program)
     for lines in with_sections, dump(program):
-        assert grep(r"^function \S+ relay reaches @puts$", lines)
+        # Without a PLT, relay is one jump through the GOT, and so a stub itself.
+        relay = "@puts" if "-fno-plt" in flags else "relay"
+        assert grep(r"^function \S+ relay( plt)? reaches @puts$", lines)
         assert grep(r"^function \S+ choose(?! open)", lines)
-        assert len(grep(r"^site \S+ choose calls relay cfa=rsp\+16", lines)) == 2
+        assert len(grep(rf"^site \S+ choose calls {relay} cfa=rsp\+16", lines)) == 2
         assert grep(r"^site \S+ choose calls @printf cfa=rsp\+16", lines)
         assert grep(r"^site \S+ \S+ calls @abort cfa=rsp\+16", lines)
         assert grep(r"^site .* calls @__libc_start_main unknown entry$", lines)

@@ -7,10 +7,10 @@
 
 #define BASE_CFA ENX_REGISTERS
 
-/* An expression of the form base + offset, or *(base + offset) + add. */
+/* base + offset, or *(base + offset [+ 8 * index]) + add. */
 struct linear {
-	uint64_t base, offset, add;
-	bool deref;
+	uint64_t base, offset, add, index;
+	bool deref, indexed;
 	bool is_value; /* rather than the address of one */
 };
 
@@ -34,6 +34,21 @@ static bool read_base(const Dwarf_Op *op, struct linear *out)
 	return out->base < ENX_RIP;
 }
 
+/* Big-number assembly keeps the old rsp above a vector of run-time length. */
+static bool read_index(const Dwarf_Op *ops, size_t count, struct linear *out)
+{
+	struct linear index;
+
+	if (count < 5 || !read_base(ops, &index) || index.base == BASE_CFA ||
+	    ops[1].atom != DW_OP_lit8 || ops[2].atom != DW_OP_mul ||
+	    ops[3].atom != DW_OP_plus || ops[4].atom != DW_OP_deref)
+		return false;
+	out->offset += 8 * index.offset;
+	out->index = index.base;
+	out->indexed = true;
+	return true;
+}
+
 static bool linearise(const Dwarf_Op *ops, size_t count, struct linear *out)
 {
 	if (!count || !read_base(ops, out))
@@ -46,6 +61,8 @@ static bool linearise(const Dwarf_Op *ops, size_t count, struct linear *out)
 			out->deref = true;
 		else if (ops[i].atom == DW_OP_stack_value)
 			out->is_value = true;
+		else if (i == 1 && read_index(ops + i, count - i, out))
+			i += 3;
 		/* libdw pushes the CFA first, whether or not it gets used. */
 		else if (i != 1 || out->base != BASE_CFA ||
 			 !read_base(&ops[i], out))
@@ -70,7 +87,9 @@ static bool read_cfa(Dwarf_Frame *frame, struct enx_rule *rule)
 	    !fits(cfa.offset) || !fits(cfa.add))
 		return false;
 	rule->flags = cfa.deref ? ENX_RULE_DEREF : 0;
+	rule->flags |= cfa.indexed ? ENX_RULE_INDEXED : 0;
 	rule->cfa_base = cfa.base;
+	rule->cfa_index = cfa.index;
 	rule->cfa_offset = (int32_t)cfa.offset;
 	rule->cfa_add = (int32_t)cfa.add;
 	return true;
@@ -85,7 +104,7 @@ static void read_saved(Dwarf_Frame *frame, int reg, struct enx_rule *rule)
 	size_t count;
 
 	if (dwarf_frame_register(frame, reg, space, &ops, &count) ||
-	    !linearise(ops, count, &at))
+	    !linearise(ops, count, &at) || at.indexed)
 		return;
 	if (at.deref) {
 		if (!at.is_value || at.add)

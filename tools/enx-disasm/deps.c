@@ -28,8 +28,8 @@ void enx_paths_add(enx_paths *paths, const char *path)
 /* Returns the loader's output and error messages, or NULL with errno set. */
 static FILE *start_loader(char *path, pid_t *pid)
 {
-	char *argv[] = { LOADER, "--list", path, NULL };
-	/* With this a missing library does not end the list. */
+	char *argv[] = { LOADER, path, NULL };
+	/* Nothing is run. Unlike --list, it goes on past a missing library. */
 	char *envp[] = { "LD_TRACE_LOADED_OBJECTS=1", NULL, NULL };
 	posix_spawn_file_actions_t actions;
 	int ends[2], error;

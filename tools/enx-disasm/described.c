@@ -6,6 +6,7 @@
 #include "inputs.h"
 #include "record.h"
 #include "repair.h"
+#include "resume.h"
 
 /* The return address, and the two words that a PLT pushes. */
 #define BINDER_FRAME 24
@@ -32,8 +33,7 @@ static void claim(struct enx_program *program, struct enx_fde *fde)
 		fde->end = fde->start;
 		return;
 	}
-	/* A signal trampoline's begins a byte early, for unwinders that
-	 * subtract. */
+	/* A signal trampoline's begins a byte early, as unwinders subtract. */
 	if (fde->end - fde->start <= 16 && fde->start % 2 &&
 	    enx_insn_sigreturn(&program->image, fde->start + 1))
 		fde->start++;
@@ -119,6 +119,7 @@ static bool analyse(struct enx_program *program, Dwarf_CFI *cfi,
 	enx_inputs_find(body, program);
 	if (repair)
 		enx_repair(program, body);
+	enx_resume_find_retpolines(program, body);
 	function =
 		enx_record(program, body,
 			   is_binder(program, body) ? ENX_FUNCTION_BINDER : 0);

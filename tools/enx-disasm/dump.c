@@ -102,7 +102,11 @@ static void print_rule(const struct dump *dump, uint32_t id)
 		return;
 	}
 	rule = &dump->map->rules[id];
-	if (rule->flags & ENX_RULE_DEREF)
+	if (rule->flags & ENX_RULE_INDEXED)
+		printf(" cfa=[%s+8*%s%+d]%+d", register_name(rule->cfa_base),
+		       register_name(rule->cfa_index), rule->cfa_offset,
+		       rule->cfa_add);
+	else if (rule->flags & ENX_RULE_DEREF)
 		printf(" cfa=[%s%+d]%+d", register_name(rule->cfa_base),
 		       rule->cfa_offset, rule->cfa_add);
 	else if (!(rule->flags & ENX_RULE_UNKNOWN))

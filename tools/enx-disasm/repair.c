@@ -132,6 +132,9 @@ static bool is_wrong(const struct enx_rule *rule, const struct enx_node *node,
 	/* A call from longjmp returns to it, whatever a signal would find. */
 	if (rule->flags & ENX_RULE_RESUME)
 		return enx_insn_waits(&node->insn);
+	/* The flow does not follow an index, so cannot refute such a rule. */
+	if (rule->flags & ENX_RULE_INDEXED)
+		return false;
 	return rule->flags & ENX_RULE_UNKNOWN || enx_frame_refutes(frame, rule);
 }
 

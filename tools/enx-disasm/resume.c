@@ -178,3 +178,41 @@ void enx_resume_find(struct enx_program *program, struct enx_body *body,
 			follow_switch(program, body, i);
 	}
 }
+
+/* The jump may be a computed goto, and then no return address is at hand. */
+static void follow_retpoline(struct enx_program *program,
+			     const struct enx_insn *call)
+{
+	const struct place top = { 0, ENX_RSP, true };
+	struct place places[ENX_REGISTERS];
+	struct enx_insn store, ret;
+
+	if (!enx_insn_decode(&program->image, call->dst.value, &store) ||
+	    store.op != ENX_OP_MOV || !same_word(place_of(&store.dst), top) ||
+	    !enx_operand_is_register(&store.src) ||
+	    !enx_insn_decode(&program->image, enx_insn_end(&store), &ret) ||
+	    ret.op != ENX_OP_RET)
+		return;
+	for (int reg = 0; reg < ENX_RIP; reg++)
+		places[reg] = (struct place){ 0, reg, false };
+	places[ENX_RIP] = top;
+	places[ENX_RSP].offset = 8;
+	add_patch(program, &ret, places);
+	places[ENX_RIP] = place_of(&store.src);
+	add_patch(program, &store, places);
+	places[ENX_RSP].offset = 0;
+	add_patch(program, call, places);
+}
+
+void enx_resume_find_retpolines(struct enx_program *program,
+				const struct enx_body *body)
+{
+	vec_for_each(node, &body->nodes) {
+		const struct enx_insn *insn = &node->insn;
+
+		if (insn->op == ENX_OP_CALL && enx_insn_is_direct(insn) &&
+		    insn->dst.value > insn->address &&
+		    insn->dst.value < body->described.end)
+			follow_retpoline(program, insn);
+	}
+}

@@ -5,6 +5,8 @@
 #include <sys/un.h>
 #include <time.h>
 
+#include <enx/abi.h>
+
 #include "awkward.h"
 
 #define SS_AUTODISARM (1U << 31)
@@ -282,7 +284,7 @@ CASE(alternate_stack_inside_own_stack)
 
 static void nest(int number)
 {
-	if (++handled < 300)
+	if (++handled < ENX_MAX_DELIVERIES)
 		raise(number);
 	if (!stop++ || handled == stop)
 		probe();
