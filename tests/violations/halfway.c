@@ -55,6 +55,9 @@ static void record_step(int number, siginfo_t *info, void *context)
 		first_sp = regs[REG_RSP];
 	if (first_sp - regs[REG_RSP] > max_depth || !is_new(regs[REG_RIP]))
 		return;
+	/* Once the call is made, there is nothing left to stop. */
+	if (!access(marker, F_OK))
+		return;
 	CHECK(++step_count < MAX_STEPS);
 	memcpy(step->regs, regs, sizeof(step->regs));
 	memcpy(step->stack, call_slot - COUNT(step->stack), PAGE);

@@ -210,9 +210,7 @@ void enx_resume_find_retpolines(struct enx_program *program,
 	vec_for_each(node, &body->nodes) {
 		const struct enx_insn *insn = &node->insn;
 
-		if (insn->op == ENX_OP_CALL && enx_insn_is_direct(insn) &&
-		    insn->dst.value > insn->address &&
-		    insn->dst.value < body->described.end)
+		if (insn->op == ENX_OP_PUSH_JUMP)
 			follow_retpoline(program, insn);
 	}
 }

@@ -172,6 +172,7 @@ CASE(plugin_in_chroot)
 	CHECK(!chroot(".") && !chdir("/"));
 	plugin = load("/new.so", RTLD_LAZY);
 	CHECK(use(plugin) == 1 && !dlclose(plugin));
+	CHECK(use(load("/new.so", RTLD_LAZY)) == 1);
 }
 
 CASE(plugin_after_dropping_privileges)
