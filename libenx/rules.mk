@@ -6,6 +6,9 @@ LIBENX_FLAGS := -fPIC -fvisibility=hidden -mgeneral-regs-only -fno-plt \
 	-fno-stack-protector -fno-jump-tables -ftls-model=initial-exec -fasynchronous-unwind-tables \
 	-ffreestanding -U_FORTIFY_SOURCE -DENX_BINDIR='"$(BINDIR)"'
 
+LIBENX_LINK := -Wl,-soname,libenx.so,--version-script=$(B)/obj/libenx/versions \
+	-Wl,-z,initfirst,-z,nodelete,-z,now,-z,relro,-z,defs
+
 PRODUCTS += $(B)/libenx.so
 
 $(B)/obj/libenx/%.o: libenx/%
@@ -19,7 +22,5 @@ $(B)/obj/libenx/versions: wrappers.def
 
 # Renamed into place, as running processes may have the old one mapped.
 $(B)/libenx.so: $(LIBENX_OBJECTS) $(B)/obj/libenx/versions
-	$(CC) $(LDFLAGS) -shared -nostartfiles -o $@.new $(LIBENX_OBJECTS) \
-		-Wl,-soname,libenx.so,--version-script=$(B)/obj/libenx/versions \
-		-Wl,-z,initfirst,-z,nodelete,-z,now,-z,relro,-z,defs
+	$(CC) $(LDFLAGS) -shared -nostartfiles -o $@.new $(LIBENX_OBJECTS) $(LIBENX_LINK)
 	mv $@.new $@
