@@ -130,7 +130,8 @@ static bool is_hot(const struct enx_process *process, u64 address)
 
 /*
  * userfaultfd can put pages of its own into a mapping of a tmpfs file, and they
- * stay when it lets go. They look like those that hold a debugger's breakpoints.
+ * stay when it lets go. They look like those that hold a debugger's
+ * breakpoints.
  */
 static bool may_be_supplied(const struct enx_process *process,
 			    const struct vm_area_struct *vma)
@@ -146,8 +147,9 @@ static bool holds_trusted_code(const struct enx_process *process, u64 address)
 	struct enx_code code;
 	u32 places;
 
-	return is_vdso(vma) || (is_file_code(vma, &code) && !may_be_supplied(process, vma) &&
-				is_trusted(process, &code, &places));
+	return is_vdso(vma) ||
+	       (is_file_code(vma, &code) && !may_be_supplied(process, vma) &&
+		is_trusted(process, &code, &places));
 }
 
 enum enx_outcome enx_code_check(struct enx_call *call)

@@ -79,10 +79,9 @@ static bool discards(int advice)
 /* Or could become so: mprotect leaves no trace unless it allows writing. */
 static bool is_code(const struct vm_area_struct *vma)
 {
-	return vma->vm_ops &&
-	       (vma->vm_flags & VM_EXEC ||
-		(vma->vm_flags & (VM_MAYEXEC | VM_WRITE | VM_MAYSHARE)) ==
-			VM_MAYEXEC);
+	return vma->vm_ops && (vma->vm_flags & VM_EXEC ||
+			       (vma->vm_flags & (VM_MAYEXEC | VM_WRITE |
+						 VM_MAYSHARE)) == VM_MAYEXEC);
 }
 
 static bool reaches_code(struct enx_range range)

@@ -33,7 +33,8 @@ struct cursor {
 	uint64_t regs[ENX_REGISTERS];
 	struct enx_range stack;
 	struct enx_callee below;
-	/* Where to look for the frame that catches an exception, if anywhere. */
+	/* Where to look for the frame that catches an exception, if anywhere.
+	 */
 	struct {
 		struct enx_range stack;
 		uint64_t bp;
@@ -225,7 +226,8 @@ static __attribute__((noinline)) bool apply(struct cursor *at,
 {
 	uint64_t next[ENX_REGISTERS], cfa;
 
-	if (rule->cfa_base >= ENX_REGISTERS || rule->cfa_index >= ENX_REGISTERS ||
+	if (rule->cfa_base >= ENX_REGISTERS ||
+	    rule->cfa_index >= ENX_REGISTERS ||
 	    rule->saved[ENX_RIP].how == ENX_SAVED_SAME)
 		return false;
 	cfa = at->regs[rule->cfa_base] + (int64_t)rule->cfa_offset;
@@ -325,7 +327,8 @@ static const struct enx_rule *check_site(struct cursor *at,
 		return NULL;
 	} else if (site->kind == ENX_SITE_CONTEXT) {
 		end_at_root(at, is_context_root(at, true));
-	} else if (site->kind != ENX_SITE_SYSCALL && at->arrival != BY_LANDING &&
+	} else if (site->kind != ENX_SITE_SYSCALL &&
+		   at->arrival != BY_LANDING &&
 		   !enx_edge_exists(at->walk->space, object, site, at->below)) {
 		fail(at, ENX_FAULT_WRONG_CALLEE, at->below_inferred);
 	}
@@ -518,7 +521,8 @@ bool enx_trace(struct enx_walk *walk)
 		at.regs[i] = walk->regs[i];
 	use_stack(&at, walk->stack, walk->root || walk->stack.end);
 
-	for (uint32_t depth = 0; !at.finished || try_next_catcher(&at); depth++) {
+	for (uint32_t depth = 0; !at.finished || try_next_catcher(&at);
+	     depth++) {
 		const struct enx_object *object;
 
 		walk->last_ip = at.regs[ENX_RIP];

@@ -8,7 +8,7 @@ from harness import ENX, REPO, Guest, Machine, Process, Result
 
 SCRIPTS = REPO / "tests/compat/workloads"
 TIMEOUT = 900
-PROOF = re.compile(r"^proof (\S+) (.*)", re.MULTILINE)
+PROOF = re.compile(r"proof (\S+) (pid=.*|$)", re.MULTILINE)
 SHELL_TOOLS = "cat chmod grep mkdir mkfifo mktemp rm seq setsid sh sha256sum sleep"
 
 

@@ -60,6 +60,7 @@ static void record_step(int number, siginfo_t *info, void *context)
 		return;
 	CHECK(++step_count < MAX_STEPS);
 	memcpy(step->regs, regs, sizeof(step->regs));
+	step->regs[REG_EFL] &= ~TRAP_FLAG;
 	memcpy(step->stack, call_slot - COUNT(step->stack), PAGE);
 }
 

@@ -111,7 +111,8 @@ static NOINLINE void find_slots(void)
 	held.sp = first_way ? nonce_slot - 1 : call_slot;
 }
 
-/* Its return address is alone in a page, between its padding and its caller's.
+/*
+ * Its return address is alone in a page, between its padding and its caller's.
  */
 static NOINLINE void stall_here(void)
 {

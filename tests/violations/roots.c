@@ -208,7 +208,8 @@ CASE(save_stack)
 	call_with_slot(save_frames);
 }
 
-/* Under ASLR the goal returns to a stale address, and the fault ends the run.
+/*
+ * Under ASLR the goal returns to a stale address, and the fault ends the run.
  */
 CASE(stack_of_another_run)
 {

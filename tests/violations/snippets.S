@@ -32,6 +32,7 @@ function resume
 	.endr
 	pop	resume_sp(%rip)
 	pop	resume_at(%rip)
+	popf
 	mov	resume_sp(%rip), %rsp
 	jmp	*resume_at(%rip)
 	.lcomm	resume_sp, 8

@@ -37,7 +37,8 @@ extern void *goal;
 extern void *wrapper; /* creat, as the program's own calls find it */
 
 bool argument_is(const char *word);
-/* Moves the goal's code, if it is injected, to INJECTED_SIZE bytes at `room`.
+/*
+ * Moves the goal's code, if it is injected, to INJECTED_SIZE bytes at `room`.
  */
 void inject_at(void *room);
 /* libc's own definition, past any wrapper. */
@@ -86,7 +87,8 @@ void aim(void);
 NORETURN void finish(void);
 /* Jumps to `code` with the stack pointer at `sp`. */
 NORETURN void run_on(volatile uintptr_t *sp, deed *code);
-/* Loads the general registers, the stack pointer and the instruction pointer.
+/*
+ * Loads the general registers, the stack pointer and the instruction pointer.
  */
 NORETURN void resume(const greg_t *regs);
 int own_mkdir(const char *path, mode_t mode);

@@ -121,7 +121,8 @@ static void follow(struct enx_body *body, struct enx_program *program,
 		if (!enx_insn_falls(&node.insn) || node.stops)
 			return;
 		at = enx_insn_end(&node.insn);
-		/* What follows a call may be left to the jump that leads to it.
+		/*
+		 * What follows a call may be left to the jump that leads to it.
 		 */
 		if (!body->described.end && enx_insn_waits(&node.insn) &&
 		    enx_call_borders(program, &node.insn))
@@ -173,7 +174,8 @@ void enx_body_sweep(struct enx_body *body, struct enx_program *program)
 	if (fill(body, program, at, body->described.end) && connect(body))
 		return;
 
-	/* Data has put the sweep out of step, so what jumps lead to goes first.
+	/*
+	 * Data has put the sweep out of step, so what jumps lead to goes first.
 	 */
 	body->nodes.count = 0;
 	vec_push(&roots, at);

@@ -13,7 +13,8 @@
 /* libdw runs an FDE from its start for each row; this many bytes are a step. */
 #define CFI_BYTES_PER_STEP 32
 
-/* Linkers describe a whole PLT at once, or not at all. Inference does better.
+/*
+ * Linkers describe a whole PLT at once, or not at all. Inference does better.
  */
 static bool is_plt(const struct enx_image *image, const struct enx_fde *fde)
 {

@@ -6,7 +6,8 @@
 #include "../../libenx/map.h"
 #include "image.h"
 
-/* `image`, which may be NULL, supplies the names that a map only has hashes of.
+/*
+ * `image`, which may be NULL, supplies the names that a map only has hashes of.
  */
 void enx_dump(const struct enx_map *map, const struct enx_image *image);
 

@@ -12,8 +12,10 @@ struct run {
 	struct enx_body *body;
 	uint32_t *parent; /* the node that first led to each */
 	enx_words pending, successors;
-	/* Calls and indirect jumps wait, so that sure paths have the first
-	 * word. */
+	/*
+	 * Calls and indirect jumps wait, so that sure paths have the first
+	 * word.
+	 */
 	enx_words waiting;
 	size_t waiting_done;
 	uint32_t jump; /* the last indirect one with a frame, if any */

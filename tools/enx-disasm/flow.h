@@ -8,7 +8,8 @@
 struct enx_flow {
 	struct enx_frame *before; /* for each node that is `reached` */
 	bool *reached;
-	/* All paths agree on the stack's height, and return from the right one.
+	/*
+	 * All paths agree on the stack's height, and return from the right one.
 	 */
 	bool balanced;
 };

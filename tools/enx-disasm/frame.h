@@ -40,7 +40,8 @@ bool enx_frame_height(const struct enx_frame *frame, int64_t *height);
 /* An ENX_RULE_INFERRED rule, which may be ENX_RULE_UNKNOWN too. */
 struct enx_rule enx_frame_rule(const struct enx_frame *frame);
 
-/* The frame knows of something that `rule` would look for in the wrong place.
+/*
+ * The frame knows of something that `rule` would look for in the wrong place.
  */
 bool enx_frame_refutes(const struct enx_frame *frame,
 		       const struct enx_rule *rule);

@@ -107,7 +107,8 @@ static void guess_holes(struct finder *finder, size_t known, uint64_t jump,
 	}
 }
 
-/* For jumps whose targets are unknown. The flow drops guesses that prove wrong.
+/*
+ * For jumps whose targets are unknown. The flow drops guesses that prove wrong.
  */
 static void add_guessed_cases(struct finder *finder)
 {
@@ -267,7 +268,8 @@ static void analyse_leftovers(struct finder *finder, enum proof proof)
 	}
 }
 
-/* From the surest evidence to the weakest, as the first claim to code stands.
+/*
+ * From the surest evidence to the weakest, as the first claim to code stands.
  */
 void enx_gaps_find(struct enx_program *program)
 {

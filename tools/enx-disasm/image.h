@@ -42,7 +42,8 @@ struct enx_image {
 	Elf64_Ehdr header;
 	VEC(Elf64_Phdr) phdrs, loads;
 	uint64_t code_start, code_end;
-	/* Where code is worth looking for: the executable sections, if known.
+	/*
+	 * Where code is worth looking for: the executable sections, if known.
 	 */
 	VEC(struct enx_range) text;
 	struct enx_range got; /* empty if there are no section headers */

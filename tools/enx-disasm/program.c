@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "program.h"
 
-/* Real files use a few steps for each byte of code; docs/maps.md has figures.
+/*
+ * Real files use a few steps for each byte of code; docs/maps.md has figures.
  */
 #define STEPS_PER_BYTE 64
 #define STEPS_FOR_ANY_FILE (1 << 22)
@@ -104,7 +105,8 @@ struct enx_target enx_program_target(const struct enx_program *program,
 
 	if (!enx_insn_is_direct(insn))
 		return through_slot(program, &insn->dst);
-	/* Saves decoding every callee: stubs are never in a described function.
+	/*
+	 * Saves decoding every callee: stubs are never in a described function.
 	 */
 	if (!(enx_program_byte(program, insn->dst.value) & ENX_BYTE_DESCRIBED))
 		slot = enx_insn_stub(&program->image, insn->dst.value);

@@ -154,7 +154,8 @@ static void find_sigreturn(const struct enx_program *program,
 	}
 }
 
-/* makecontext plants the address of code that first steps past the arguments.
+/*
+ * makecontext plants the address of code that first steps past the arguments.
  */
 static void find_context(struct enx_program *program, uint64_t makecontext,
 			 landings *found)

@@ -47,7 +47,8 @@ uint32_t enx_rule_intern(struct enx_rules *rules, struct enx_rule rule)
 	rule.rbp_offset = 0;
 	if (rule.flags & ENX_RULE_UNKNOWN) {
 		rule = (struct enx_rule){ .flags = rule.flags &
-						   ~(ENX_RULE_DEREF | ENX_RULE_INDEXED) };
+						   ~(ENX_RULE_DEREF |
+						     ENX_RULE_INDEXED) };
 	} else if (is_plain(&rule)) {
 		rule.flags |= ENX_RULE_PLAIN;
 		rule.rbp_offset = rule.saved[ENX_RBP].offset;

@@ -39,7 +39,8 @@ char *enx_store_default(void)
 	return home && *home == '/' ? join(home, "/.cache/enx") : NULL;
 }
 
-/* Parents follow the umask, as they are not ours; the store is for all to read.
+/*
+ * Parents follow the umask, as they are not ours; the store is for all to read.
  */
 static int make_directories(const char *path)
 {
@@ -186,8 +187,10 @@ static int add_named(int store, const char *temporary,
 	return close(fd) && !error ? -errno : error;
 }
 
-/* There is no fsync: what a power cut damages fails its checksum and is
- * rebuilt. */
+/*
+ * There is no fsync: what a power cut damages fails its checksum and is
+ * rebuilt.
+ */
 int enx_store_add(int store, const struct enx_map_header *map)
 {
 	char name[ENX_STORE_NAME_SIZE], temporary[ENX_STORE_NAME_SIZE];

@@ -13,7 +13,8 @@ char *enx_store_default(void);
 /* Creates the store if need be. NULL, or the cause of failure. */
 const char *enx_store_open(const char *path, int *store);
 
-/* The sound map of `input` that the store holds, or NULL. The caller frees it.
+/*
+ * The sound map of `input` that the store holds, or NULL. The caller frees it.
  */
 struct enx_map_header *enx_store_find(int store, const struct enx_input *input);
 

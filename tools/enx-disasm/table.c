@@ -30,7 +30,8 @@ void enx_table_read(struct enx_program *program, struct enx_value table,
 	     at < end && enx_program_spend(program, 1); at += size) {
 		uint64_t target = read_entry(&program->image, table, at);
 
-		/* An unreachable case may point just past the end of the code.
+		/*
+		 * An unreachable case may point just past the end of the code.
 		 */
 		if (!target ||
 		    (!enx_image_in_text(&program->image, target) &&

@@ -131,8 +131,10 @@ struct enx_value enx_values_input(const struct enx_values *values,
 	if (!enx_insn_jumps_indirectly(insn))
 		return unknown;
 	target = evaluate(values, image, &insn->dst);
-	/* Data plus something is code only if the something came from that
-	 * table. */
+	/*
+	 * Data plus something is code only if the something came from that
+	 * table.
+	 */
 	if (target.kind == ENX_VALUE_LABEL &&
 	    !enx_image_in_text(image, target.number))
 		target.kind = ENX_VALUE_CASE;

@@ -88,7 +88,9 @@ static int search_module(Dwfl_Module *module, void **context, const char *path,
 
 static const char *locate_status(struct search *search)
 {
-	static const Dwfl_Callbacks callbacks = { .find_elf = find_in_memory, .find_debuginfo = find_nothing };
+	static const Dwfl_Callbacks callbacks = { .find_elf = find_in_memory,
+						  .find_debuginfo =
+							  find_nothing };
 	Dwfl *session = dwfl_begin(&callbacks);
 	int error = session ? dwfl_linux_proc_report(session, search->pid) : -1;
 

@@ -16,7 +16,8 @@
 #undef DIRECT
 
 /* With these arguments each of them fails, or changes nothing. */
-/* Kernels differ in whether they look at the descriptor or the pointer first. */
+/* Kernels differ in whether they look at the descriptor or the pointer first.
+ */
 CASE(every_direct_wrapper)
 {
 	int result;
@@ -24,7 +25,8 @@ CASE(every_direct_wrapper)
 #define DIRECT(function, call)                            \
 	errno = 0;                                        \
 	result = call_##function(-1, 0L, 0L, 0L, 0L, 0L); \
-	printf("%s %d %d\n", #function, result, errno == EBADF ? EFAULT : errno);
+	printf("%s %d %d\n", #function, result,           \
+	       errno == EBADF ? EFAULT : errno);
 #include "../../../wrappers.def"
 #undef DIRECT
 }
