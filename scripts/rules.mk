@@ -26,6 +26,7 @@ test-full:
 	$(call prepare-tests,full,$(KERNELS) debug)
 	ENX_TEST_KERNELS="$(KERNELS)" $(PYTEST)
 	ENX_TEST_KERNELS=debug $(PYTEST) -m "guest and not full"
+	tests/mutants/run
 
 lint:
 	@scripts/deps lint
@@ -43,4 +44,4 @@ kmod-all:
 # The test root and its maps belong to root.
 clean: clean-root
 clean-root:
-	@[ ! -d $(B)/root ] || $$([ -w / ] || echo sudo) rm -rf $(B)/root $(B)/stores
+	@[ ! -d $(B)/root ] || $$([ -w / ] || echo sudo) rm -rf $(B)/root $(B)/stores $(B)/mutant

@@ -11,7 +11,11 @@ VIOLATE = PROGRAMS / "violations/violate"
 CASES = {
     "An overwritten return address leads to injected code": ("return_address", "trap", "stack"),
     "An overwritten jmp_buf leads into libc, past enx's wrappers": ("jmp_buf", "libc", "heap"),
-    "A function pointer leads to injected code that calls libc": ("function_pointer", "call", "bss"),
+    "A function pointer leads to injected code that calls libc": (
+        "function_pointer",
+        "call",
+        "bss",
+    ),
     "An overwritten GOT slot sends a call to the wrong function": ("got_slot", "wrapper", ""),
 }
 

@@ -1,0 +1,165 @@
+"""Each check of the library and the module, how to take it out, and a test that then fails."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Mutant:
+    name: str
+    path: str
+    old: str
+    new: str
+    tests: str
+    """A cmocka program's name, or a directory of tests/ and then pytest's -k expression."""
+
+
+def off(name, path, condition, tests):
+    """The condition never holds."""
+    return Mutant(name, path, condition, f"(0 && ({condition}))", tests)
+
+
+def on(name, path, condition, tests):
+    """The condition always holds."""
+    return Mutant(name, path, condition, f"(1 || ({condition}))", tests)
+
+
+def stopped(words):
+    return f"violations test_with_module and ({words})"
+
+
+def alone(words):
+    return f"violations test_without_module and ({words})"
+
+
+WALK, TRACE, ROOT, GATE = (f"libenx/{name}" for name in ["walk.c", "trace.c", "root.h", "gate.c"])
+WALKER = [
+    on("usual-callee", WALK, "enx_edge_exists(space, object, site, below)", "walk"),
+    off("usual-syscall", WALK, "site->kind != ENX_SITE_SYSCALL", "walk"),
+    off("usual-upwards", WALK, "cfa <= *sp", "walk"),
+    on("usual-thread-root", WALK, "enx_root_is_thread(walk, sp)", "walk"),
+    off("syscall", TRACE, "!site || site->kind != ENX_SITE_SYSCALL", "walk"),
+    off("call-precedes", TRACE, "site->kind == ENX_SITE_SYSCALL && !at->below_gate", "walk"),
+    on("callee", TRACE, "enx_edge_exists(at->walk->space, object, site, at->below)", "walk"),
+    off("upwards", TRACE, "at->regs[ENX_RSP] < sp", "walk"),
+    off("delivery", TRACE, "at->walk->root && !delivery", "walk"),
+    Mutant("delivery-wins", TRACE, "at->regs[ENX_RIP] = delivery->ip;", "", "walk"),
+    Mutant("unknown-code", TRACE, "if (at->below_signal) {", "if (1) {", "walk"),
+    Mutant("no-rule", TRACE, "fail(at, ENX_FAULT_NO_RULE, true);", "finish(at);", "walk"),
+    Mutant("unreadable", TRACE, "get_lost(at, ENX_FAULT_UNREADABLE);", "finish(at);", "walk"),
+    off("stack-bounds", "libenx/trace.h", "address >= stack.end", "walk"),
+    off("entry-object", ROOT, "!(object->flags & ENX_OBJECT_ENTRY)", "walk"),
+    off("entry-thread", ROOT, "walk->root && walk->root != entry", "walk"),
+    on("entry-position", ROOT, "entry + 8 - sp <= ENX_ENTRY_SLACK", "walk"),
+    on("thread-not-first", ROOT, "walk->root != walk->space->entry_sp", "walk"),
+    on(
+        "thread-position",
+        ROOT,
+        "walk->root + ENX_THREAD_SLACK - sp <= 2UL * ENX_THREAD_SLACK",
+        "walk",
+    ),
+    Mutant(
+        "endless-walk", TRACE, "fail(at, ENX_FAULT_TOO_DEEP, false)", "finish(at)", alone("loop")
+    ),
+    on("context-root", TRACE, "is_context_root(at, true)", alone("context_root")),
+    off("mapless-call", TRACE, "kind != ENX_SITE_INDIRECT", alone("no_call_in_plugin")),
+    off("map-checksum", "libenx/map.c", "header->checksum != enx_map_checksum(header)", "map"),
+    on("map-tables", "libenx/map.c", "tables_fit(header)", "map"),
+]
+
+STORE = "libenx/store.c"
+LIBRARY = [
+    off("walk-alone", GATE, "judge(&walk) == FAILED", alone("far_no_call")),
+    Mutant(
+        "walk-first-way",
+        GATE,
+        "route.detail = judge(&walk);",
+        "route.detail = 0;",
+        stopped("far_no_call"),
+    ),
+    off("walk-second-way", GATE, "verdict == FAILED", stopped("far_no_call")),
+    off("jit-needs-setting", GATE, "!settings->jit", "violations names_the_jit_setting"),
+    off("jit-native-frames", GATE, "!walk->jit_like", "violations jit_still_checks"),
+    Mutant("kill-alone", "libenx/report.c", "if (!audit)", "if (0)", alone("far_no_call")),
+    Mutant(
+        "tables-read-only", "libenx/tables.c", "!protect(PROT_READ)", "0", alone("tables_written")
+    ),
+    on(
+        "tables-sealed",
+        "libenx/enrol.c",
+        "enx_tables_seal(__ehdr_start, _end - __ehdr_start)",
+        stopped("tables_"),
+    ),
+    on("maps-sealed", STORE, "enx_tables_seal(data, size)", stopped("tables_")),
+    off("map-owner", STORE, "!enx_store_trusts(&st, enx_tables.user)", "core another_user"),
+    on("map-of-this-file", STORE, "describes(map.header, wanted)", "core another_file"),
+    off("kernel-required", "libenx/enrol.c", "settings->require_kernel", "core require_kernel"),
+]
+
+CHECK, CODE, MEMORY, NONCE, REQUEST, PROBES = (
+    f"kmod/{name}.c" for name in ["check", "code", "memory", "nonce", "request", "probes"]
+)
+MODULE = [
+    off("32-bit", CHECK, "in_ia32_syscall()", stopped("entry_32_bit")),
+    off("x32", CHECK, "number - __X32_SYSCALL_BIT < X32_NUMBERS", stopped("entry_x32")),
+    off("origin", CHECK, "enx_code_check(call)", stopped("anonymous_code")),
+    off("guarded-set", CHECK, "enx_nonce_guards(call)", stopped("far_no_call")),
+    off("update-guarded", CHECK, "regs->ip == call->setup->update_site", "violations librarys"),
+    off("update-ends", CHECK, "regs->ip != call.setup->raw_site", "module ends_an_update"),
+    Mutant("call-voids-nonce", CHECK, "thread->nonce.way = ENX_NO_NONCE;", "", stopped("nonce_")),
+    Mutant(
+        "signal-voids-nonce", PROBES, "thread->nonce.way = ENX_NO_NONCE;", "", stopped("nonce_")
+    ),
+    Mutant("signal-ends-update", PROBES, "thread->updating = false;", "", "module ends_an_update"),
+    on("children", PROBES, "enrol_child(parent, task, flags)", stopped("in_child or in_thread")),
+    Mutant(
+        "never-writable",
+        CODE,
+        "VM_ACCOUNT | VM_NORESERVE | VM_HUGETLB",
+        "VM_HUGETLB",
+        stopped("code_"),
+    ),
+    Mutant("private", CODE, "VM_WRITE | VM_MAYSHARE", "VM_WRITE", stopped("shared")),
+    off("real-file", CODE, "path->mnt->mnt_flags & MNT_INTERNAL", stopped("memfd")),
+    on("loaded-file", CODE, "is_trusted(process, &code, &places)", stopped("file_mapped")),
+    on("loaded-place", CODE, "entry->code.base == code->base", stopped("elsewhere")),
+    on("both-bytes", CODE, "holds_trusted_code(process, last)", stopped("instruction_")),
+    off("short-cut-ends", CODE, "READ_ONCE(process->facts.suspect)", stopped("made_writable")),
+    off("shared-mapping", CODE, "fd_file(fd)->f_mode & FMODE_WRITE", stopped("by_shared_mapping")),
+    off("userfaultfd", CODE, "may_be_supplied(process, vma)", stopped("userfaultfd")),
+    on("sealed", MEMORY, "call->thread->updating", stopped("tables_")),
+    off("advice", MEMORY, "discards(regs->dx)", stopped("tables_advised")),
+    off("own-memory", MEMORY, "reaches_code(range)", stopped("proc_mem")),
+    off("segments", MEMORY, "has_segment_over_seal(call->process)", stopped("from_below")),
+    Mutant("io-uring", MEMORY, "WRITE_ONCE(*cause, true);", "", "violations io_uring_reduces"),
+    on(
+        "sigreturn",
+        "kmod/signals.c",
+        "thread->signals[i].frame == call->regs->sp - 8",
+        stopped("sigreturn"),
+    ),
+    off("nonce-value", NONCE, "(word & ~(u64)ENX_VERDICT_MASK) != nonce->value", stopped("nonce_")),
+    off("nonce-call", NONCE, "call->number != nonce->number", stopped("nonce_")),
+    on("nonce-site", NONCE, "regs->ip == nonce->ip", stopped("nonce_")),
+    on("nonce-position", NONCE, "regs->sp == nonce->sp", stopped("nonce_")),
+    on("nonce-reach", NONCE, "nonce->sp - regs->sp <= ENX_NONCE_REACH", stopped("nonce_")),
+    on(
+        "nonce-in-libc",
+        NONCE,
+        "enx_range_holds(call->process->image.hot[ENX_LIBC], regs->ip)",
+        stopped("nonce_"),
+    ),
+    Mutant("verdict", NONCE, "return refuse(call);", "(void)refuse;", stopped("far_no_call")),
+    on("stack-exists", NONCE, "enx_range_holds(stack, sp - 1)", stopped("read_only_memory")),
+    on("authorise-site", REQUEST, "regs->ip == call->setup->authorise_site", "module one_site"),
+    on("update-site", REQUEST, "regs->ip == call->setup->update_site", "module one_site"),
+    on("report-site", REQUEST, "regs->ip == call->setup->raw_site", "module one_site"),
+    Mutant("seal-in-update", REQUEST, "if (thread->updating)", "if (1)", "module out_of_turn"),
+    off("pid-1", REQUEST, "is_global_init(current)", "module of_the_machine"),
+    on("one-thread", REQUEST, "thread_group_empty(current)", "module test_enrolment"),
+    Mutant("kill", "kmod/violation.c", "send_sig(SIGKILL, current, 1);", "", stopped("in_sandbox")),
+    Mutant(
+        "cancel", "kmod/violation.c", "enx_call_answer(regs, -EPERM);", "", stopped("in_sandbox")
+    ),
+]
+
+MUTANTS = [*WALKER, *LIBRARY, *MODULE]
