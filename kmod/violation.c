@@ -20,13 +20,17 @@ enum enx_outcome enx_violation_kill(struct pt_regs *regs)
 static void log_line(const struct enx_call *call,
 		     const struct enx_finding *finding)
 {
-	char line[ENX_LINE_SIZE];
+	/* Too big for the kernel's stack. */
+	static char line[ENX_LINE_SIZE];
+	static DEFINE_SPINLOCK(line_lock);
 
 	enx_count(violations, 1);
 	if (!__ratelimit(&log_limit))
 		return;
+	spin_lock(&line_lock);
 	enx_describe_line(line, call, finding, task_tgid_nr(current));
 	pr_warn("%s", line);
+	spin_unlock(&line_lock);
 }
 
 static enum enx_outcome report(struct enx_call *call,

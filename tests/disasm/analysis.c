@@ -131,7 +131,8 @@ TEST(jumps_to_anywhere_make_a_function_open)
 	assert_int_equal(function("tail_table")->flags, ENX_FUNCTION_OPEN);
 	assert_int_equal(function("push_and_return")->flags, ENX_FUNCTION_OPEN);
 	assert_int_equal(function("retpoline")->flags, ENX_FUNCTION_OPEN);
-	assert_cfa(row_rule("in_retpoline"), ENX_RSP, 16);
+	assert_true(row_rule("in_retpoline")->flags & ENX_RULE_RESUME);
+	assert_int_equal(row_rule("in_retpoline")->saved[ENX_RSP].offset, 8);
 }
 
 TEST(a_function_may_fall_into_the_next)

@@ -48,6 +48,13 @@ def test_each_toolchain(tmp_path, way):
         assert grep(r"^site .* calls @__libc_start_main unknown entry$", lines)
 
 
+def test_thousands_of_stubs_without_unwind_data(tmp_path):
+    source = tmp_path / "stubs.s"
+    source.write_text(".rept 20000\n.p2align 5\nmov %fs:0, %r11\njmp *8(%r11)\n.endr\n")
+    library = build(tmp_path / "stubs.so", "-shared", "-nostdlib", source=source)
+    assert len(grep(r"^function .* open$", dump(library))) == 20000
+
+
 def test_the_c_library_has_its_roots():
     sites = grep("^site", dump(LIBC))
     assert len(grep(" sigreturn unknown signal$", sites)) == 1

@@ -130,6 +130,21 @@ static void add_guessed_cases(struct finder *finder)
 		guess_holes(finder, known, jump, end);
 }
 
+/*
+ * Wherever such code jumps, the stack is as at a function's entry, so nothing
+ * needs guessing. Some libraries have thousands of these stubs in a row.
+ */
+static bool is_frameless(const struct enx_body *body,
+			 const struct enx_arrival *entry)
+{
+	struct enx_rule rule = enx_frame_rule(&entry->frame);
+
+	vec_for_each(node, &body->nodes)
+		if (node->insn.writes & ~ENX_CALLER_SAVED)
+			return false;
+	return enx_rule_is_empty(&rule);
+}
+
 static void gather(struct finder *finder, const struct enx_arrival *entry)
 {
 	struct enx_body *body = &finder->body;
@@ -146,7 +161,7 @@ static void gather(struct finder *finder, const struct enx_arrival *entry)
 		if (round == MAX_ROUNDS || body->nodes.count == known)
 			return;
 		add_table_cases(finder);
-		if (!finder->roots.count)
+		if (!finder->roots.count && !is_frameless(body, entry))
 			add_guessed_cases(finder);
 		if (!finder->roots.count)
 			return;
