@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "program.h"
 
-/*
- * Real files use a few steps for each byte of code; docs/maps.md has figures.
- */
+/* Real files use a few steps for each byte of code. */
 #define STEPS_PER_BYTE 64
 #define STEPS_FOR_ANY_FILE (1 << 22)
 
