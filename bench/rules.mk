@@ -5,7 +5,7 @@ BENCH := $(B)/bench
 bench:
 	@scripts/deps test
 	@+$(SUBMAKE) all guest-root kmod-all $(BENCH)/calls KERNELS=6.12
-	@PYTHONPATH=tests $(PYTHON) -B bench/run.py
+	@PYTHONPATH=tests $(PYTHON) -B bench/measure.py
 
 $(BENCH)/libframes.so: bench/library.c bench/frames.h
 	@mkdir -p $(@D)

@@ -48,10 +48,14 @@ void enx_shield_lower_locked(struct enx_thread *thread)
 void enx_shield_spare(const struct enx_thread *parent,
 		      struct task_struct *child)
 {
+	/* Only the child itself can change this, and it has not run. */
+	struct sighand_struct *handlers =
+		rcu_dereference_protected(child->sighand, true);
+
 	if (!parent->shield.up)
 		return;
 	/* It works out what is pending when it first runs. */
-	spin_lock_irq(&child->sighand->siglock);
+	spin_lock_irq(&handlers->siglock);
 	child->blocked = parent->shield.mask;
-	spin_unlock_irq(&child->sighand->siglock);
+	spin_unlock_irq(&handlers->siglock);
 }

@@ -24,8 +24,12 @@ static inline uint64_t enx_read_fixed(struct enx_reader *in, unsigned int size)
 
 	if (!enx_reader_has(in, size))
 		return 0;
-	for (unsigned int i = 0; i < size; i++)
-		value |= (uint64_t) * (const uint8_t *)in->at++ << 8 * i;
+	for (unsigned int i = 0; i < size; i++) {
+		const uint8_t *byte = (const uint8_t *)in->at++;
+
+		/* NOLINTNEXTLINE: no segment of a loaded object starts at 0 */
+		value |= (uint64_t)*byte << 8 * i;
+	}
 	return value;
 }
 

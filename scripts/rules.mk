@@ -21,11 +21,9 @@ test:
 	$(call prepare-tests,,$(KERNELS))
 	ENX_TEST_KERNELS="$(KERNELS)" $(PYTEST) -m "not full"
 
-# The debug kernel is many times slower, so it gets the quick tests and those written for it.
 test-full:
 	$(call prepare-tests,full,$(KERNELS) debug)
-	ENX_TEST_KERNELS="$(KERNELS)" $(PYTEST)
-	ENX_TEST_KERNELS=debug $(PYTEST) -m "guest and not full"
+	ENX_TEST_KERNELS="$(KERNELS) debug" $(PYTEST)
 	tests/mutants/run
 
 lint:

@@ -13,6 +13,7 @@ import pytest
 from harness import KERNELS, REPO, Guest, Host, Root
 
 GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
+DEBUG = "guest-debug"
 
 
 def pytest_configure():
@@ -22,12 +23,24 @@ def pytest_configure():
         raise pytest.UsageError(f"tests run as other users too: chmod -R a+rX {REPO}")
 
 
+def guests_of(item):
+    params = item.callspec.params if hasattr(item, "callspec") else {}
+    return [value for value in params.values() if isinstance(value, str) and value in GUESTS]
+
+
+def is_too_slow(item):
+    """The debug kernel is many times slower, and so is a run of CPython's suite on each kernel."""
+    if item.get_closest_marker("one_kernel"):
+        return guests_of(item) not in ([], [guest for guest in GUESTS if guest != DEBUG][-1:])
+    return DEBUG in guests_of(item) and item.get_closest_marker("full")
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """In a parallel run, each guest boots in one process, and those start first."""
+    items[:] = [item for item in items if not is_too_slow(item)]
     for item in items:
-        params = item.callspec.params if hasattr(item, "callspec") else {}
-        guests = [value for value in params.values() if isinstance(value, str) and value in GUESTS]
+        guests = guests_of(item)
         if guests:
             item.add_marker("guest")
         item.add_marker(pytest.mark.xdist_group(guests[0] if guests else item.path.stem))

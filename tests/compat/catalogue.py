@@ -7,6 +7,7 @@ WEB = "curl openssl"
 LOGIN = f"id install useradd userdel openssl {LIB}/security"
 PYTHON = "/usr/lib/python3.11/lib-dynload"
 POSTGRES = "setpriv /usr/lib/postgresql/15/bin /usr/lib/postgresql/15/lib/plpgsql.so"
+JVM = "/usr/lib/jvm/java-17-openjdk-amd64"
 APACHE = f"{WEB} /usr/lib/apache2/modules"
 
 # These need only the packages in packages.txt.
@@ -42,7 +43,7 @@ SLOW = [
         jit=True,
     ),
     Workload("node", "node", "node", "curl", jit=True),
-    Workload("java", "java", "keytool", "openssl /usr/lib/jvm/java-17-openjdk-amd64", jit=True),
+    Workload("java", "java", "keytool", f"openssl {JVM}/lib/server", jit=True),
     Workload("go", "go", "webhook", "curl", jit=True),
 ]
 
@@ -77,6 +78,7 @@ def stress_ng(name: str, stressors: str, *settings: str, user: str | None = "nob
     return Workload(name, "stress-ng", "stress-ng", "awk", "\n".join([*job, ""]), user)
 
 
+# sigio is left out: it races with its own child, and overruns its count without enx too.
 STRESS_NG = [
     stress_ng(
         "process",
@@ -88,7 +90,7 @@ STRESS_NG = [
     stress_ng(
         "signal",
         """alarm=20 bad-altstack=20 itimer=20 longjmp=20 sigabrt=20 sigchld=20 sigfd=100 sigfpe=100
-        sigio=20 signal=100 signest=100 sigpending=100 sigpipe=100 sigq=100 sigrt=100 sigsegv=100
+        signal=100 signest=100 sigpending=100 sigpipe=100 sigq=100 sigrt=100 sigsegv=100
         sigsuspend=100 sigtrap=100 timer=100 usersyscall=100""",
         "timer-freq 1000",
     ),

@@ -7,7 +7,7 @@ import pytest
 from catalogue import CPYTHON
 from workload import native, protected
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.one_kernel]
 
 
 def outcomes(report):

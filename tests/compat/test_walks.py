@@ -8,6 +8,7 @@ from workload import protected
 
 
 @pytest.mark.full
+@pytest.mark.one_kernel
 def test_a_million_walks_are_rooted(guest, record_property):
     """Workloads that the other tests have run on this guest are not run again."""
     total = Counter()

@@ -100,8 +100,9 @@ class Guest(Machine):
         # Mitigations only slow the emulator down, but they belong in an instruction count.
         cpus = "-smp 1 -icount shift=0,sleep=off" if self._icount else "-smp 2"
         cmdline = CMDLINE if self._icount else f"{CMDLINE} mitigations=off"
+        # The older chipset routes interrupts by an ACPI loop that the debug kernel times out in.
         options = f"""
-            -nodefaults -display none -no-reboot -nic none -accel tcg,thread=single -cpu max
+            -M q35 -nodefaults -display none -no-reboot -nic none -accel tcg,thread=single -cpu max
             -m 3G {cpus} -kernel build/kernels/{self.kernel}/vmlinuz
             -drive file=build/root/image,format=raw,if=virtio,snapshot=on,cache=unsafe
             -virtfs local,path=.,mount_tag=repo,security_model=none,readonly=on,multidevs=remap

@@ -48,9 +48,9 @@ def test_a_million_random_requests(debug):
     assert all(tally.values()), "each operation is both accepted and refused"
 
 
-@pytest.mark.parametrize("kind", ["threads", "forks"])
-def test_short_lived_threads_and_processes(debug, kind):
-    churn(debug, kind, 50_000, timeout=2 * HOURS)
+@pytest.mark.parametrize(("kind", "count"), [("threads", 90_000), ("forks", 10_000)])
+def test_short_lived_threads_and_processes(debug, kind, count):
+    churn(debug, kind, count, timeout=2 * HOURS)
 
 
 def test_two_thousand_live_threads(debug):

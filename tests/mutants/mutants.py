@@ -73,7 +73,7 @@ LIBRARY = [
         "walk-first-way",
         GATE,
         "route.detail = judge(&walk);",
-        "route.detail = 0;",
+        "route.detail = 0 * judge(&walk);",
         stopped("far_no_call"),
     ),
     off("walk-second-way", GATE, "verdict == FAILED", stopped("far_no_call")),

@@ -171,6 +171,14 @@ TEST(a_frame_pointer_must_lead_up_the_stack)
 	assert_int_not_equal(fault(), ENX_FAULT_NONE);
 }
 
+TEST(a_step_down_to_a_true_root_is_refused)
+{
+	STACK(&world, WORK_CALLS_OPEN, FRAMED_CALLS_WORK);
+	sp()[-2] = START_CALLS_ANY;
+	world.regs[ENX_RBP] = (uint64_t)(sp() - 3);
+	assert_fails(BACKWARDS, FRAMED_CALLS_WORK);
+}
+
 TEST(the_entry_must_stand_where_the_process_began)
 {
 	genuine_stack();
@@ -272,6 +280,7 @@ int main(void)
 		RUN(a_call_must_reach_the_frame_below),
 		RUN(not_being_able_to_go_on_is_no_pass),
 		RUN(a_frame_pointer_must_lead_up_the_stack),
+		RUN(a_step_down_to_a_true_root_is_refused),
 		RUN(the_entry_must_stand_where_the_process_began),
 		RUN(the_entry_is_no_root_for_a_thread_or_in_a_library),
 		RUN(a_thread_must_end_at_its_recorded_root),

@@ -13,8 +13,7 @@
 /* Return addresses. Each frame is one word and the return address. */
 #define START_CALLS_ANY (PROGRAM + 0x10) /* the entry */
 #define MAIN_CALLS_WORK (PROGRAM + 0x110)
-#define MAIN_CALLS_RELAY (PROGRAM + 0x120) /* which jumps to work, or to open \
-					    */
+#define MAIN_CALLS_RELAY (PROGRAM + 0x120) /* relay jumps to work or open */
 #define MAIN_CALLS_FRAMED (PROGRAM + 0x130)
 #define WORK_CALLS_OPEN (PROGRAM + 0x210)
 #define WORK_CALLS_WORK (PROGRAM + 0x220)

@@ -139,10 +139,11 @@ static NOINLINE void hold_nonce(deed *then)
 
 	padding[0] = 0;
 	first_way = argument_is("first");
-	goal = first_way ? wrapper : own_syscall;
+	goal = first_way ? wrapper : (void *)own_syscall;
 	held = (struct call){ .number = SYS_creat,
 			      .path = marker,
-			      .site = first_way ? bare_syscall() : own_syscall,
+			      .site = first_way ? bare_syscall() :
+						  (void *)own_syscall,
 			      .next = finish };
 	marker = scratch_name();
 	misuse = then;

@@ -37,7 +37,7 @@ static bool describes(const struct enx_body *body, uint64_t address)
 }
 
 /* The nodes are in order. Returns whether each inner jump has its target. */
-static bool connect(struct enx_body *body)
+static bool link_nodes(struct enx_body *body)
 {
 	struct enx_node *nodes = body->nodes.items;
 	bool whole = true, idle = false;
@@ -142,7 +142,7 @@ void enx_body_descend(struct enx_body *body, struct enx_program *program,
 		enx_program_unmark(program, node->insn.address, ENX_BYTE_SEEN);
 	vec_sort(&body->nodes);
 	vec_sort(&body->cases);
-	connect(body);
+	link_nodes(body);
 }
 
 /* Returns whether the range is instructions from end to end. */
@@ -171,7 +171,7 @@ void enx_body_sweep(struct enx_body *body, struct enx_program *program)
 	uint64_t at = body->described.start;
 	enx_addresses roots = { 0 };
 
-	if (fill(body, program, at, body->described.end) && connect(body))
+	if (fill(body, program, at, body->described.end) && link_nodes(body))
 		return;
 
 	/*
@@ -187,7 +187,7 @@ void enx_body_sweep(struct enx_body *body, struct enx_program *program)
 	}
 	fill(body, program, at, body->described.end);
 	vec_sort(&body->nodes);
-	connect(body);
+	link_nodes(body);
 }
 
 void enx_body_successors(const struct enx_body *body, uint32_t index,

@@ -36,7 +36,8 @@ static bool print_known(const names *known, uint64_t key)
 {
 	size_t rank = vec_rank(known, key);
 
-	if (rank == known->count || known->items[rank].key != key)
+	if (!known->items || rank == known->count ||
+	    known->items[rank].key != key)
 		return false;
 	for (const char *c = known->items[rank].text; *c; c++)
 		printf(isgraph((unsigned char)*c) ? "%c" : "\\x%02x",

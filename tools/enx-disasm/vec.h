@@ -18,7 +18,7 @@ typedef VEC(uint64_t) enx_addresses;
 
 #define vec_push(vec, ...)                                                   \
 	do {                                                                 \
-		if ((vec)->count == (vec)->capacity)                         \
+		if (!(vec)->items || (vec)->count == (vec)->capacity)        \
 			(vec)->items =                                       \
 				enx_vec_grow((vec)->items, &(vec)->capacity, \
 					     sizeof(*(vec)->items));         \
@@ -31,8 +31,8 @@ typedef VEC(uint64_t) enx_addresses;
 #define vec_last(vec) (&(vec)->items[(vec)->count - 1])
 
 /* The body must not add to `vec`. */
-#define vec_for_each(item, vec)                              \
-	for (__typeof__(*(vec)->items) *item = (vec)->items; \
+#define vec_for_each(item, vec)                                \
+	for (__typeof__(*(vec)->items) *(item) = (vec)->items; \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 /* These two are for items whose first member is a uint64_t key. */

@@ -176,6 +176,7 @@ static void expect_exec(char *const *argv, char *const *envp, int status)
 
 	if (!child) {
 		syscall(SYS_close, STDOUT_FILENO);
+		/* NOLINTNEXTLINE: Linux takes a null list */
 		execve("/bin/true", argv, envp);
 		_exit(errno);
 	}

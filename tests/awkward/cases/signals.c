@@ -370,7 +370,7 @@ static void survive(deed *fault)
 	use_alternate_stack(STACK_SIZE, 0);
 	on_signal(SIGSEGV, jump_out, SA_ONSTACK);
 	if (!sigsetjmp(escape, 1))
-		fault();
+		fault(); /* NOLINT: it may be null on purpose */
 	CHECK(handled == 1);
 }
 

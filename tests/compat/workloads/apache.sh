@@ -53,4 +53,4 @@ restarted() {
 }
 retry restarted
 fetch 'http://127.0.0.1:18081/query.cgi?again'
-stop
+stop TERM

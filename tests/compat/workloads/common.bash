@@ -15,8 +15,8 @@ daemon=
 finish() {
 	local status=$?
 
-	if [[ $daemon ]]; then
-		kill "$daemon" && wait "$daemon" || true
+	if [[ $daemon ]] && kill "$daemon"; then
+		wait "$daemon" || true
 	fi
 	rm -rf "$work"
 	exit "$status"
@@ -77,11 +77,11 @@ serve() {
 	retry listening "$port"
 }
 
-# stop [SIGNAL]: stop the daemon and print its exit status.
+# stop SIGNAL: stop the daemon and print its exit status.
 stop() {
 	local status=0
 
-	kill "-${1-TERM}" "$daemon"
+	kill "-$1" "$daemon"
 	wait "$daemon" || status=$?
 	daemon=
 	echo "daemon exited with $status"

@@ -16,4 +16,5 @@ cat copy/soft/* | proven sort --reverse --parallel 2 --buffer-size 64K -T . | sh
 dd if=copy/moved bs=1k status=none | proven sha256sum
 timeout 0.1 sleep 60 || echo "timeout gives $?"
 rm -r copy
+# shellcheck disable=SC2012 # ls is what is tested
 ls -R | wc -l

@@ -14,4 +14,4 @@ EOF
 serve 18083 webhook -hooks hooks.json -ip 127.0.0.1 -port 18083
 fetch 'http://127.0.0.1:18083/hooks/echo?word=[1-20]'
 prove webhook "$daemon"
-stop
+stop TERM

@@ -14,4 +14,4 @@ for ((i = 1; i <= 40; i++)); do
 	echo "${reply[1]} ${#reply[2]}"
 done
 prove memcached "$daemon"
-stop
+stop TERM

@@ -50,4 +50,4 @@ EOF
 ask added.example TXT
 ask example AXFR | grep -c '^127'
 prove named "$daemon"
-stop
+stop TERM

@@ -29,4 +29,4 @@ serve 18082 node server.js
 fetch 'http://127.0.0.1:18082/file?[1-50]' | uniq -c
 fetch http://127.0.0.1:18082/{child,worker}
 prove node "$daemon"
-stop
+stop TERM

@@ -49,4 +49,4 @@ printf 'SSH-2.0-waiting\r\n' >&"$server"
 retry prove_sandboxed sshd
 prove sshd "$daemon"
 exec {server}>&-
-stop
+stop TERM

@@ -28,10 +28,10 @@ reports aof_last_bgrewrite_status:ok
 ls dump.rdb appendonlydir
 digest=$(cli debug digest)
 prove redis-server "$daemon"
-stop
+stop TERM
 
 start
 [[ $(cli debug digest) == "$digest" ]]
 cli dbsize
 cli get counter:__rand_int__
-stop
+stop TERM

@@ -35,7 +35,7 @@ ftp --upload-file sent --quote '-RNFR first' --quote '-RNTO second' ftp://127.0.
 ftp --list-only --ftp-port 127.0.0.1 ftp://127.0.0.1:12121/
 ftp --ssl-reqd ftp://127.0.0.1:12121/second | cmp - sent
 prove vsftpd "$daemon"
-stop
+stop TERM
 
 serve 12121 vsftpd "$work/vsftpd.conf" -oseccomp_sandbox=YES
 ftp --head --quote 'MKD made' --quote 'SITE CHMOD 750 made' --quote 'DELE second' \
@@ -44,4 +44,4 @@ stat -c '%n %U %a' home/*
 exec {server}<>/dev/tcp/127.0.0.1/12121
 retry prove_sandboxed vsftpd
 exec {server}>&-
-stop
+stop TERM
