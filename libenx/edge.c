@@ -104,22 +104,6 @@ static bool name_reaches(struct search *search, const struct enx_object *user,
 	return !defined && space->late_mapless;
 }
 
-static bool exported_as(struct enx_callee callee, uint32_t name)
-{
-	const struct enx_export *export;
-	uint32_t probe = 0;
-
-	if (!callee.object)
-		return callee.id == name;
-	if (is_mapless(callee.object))
-		return true;
-	while ((export =
-			enx_map_next_export(&callee.object->map, name, &probe)))
-		if (export->function == callee.id)
-			return true;
-	return false;
-}
-
 bool enx_edge_search(const struct enx_space *space,
 		     const struct enx_object *caller,
 		     const struct enx_site *site, struct enx_callee callee)
@@ -127,8 +111,6 @@ bool enx_edge_search(const struct enx_space *space,
 	struct search search;
 	bool import = site->kind == ENX_SITE_IMPORT;
 
-	if (import && exported_as(callee, site->callee))
-		return true;
 	if (!import && site->kind != ENX_SITE_DIRECT)
 		return false;
 

@@ -15,6 +15,22 @@ bool enx_edge_search(const struct enx_space *space,
 		     const struct enx_object *caller,
 		     const struct enx_site *site, struct enx_callee callee);
 
+static inline bool enx_callee_is_named(struct enx_callee callee, uint32_t name)
+{
+	const struct enx_export *export;
+	uint32_t probe = 0;
+
+	if (!callee.object)
+		return callee.id == name;
+	if (!callee.object->map.header)
+		return true;
+	while ((export =
+			enx_map_next_export(&callee.object->map, name, &probe)))
+		if (export->function == callee.id)
+			return true;
+	return false;
+}
+
 static inline bool enx_edge_exists(const struct enx_space *space,
 				   const struct enx_object *caller,
 				   const struct enx_site *site,
@@ -22,6 +38,9 @@ static inline bool enx_edge_exists(const struct enx_space *space,
 {
 	if (site->kind == ENX_SITE_DIRECT && site->callee == callee.id &&
 	    callee.object == caller)
+		return true;
+	if (site->kind == ENX_SITE_IMPORT &&
+	    enx_callee_is_named(callee, site->callee))
 		return true;
 	return site->kind == ENX_SITE_INDIRECT ||
 	       enx_edge_search(space, caller, site, callee);

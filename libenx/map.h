@@ -60,7 +60,22 @@ bool enx_map_has_local(const struct enx_map *map,
 		       const struct enx_function *function, uint32_t local);
 
 /* Steps through the exports called `name`. `*probe` starts at 0. */
-const struct enx_export *enx_map_next_export(const struct enx_map *map,
-					     uint32_t name, uint32_t *probe);
+static inline const struct enx_export *
+enx_map_next_export(const struct enx_map *map, uint32_t name, uint32_t *probe)
+{
+	const struct enx_export *slots = enx_map_table(map, ENX_TABLE_EXPORTS);
+	uint32_t count = enx_map_count(map, ENX_TABLE_EXPORTS);
+
+	while (*probe < count) {
+		const struct enx_export *slot =
+			&slots[(name + (*probe)++) & (count - 1)];
+
+		if (!slot->name)
+			break;
+		if (slot->name == name)
+			return slot;
+	}
+	return NULL;
+}
 
 #endif

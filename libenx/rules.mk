@@ -6,6 +6,10 @@ LIBENX_FLAGS := -fPIC -fvisibility=hidden -mgeneral-regs-only -fno-plt \
 	-fno-stack-protector -fno-jump-tables -ftls-model=initial-exec -fasynchronous-unwind-tables \
 	-ffreestanding -U_FORTIFY_SOURCE -DENX_BINDIR='"$(BINDIR)"'
 
+# Skylake and its kin do not cache a jump that crosses 32 bytes, which slows the walk.
+$(addprefix $(B)/obj/libenx/,walk.c.o space.c.o edge.c.o): \
+	LIBENX_FLAGS += -Wa,-mbranches-within-32B-boundaries
+
 LIBENX_LINK := -Wl,-soname,libenx.so,--version-script=$(B)/obj/libenx/versions \
 	-Wl,-z,initfirst,-z,nodelete,-z,now,-z,relro,-z,defs
 

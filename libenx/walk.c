@@ -7,54 +7,92 @@
 #include "root.h"
 #include "trace.h"
 
-static inline bool step(struct enx_range stack, const struct enx_rule *rule,
-			uint64_t *ip, uint64_t *sp, uint64_t *bp)
-{
-	uint64_t cfa = (rule->cfa_base == ENX_RSP ? *sp : *bp) +
-		       (int64_t)rule->cfa_offset;
+/* Few frames need rbp, so where it was saved is only noted until one does. */
+struct frame_pointer {
+	uint64_t value;
+	const struct enx_site
+		*site; /* if set, this one's frame has the value */
+	const struct enx_rule *rules;
+	uint64_t cfa;
+};
 
-	if (cfa <= *sp || !enx_stack_read(stack, cfa - 8, ip))
+static inline bool step_by_rule(struct enx_range stack,
+				const struct enx_rule *rule, uint64_t *sp,
+				struct frame_pointer *bp)
+{
+	uint64_t cfa;
+
+	if (bp->site &&
+	    !enx_stack_read(stack,
+			    bp->cfa + bp->rules[bp->site->rule].rbp_offset,
+			    &bp->value))
+		return false;
+	bp->site = NULL;
+	cfa = (rule->cfa_base == ENX_RSP ? *sp : bp->value) + rule->cfa_offset;
+	if (cfa <= *sp)
 		return false;
 	*sp = cfa;
 	return !rule->rbp_offset ||
-	       enx_stack_read(stack, cfa + (int64_t)rule->rbp_offset, bp);
+	       enx_stack_read(stack, cfa + rule->rbp_offset, &bp->value);
+}
+
+static bool is_root(const struct enx_walk *walk,
+		    const struct enx_object *object,
+		    const struct enx_rule *rule, uint64_t sp)
+{
+	return rule->flags & ENX_RULE_THREAD ?
+		       enx_root_is_thread(walk, sp) :
+		       enx_root_is_entry(walk, object, rule, sp);
+}
+
+static inline const struct enx_site *find_site(const struct enx_space *space,
+					       const struct enx_object **object,
+					       uint64_t ip)
+{
+	if (!*object || !enx_object_holds(*object, ip)) {
+		*object = enx_space_find(space, ip);
+		if (!*object || !(*object)->map.header)
+			return NULL;
+	}
+	return enx_map_site(&(*object)->map, ip - (*object)->start);
 }
 
 static __attribute__((noinline)) bool plainly_valid(const struct enx_walk *walk)
 {
 	const struct enx_space *space = walk->space;
-	const struct enx_range stack = walk->stack;
 	uint64_t ip = walk->regs[ENX_RIP], sp = walk->regs[ENX_RSP];
-	uint64_t bp = walk->regs[ENX_RBP];
-	struct enx_callee below = { NULL, walk->wrapper };
 	const struct enx_object *object = NULL;
+	const struct enx_site *site = find_site(space, &object, ip);
+	struct enx_callee below = { NULL, walk->wrapper };
+	struct frame_pointer bp = { .value = walk->regs[ENX_RBP] };
 
-	for (uint32_t depth = 0; depth < ENX_MAX_FRAMES; depth++) {
-		const struct enx_site *site;
-		const struct enx_rule *rule;
+	if (!site ||
+	    (walk->wrapper ? !enx_edge_exists(space, object, site, below) :
+			     site->kind != ENX_SITE_SYSCALL))
+		return false;
+	for (uint32_t left = ENX_MAX_FRAMES; left; left--) {
+		if (__builtin_expect(site->words, 1)) {
+			sp += site->words * 8UL;
+			if (site->saves_rbp) {
+				bp.site = site;
+				bp.rules = object->map.rules;
+				bp.cfa = sp;
+			}
+		} else {
+			const struct enx_rule *rule =
+				&object->map.rules[site->rule];
 
-		if (!object || !enx_object_holds(object, ip)) {
-			object = enx_space_find(space, ip);
-			if (!object || !object->map.header)
+			if (!(rule->flags & ENX_RULE_PLAIN))
+				return is_root(walk, object, rule, sp);
+			if (!step_by_rule(walk->stack, rule, &sp, &bp))
 				return false;
 		}
-		site = enx_map_site(&object->map, ip - object->start);
-		if (!site)
-			return false;
-		if (!depth && !walk->wrapper ?
-			    site->kind != ENX_SITE_SYSCALL :
-			    !enx_edge_exists(space, object, site, below))
-			return false;
-
-		rule = &object->map.rules[site->rule];
-		if (!(rule->flags & ENX_RULE_PLAIN))
-			return rule->flags & ENX_RULE_THREAD ?
-				       enx_root_is_thread(walk, sp) :
-				       enx_root_is_entry(walk, object, rule,
-							 sp);
-		if (!step(stack, rule, &ip, &sp, &bp))
+		if (!enx_stack_read(walk->stack, sp - 8, &ip))
 			return false;
 		below = (struct enx_callee){ object, site->function };
+		site = find_site(space, &object, ip);
+		if (!site || !enx_edge_exists(space, object, site, below))
+			return false;
 	}
 	return false;
 }

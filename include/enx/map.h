@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 1
+#define ENX_MAP_VERSION 2
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -81,8 +81,9 @@ struct enx_site {
 	uint32_t offset;
 	uint32_t function; /* the one that holds the instruction */
 	uint32_t callee;
-	uint32_t rule : 24; /* as it stands before the instruction runs */
-	uint32_t kind : 8;
+	uint32_t rule : 20; /* as it stands before the instruction runs */
+	uint32_t kind : 3;
+	uint32_t saves_rbp : 1, words : 8; /* see enx_site_abridge() */
 };
 
 /*
@@ -164,6 +165,24 @@ struct enx_rule {
 	int32_t cfa_add;
 	struct enx_saved saved[ENX_REGISTERS];
 };
+
+/*
+ * Copies the usual rule into its site, so that a walk need not fetch it: the
+ * frame is `words` long, counted from rsp. For any other rule `words` is 0.
+ */
+static inline void enx_site_abridge(struct enx_site *site,
+				    const struct enx_rule *rule)
+{
+	int32_t size = rule->cfa_offset;
+
+	if (!(rule->flags & ENX_RULE_PLAIN) || rule->cfa_base != ENX_RSP ||
+	    size <= 0 || size % 8 || size / 8 > UINT8_MAX ||
+	    (rule->rbp_offset &&
+	     (rule->rbp_offset < -size || rule->rbp_offset > -8)))
+		return;
+	site->words = size / 8;
+	site->saves_rbp = !!rule->rbp_offset;
+}
 
 /* It may leave by an indirect jump, so a call to it may reach anything. */
 #define ENX_FUNCTION_OPEN 0x1

@@ -93,6 +93,29 @@ TEST(the_sites_must_end)
 	assert_refused("the map's sites have no end");
 }
 
+static struct enx_site abridged(int flags, int base, int size, int rbp_offset)
+{
+	const struct enx_rule rule = { flags, base, .cfa_offset = size,
+				       .rbp_offset = rbp_offset };
+	struct enx_site site = { 0 };
+
+	enx_site_abridge(&site, &rule);
+	return site;
+}
+
+TEST(only_a_short_frame_counted_from_rsp_is_abridged)
+{
+	assert_int_equal(abridged(ENX_RULE_PLAIN, ENX_RSP, 2040, 0).words, 255);
+	assert_false(abridged(ENX_RULE_PLAIN, ENX_RSP, 16, 0).saves_rbp);
+	assert_true(abridged(ENX_RULE_PLAIN, ENX_RSP, 16, -16).saves_rbp);
+	assert_false(abridged(ENX_RULE_PLAIN, ENX_RSP, 2056, 0).words);
+	assert_false(abridged(ENX_RULE_PLAIN, ENX_RSP, 12, 0).words);
+	assert_false(abridged(ENX_RULE_PLAIN, ENX_RSP, -8, 0).words);
+	assert_false(abridged(ENX_RULE_PLAIN, ENX_RSP, 16, -24).words);
+	assert_false(abridged(ENX_RULE_PLAIN, ENX_RBP, 16, -16).words);
+	assert_false(abridged(ENX_RULE_DEREF, ENX_RSP, 16, 0).words);
+}
+
 TEST(only_a_sites_own_offset_finds_it)
 {
 	uint32_t found = 0;
@@ -160,6 +183,7 @@ int main(void)
 		RUN(a_table_must_lie_inside_and_be_aligned),
 		RUN(the_buckets_must_cover_the_code),
 		RUN(the_sites_must_end),
+		RUN(only_a_short_frame_counted_from_rsp_is_abridged),
 		RUN(only_a_sites_own_offset_finds_it),
 		RUN(a_row_reaches_to_the_next),
 		RUN(an_index_out_of_range_finds_nothing),

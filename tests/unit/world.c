@@ -80,8 +80,12 @@ static struct enx_map_header *new_map(void)
 static struct enx_map_header *finish_map(struct enx_map_header *map,
 					 const struct enx_site *sites)
 {
+	struct enx_site *stored =
+		(void *)((char *)map + map->tables[ENX_TABLE_SITES].offset);
 	uint32_t buckets[(CODE_SIZE >> ENX_MAP_BUCKET_SHIFT) + 1], site = 0;
 
+	for (; stored->offset != UINT32_MAX; stored++)
+		enx_site_abridge(stored, &rules[stored->rule]);
 	for (uint32_t i = 0; i < COUNT(buckets); i++) {
 		while (sites[site].offset < i << ENX_MAP_BUCKET_SHIFT)
 			site++;

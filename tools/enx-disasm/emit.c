@@ -5,7 +5,7 @@
 
 #include <enx/store.h>
 
-#define MAX_RULES (1U << 24)
+#define MAX_RULES (1U << 20)
 #define TABLE_ALIGNMENT 16
 
 struct tables {
@@ -53,6 +53,7 @@ static void add_sites(struct enx_program *program, struct tables *tables)
 			.kind = call->kind,
 		};
 
+		enx_site_abridge(&site, &program->rules.all.items[site.rule]);
 		if (!tables->sites.count ||
 		    vec_last(&tables->sites)->offset != site.offset)
 			vec_push(&tables->sites, site);
@@ -176,8 +177,10 @@ static const char *join(const struct enx_program *program,
 			(struct enx_map_table){ size, parts[id].count };
 		size += parts[id].count * parts[id].size;
 	}
-	if (size > ENX_MAP_MAX_SIZE || program->rules.all.count > MAX_RULES)
+	if (size > ENX_MAP_MAX_SIZE)
 		return "its map would be larger than 2 GiB";
+	if (program->rules.all.count > MAX_RULES)
+		return "it has more than 1,048,576 kinds of frame";
 	header.size = size;
 
 	*map = enx_alloc(size, 1);
