@@ -7,6 +7,7 @@ machine  host, then each guest
 debian   root, then each guest: for programs from the test root's packages
 """
 
+import zlib
 from contextlib import ExitStack
 
 import pytest
@@ -14,6 +15,7 @@ from harness import KERNELS, REPO, Guest, Host, Root
 
 GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
 DEBUG = "guest-debug"
+STOCK = [guest for guest in GUESTS if guest != DEBUG]
 
 
 def pytest_configure():
@@ -31,8 +33,16 @@ def guests_of(item):
 def is_too_slow(item):
     """The debug kernel is many times slower, and so is a run of CPython's suite on each kernel."""
     if item.get_closest_marker("one_kernel"):
-        return guests_of(item) not in ([], [guest for guest in GUESTS if guest != DEBUG][-1:])
+        return guests_of(item) not in ([], STOCK[-1:])
     return DEBUG in guests_of(item) and item.get_closest_marker("full")
+
+
+def is_out_of_turn(item):
+    """Deals the tests marked `in_turn` out among Debian's kernels, by name."""
+    guest = next(iter(guests_of(item)), None)
+    if guest not in STOCK or not item.get_closest_marker("in_turn"):
+        return False
+    return STOCK[zlib.crc32(item.name.replace(guest, "").encode()) % len(STOCK)] != guest
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -43,6 +53,8 @@ def pytest_collection_modifyitems(items):
         guests = guests_of(item)
         if guests:
             item.add_marker("guest")
+        if is_out_of_turn(item):
+            item.add_marker("full")
         item.add_marker(pytest.mark.xdist_group(guests[0] if guests else item.path.stem))
     items.sort(key=lambda item: not item.get_closest_marker("guest"))
 

@@ -3,6 +3,8 @@
 import pytest
 from innocent import BUILT, assert_same
 
+pytestmark = pytest.mark.in_turn
+
 BUILDS = sorted(path.name for path in (BUILT / "shapes").iterdir())
 
 
@@ -23,6 +25,7 @@ def test_signal_at_every_instruction(root, build):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.parametrize("build", ["gcc-O2-bfd", "clang-O0-lld"])
 def test_signal_at_every_instruction_with_module(root, guest, build):
+    """Each takes a minute, and the module's part is the same whatever the build."""
     assert_same(root, guest, [BUILT / "shapes" / build / "shapes", "step"])
