@@ -101,20 +101,22 @@ struct enx_map_header *program_map(void)
 {
 	const uint32_t open = enx_map_name("open");
 	const struct enx_site sites[] = {
-		{ OFFSET(START_CALLS_ANY), START, 0, ENTRY, ENX_SITE_INDIRECT },
+		{ OFFSET(START_CALLS_ANY), START, 0, ENTRY,
+		  .kind = ENX_SITE_INDIRECT },
 		{ OFFSET(MAIN_CALLS_WORK), MAIN, WORK, ONE_WORD,
-		  ENX_SITE_DIRECT },
+		  .kind = ENX_SITE_DIRECT },
 		{ OFFSET(MAIN_CALLS_RELAY), MAIN, RELAY, ONE_WORD,
-		  ENX_SITE_DIRECT },
+		  .kind = ENX_SITE_DIRECT },
 		{ OFFSET(MAIN_CALLS_FRAMED), MAIN, FRAMED, ONE_WORD,
-		  ENX_SITE_DIRECT },
+		  .kind = ENX_SITE_DIRECT },
 		{ OFFSET(WORK_CALLS_OPEN), WORK, open, ONE_WORD,
-		  ENX_SITE_IMPORT },
+		  .kind = ENX_SITE_IMPORT },
 		{ OFFSET(WORK_CALLS_WORK), WORK, WORK, ONE_WORD,
-		  ENX_SITE_DIRECT },
-		{ OFFSET(WORK_CALLS_BLIND), WORK, 0, BLIND, ENX_SITE_INDIRECT },
+		  .kind = ENX_SITE_DIRECT },
+		{ OFFSET(WORK_CALLS_BLIND), WORK, 0, BLIND,
+		  .kind = ENX_SITE_INDIRECT },
 		{ OFFSET(FRAMED_CALLS_WORK), FRAMED, WORK, BY_RBP,
-		  ENX_SITE_DIRECT },
+		  .kind = ENX_SITE_DIRECT },
 		{ .offset = UINT32_MAX },
 	};
 	const struct enx_row rows[] = { { 0x200, WORK, ONE_WORD },
@@ -138,11 +140,12 @@ struct enx_map_header *program_map(void)
 struct enx_map_header *library_map(void)
 {
 	const struct enx_site sites[] = {
-		{ OFFSET(OPEN_SYSCALL), 0, 2, LEAF, ENX_SITE_SYSCALL },
-		{ OFFSET(THREAD_CALLS_ANY), 1, 0, THREAD, ENX_SITE_INDIRECT },
-		{ OFFSET(RESTORER), 2, 0, SIGNAL, ENX_SITE_SIGRETURN },
+		{ OFFSET(OPEN_SYSCALL), 0, 2, LEAF, .kind = ENX_SITE_SYSCALL },
+		{ OFFSET(THREAD_CALLS_ANY), 1, 0, THREAD,
+		  .kind = ENX_SITE_INDIRECT },
+		{ OFFSET(RESTORER), 2, 0, SIGNAL, .kind = ENX_SITE_SIGRETURN },
 		{ OFFSET(LIBRARY_ENTRY_CALLS_ANY), 3, 0, ENTRY,
-		  ENX_SITE_INDIRECT },
+		  .kind = ENX_SITE_INDIRECT },
 		{ .offset = UINT32_MAX },
 	};
 	const struct enx_function functions[4] = { 0 };
