@@ -121,7 +121,9 @@ def test_the_fuzzer_finds_nothing(tmp_path):
     corpus.mkdir()
     (corpus / "shapes").write_bytes(SHAPES.read_bytes())
     for way, (compiler, *flags) in BUILDS.items():
-        build(corpus / way, "-O2", "-s", "-Wl,-z,noseparate-code", *flags, compiler=compiler)
+        # Padding wastes mutations. gold adds none, and lacks the option.
+        compact = [] if way == "gold" else ["-Wl,-z,noseparate-code"]
+        build(corpus / way, "-O2", "-s", *compact, *flags, compiler=compiler)
     limits = ["-max_total_time=600", "-timeout=60", "-rss_limit_mb=4096", "-max_len=32768"]
     result = subprocess.run(
         [BUILT / "fuzz", *limits, corpus], cwd=tmp_path, capture_output=True, text=True, check=False
