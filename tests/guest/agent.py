@@ -83,6 +83,9 @@ class Agent:
                 record = os.read(self.kmsg, 8192).decode("latin-1")
             except BlockingIOError:
                 return
+            except BrokenPipeError:
+                self.log.append("[older records were overwritten]")
+                continue
             self.log.append(record.partition(";")[2].partition("\n")[0])
 
     def kernel_log(self, since: int) -> list[str]:

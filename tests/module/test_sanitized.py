@@ -4,7 +4,7 @@ import signal
 
 import pytest
 from harness import LIBENX, PROGRAMS, Guest
-from module import ABI, CHURN, RANDOM, churn, eventually, population, random_requests
+from module import ABI, CHURN, RANDOM, churn, eventually, population, quiet_console, random_requests
 
 pytestmark = pytest.mark.full
 
@@ -154,4 +154,5 @@ def test_a_failed_allocation_never_lets_a_violation_through(debug, failing):
 
 def test_random_requests_with_failing_allocations(debug, failing):
     failing(10)
-    assert debug.run(doomed(RANDOM, 3, 100_000), timeout=HOURS).status == 0
+    with quiet_console(debug):
+        assert debug.run(doomed(RANDOM, 3, 100_000), timeout=HOURS).status == 0
