@@ -97,7 +97,7 @@ STRESS_NG = [
     stress_ng(
         "memory",
         """brk=500 fault=200 madvise=1 malloc=500 memfd=2 mincore=10 mlock=20 mmap=5 mmapaddr=200
-        mmapfixed=2 mprotect=500 mremap=2 msync=20 munmap=200 pagemove=1 pkey=200 remap=1 shm=2
+        mmapfixed=2 mprotect=500 mremap=2 msync=20 pagemove=1 pkey=200 remap=1 shm=2
         shm-sysv=2 stackmmap=5 vm=20 vm-rw=5 vm-segv=10 vm-splice=20""",
         *(
             f"{name}-bytes 2M"
@@ -120,6 +120,12 @@ STRESS_NG = [
         *(f"{name}-if lo" for name in ("sock", "sockmany", "udp")),
     ),
 ]
+
+# This one breaks a rule on purpose: it unmaps whatever it finds in /proc/self/maps.
+STRESS_NG_UNMAPPING = stress_ng("unmapping", "munmap=200", "timeout 3")
+
+# The other runs give the walks their variety, and this one their number: about 200 an operation.
+STRESS_NG_AT_LENGTH = stress_ng("at-length", "chmod=5000", "timeout 800", "temp-path /dev/shm")
 
 # These need root, so they run only in a guest.
 STRESS_NG_AS_ROOT = stress_ng(

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from catalogue import STRESS_NG, STRESS_NG_AS_ROOT
+from catalogue import STRESS_NG, STRESS_NG_AS_ROOT, STRESS_NG_AT_LENGTH, STRESS_NG_UNMAPPING
 from workload import native, protected
 
 pytestmark = pytest.mark.full
@@ -27,3 +27,15 @@ def test_privileged_stressors_complete(guest):
     job = STRESS_NG_AS_ROOT
     assert unfinished(job, native(job, guest)) == []
     assert unfinished(job, protected(job, guest).stdout) == []
+
+
+@pytest.mark.one_kernel
+def test_a_long_run_completes(guest, record_property):
+    run = protected(STRESS_NG_AT_LENGTH, guest)
+    record_property("counters", run.counted)
+    assert unfinished(STRESS_NG_AT_LENGTH, run.stdout) == []
+
+
+def test_unmapping_the_librarys_tables_is_stopped(guest):
+    reports = STRESS_NG_UNMAPPING.run(guest, enx=True).kernel_reports
+    assert {(report.syscall, report.reason) for report in reports} == {("munmap", "sealed")}

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from catalogue import CPYTHON, QUICK, SLOW, STRESS_NG, STRESS_NG_AS_ROOT
+from catalogue import CPYTHON, QUICK, SLOW, STRESS_NG, STRESS_NG_AS_ROOT, STRESS_NG_AT_LENGTH
 from workload import protected
 
 
@@ -12,7 +12,7 @@ from workload import protected
 def test_a_million_walks_are_rooted(guest, record_property):
     """Workloads that the other tests have run on this guest are not run again."""
     total = Counter()
-    for workload in [*QUICK, *SLOW, *CPYTHON, *STRESS_NG, STRESS_NG_AS_ROOT]:
+    for workload in [*QUICK, *SLOW, *CPYTHON, *STRESS_NG, STRESS_NG_AS_ROOT, STRESS_NG_AT_LENGTH]:
         if not workload.jit:
             total.update(protected(workload, guest).counted)
     record_property("counters", dict(total))
