@@ -98,7 +98,7 @@ STRESS_NG = [
         "memory",
         """brk=500 fault=200 madvise=1 malloc=500 memfd=2 mincore=10 mlock=20 mmap=5 mmapaddr=200
         mmapfixed=2 mprotect=500 mremap=2 msync=20 pagemove=1 pkey=200 remap=1 shm=2
-        shm-sysv=2 stackmmap=5 vm=20 vm-rw=5 vm-segv=10 vm-splice=20""",
+        shm-sysv=2 stackmmap=5 vm=20 vm-rw=5 vm-splice=20""",
         *(
             f"{name}-bytes 2M"
             for name in "memfd mmap mremap msync pagemove shm shm-sysv vm vm-rw".split()
@@ -121,8 +121,10 @@ STRESS_NG = [
     ),
 ]
 
-# This one breaks a rule on purpose: it unmaps whatever it finds in /proc/self/maps.
-STRESS_NG_UNMAPPING = stress_ng("unmapping", "munmap=200", "timeout 3")
+# These break a rule on purpose: they unmap parts of their own process, whatever lies there.
+STRESS_NG_UNMAPPING = [
+    stress_ng(name, f"{name}=200", "timeout 5") for name in ("munmap", "vm-segv")
+]
 
 # The other runs give the walks their variety, and this one their number: about 200 an operation.
 STRESS_NG_AT_LENGTH = stress_ng("at-length", "chmod=5000", "timeout 800", "temp-path /dev/shm")

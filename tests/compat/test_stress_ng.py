@@ -36,6 +36,8 @@ def test_a_long_run_completes(guest, record_property):
     assert unfinished(STRESS_NG_AT_LENGTH, run.stdout) == []
 
 
-def test_unmapping_the_librarys_tables_is_stopped(guest):
-    reports = STRESS_NG_UNMAPPING.run(guest, enx=True).kernel_reports
+@pytest.mark.parametrize("job", STRESS_NG_UNMAPPING, ids=str)
+def test_unmapping_the_librarys_tables_is_stopped(guest, job):
+    reports = job.run(guest, enx=True).kernel_reports
     assert {(report.syscall, report.reason) for report in reports} == {("munmap", "sealed")}
+    guest.run(["sleep", "5"]).check()  # until the log's rate limit lets reports through again
