@@ -45,14 +45,22 @@ static bool is_root(const struct enx_walk *walk,
 		       enx_root_is_entry(walk, object, rule, sp);
 }
 
+/* A stack tends to come back to the object that it has just left. */
 static inline const struct enx_site *find_site(const struct enx_space *space,
 					       const struct enx_object **object,
+					       const struct enx_object **last,
 					       uint64_t ip)
 {
+	const struct enx_object *next = *last;
+
 	if (!*object || !enx_object_holds(*object, ip)) {
-		*object = enx_space_find(space, ip);
-		if (!*object || !(*object)->map.header)
-			return NULL;
+		if (!next || !enx_object_holds(next, ip)) {
+			next = enx_space_find(space, ip);
+			if (!next || !next->map.header)
+				return NULL;
+		}
+		*last = *object;
+		*object = next;
 	}
 	return enx_map_site(&(*object)->map, ip - (*object)->start);
 }
@@ -61,8 +69,8 @@ static __attribute__((noinline)) bool plainly_valid(const struct enx_walk *walk)
 {
 	const struct enx_space *space = walk->space;
 	uint64_t ip = walk->regs[ENX_RIP], sp = walk->regs[ENX_RSP];
-	const struct enx_object *object = NULL;
-	const struct enx_site *site = find_site(space, &object, ip);
+	const struct enx_object *object = NULL, *last = NULL;
+	const struct enx_site *site = find_site(space, &object, &last, ip);
 	struct enx_callee below = { NULL, walk->wrapper };
 	struct frame_pointer bp = { .value = walk->regs[ENX_RBP] };
 
@@ -90,7 +98,7 @@ static __attribute__((noinline)) bool plainly_valid(const struct enx_walk *walk)
 		if (!enx_stack_read(walk->stack, sp - 8, &ip))
 			return false;
 		below = (struct enx_callee){ object, site->function };
-		site = find_site(space, &object, ip);
+		site = find_site(space, &object, &last, ip);
 		if (!site || !enx_edge_exists(space, object, site, below))
 			return false;
 	}
