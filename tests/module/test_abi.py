@@ -114,6 +114,15 @@ def test_what_ends_an_update(guest, case, answer):
     assert ask(guest, f"update-{case}") == answer
 
 
+def test_an_update_goes_through_the_gate(guest):
+    def sent_back(op, site):
+        before = guest.counters()["sent_back"]
+        request(guest, "enrolled", site, op)
+        return guest.counters()["sent_back"] - before
+
+    assert sent_back("update", "update") > sent_back("commit", "raw")
+
+
 def test_nonces_vary_in_every_bit_but_the_verdict_and_the_sign(guest):
     assert int(ask(guest, "nonce-bits"), 16) | 2**63 == 2**64 - 8
 
