@@ -101,7 +101,7 @@ CHECK, CODE, MEMORY, NONCE, REQUEST, PROBES = (
 MODULE = [
     off("32-bit", CHECK, "in_ia32_syscall()", stopped("entry_32_bit")),
     off("x32", CHECK, "number - __X32_SYSCALL_BIT < X32_NUMBERS", stopped("entry_x32")),
-    off("origin", CHECK, "enx_code_check(call)", stopped("anonymous_code")),
+    Mutant("origin", CHECK, "enx_code_check(call) ?: ", "", stopped("anonymous_code")),
     off("guarded-set", CHECK, "enx_nonce_guards(call)", stopped("far_no_call")),
     off("update-guarded", CHECK, "regs->ip == call->setup->update_site", "module through_the_gate"),
     off("update-ends", CHECK, "regs->ip != call.setup->raw_site", "module ends_an_update"),
