@@ -38,6 +38,7 @@ def test_a_long_run_completes(guest, record_property):
 
 @pytest.mark.parametrize("job", STRESS_NG_UNMAPPING, ids=str)
 def test_unmapping_the_librarys_tables_is_stopped(guest, job):
+    assert int(native(job, guest).split()[1]) > 0, "it unmaps without enx"
     reports = job.run(guest, enx=True).kernel_reports
     assert {(report.syscall, report.reason) for report in reports} == {("munmap", "sealed")}
-    guest.run(["sleep", "5"]).check()  # until the log's rate limit lets reports through again
+    guest.wait_out_log_limit()

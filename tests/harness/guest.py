@@ -58,6 +58,10 @@ class Guest(Machine):
         lines = self.read("/proc/enx/counters").splitlines()
         return {name: int(value) for name, value in map(str.split, lines)}
 
+    def wait_out_log_limit(self) -> None:
+        """Waits out the module's rate limit, so that the next report is logged."""
+        self.run(["sleep", "5.5"]).check()
+
     def analyse(self, *names: Name) -> None:
         """As on any machine, but done outside the guest, where it is many times faster.
 

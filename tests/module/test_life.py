@@ -54,12 +54,7 @@ def test_random_requests(guest):
     start = population(guest)
     random_requests(guest, 1, 30_000)
     eventually(lambda: population(guest), start)
-    refill_log(guest)
-
-
-def refill_log(guest):
-    """Waits out the rate limit, so that the next report is logged."""
-    guest.run(["sleep", "5.5"])
+    guest.wait_out_log_limit()
 
 
 def test_the_log_is_rate_limited_and_the_counter_is_not(guest):
@@ -69,7 +64,7 @@ def test_the_log_is_rate_limited_and_the_counter_is_not(guest):
     start, end = map(int, result.stdout.split())
     assert 0 < len(result.kernel_reports) <= 100 * ((end - start) // 5 + 2) < 1000
     assert guest.counters()["violations"] - before == 1000
-    refill_log(guest)
+    guest.wait_out_log_limit()
     assert len(guest.run([ABI, "report", 1, "reason=calm"]).kernel_reports) == 1
 
 
