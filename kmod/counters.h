@@ -1,19 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The figures in /proc/enx/counters. */
+/* The figures in /proc/enx/counters and /proc/enx/tallies. */
 #ifndef KMOD_COUNTERS_H
 #define KMOD_COUNTERS_H
 
 #include <linux/percpu.h>
 
-#define ENX_COUNTERS(X)  \
-	X(enrolled)      \
-	X(threads)       \
+/* These are kept for each thread too. */
+#define ENX_TALLIES(X)   \
 	X(by_wrapper)    \
 	X(sent_back)     \
 	X(nonce_refused) \
 	X(unrooted)      \
-	X(mapless)       \
 	X(violations)
+
+#define ENX_COUNTERS(X) \
+	X(enrolled)     \
+	X(threads)      \
+	ENX_TALLIES(X)  \
+	X(mapless)      \
+	X(unlogged)
+
+enum {
+#define X(name) ENX_TALLY_##name,
+	ENX_TALLIES(X)
+#undef X
+	ENX_TALLY_COUNT
+};
 
 struct enx_counters {
 #define X(name) long name;
@@ -24,5 +36,12 @@ struct enx_counters {
 DECLARE_PER_CPU(struct enx_counters, enx_counters);
 
 #define enx_count(name, change) this_cpu_add(enx_counters.name, change)
+#define enx_tally(thread, name)                                     \
+	do {                                                        \
+		long *tally = &(thread)->tallies[ENX_TALLY_##name]; \
+                                                                    \
+		WRITE_ONCE(*tally, *tally + 1);                     \
+		enx_count(name, 1);                                 \
+	} while (0)
 
 #endif

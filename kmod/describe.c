@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "describe.h"
 
+#include <linux/cgroup.h>
 #include <linux/ctype.h>
+#include <linux/jhash.h>
 #include <linux/mm.h>
+#include <linux/random.h>
 
 #include "compat.h"
 
@@ -25,21 +28,57 @@ static void escape(char *to, size_t size, const char *from, const char *also)
 }
 
 /* The caller has no other thread, so nothing can replace the executable. */
-int enx_describe_exe(char exe[ENX_EXE_SIZE])
+static const char *find_exe(char buffer[PATH_MAX])
 {
-	char *buffer = kmalloc(PATH_MAX, ENX_GFP);
 	struct file *file;
 	const char *path;
 
-	if (!buffer)
-		return -ENOMEM;
 	rcu_read_lock();
 	file = rcu_dereference(current->mm->exe_file);
 	path = file ? d_path(&file->f_path, buffer, PATH_MAX) : NULL;
 	rcu_read_unlock();
-	escape(exe, ENX_EXE_SIZE, IS_ERR_OR_NULL(path) ? current->comm : path,
-	       "");
+	return IS_ERR_OR_NULL(path) ? current->comm : path;
+}
+
+static bool ends_in(const char *name, const char *end)
+{
+	return strlen(name) > strlen(end) &&
+	       !strcmp(name + strlen(name) - strlen(end), end);
+}
+
+/*
+ * The journal ties no kernel line to a service. It is the first cgroup that is
+ * not a slice: whatever lies below may have been named by a user.
+ */
+static const char *find_unit(char buffer[PATH_MAX])
+{
+	const char *name;
+	int length;
+
+	rcu_read_lock();
+	length = cgroup_path(task_dfl_cgroup(current), buffer, PATH_MAX);
+	rcu_read_unlock();
+	while (length > 0 && (name = strsep(&buffer, "/")))
+		if (*name && !ends_in(name, ".slice"))
+			return ends_in(name, ".service") ?
+				       name + (*name == '_') :
+				       "";
+	return "";
+}
+
+int enx_describe_image(struct enx_image *image)
+{
+	char *buffer = kmalloc(PATH_MAX, ENX_GFP);
+
+	if (!buffer)
+		return -ENOMEM;
+	escape(image->exe, sizeof(image->exe), find_exe(buffer), "");
+	escape(image->unit, sizeof(image->unit), find_unit(buffer), "");
 	kfree(buffer);
+	image->family = *image->unit ?
+				(u64)jhash(image->unit, strlen(image->unit), 0)
+					<< 32 :
+				get_random_u64();
 	return 0;
 }
 
@@ -111,12 +150,17 @@ int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,
 	static const char *const checks[] = { [ENX_CHECK_STACK] = "stack",
 					      [ENX_CHECK_ORIGIN] = "origin",
 					      [ENX_CHECK_NONCE] = "nonce" };
+	const struct enx_image *image = &call->process->image;
 	char number[16];
-
-	return scnprintf(
-		line, ENX_LINE_SIZE,
-		"enx: violation check=%s action=%s pid=%d exe=\"%s\" syscall=%s %s\n",
+	/* Long names push the last frames out, but never the newline. */
+	int length = scnprintf(
+		line, ENX_LINE_SIZE - 1,
+		ENX_LINE_START
+		"check=%s action=%s pid=%d exe=\"%s\"%s%s%s syscall=%s %s",
 		checks[finding->check], finding->fatal ? "kill" : "audit", pid,
-		call->process->image.exe,
+		image->exe, *image->unit ? " unit=\"" : "", image->unit,
+		*image->unit ? "\"" : "",
 		name_call(number, sizeof(number), finding), finding->tail);
+
+	return length + scnprintf(line + length, 2, "\n");
 }

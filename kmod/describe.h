@@ -5,6 +5,8 @@
 
 #include "call.h"
 
+#define ENX_LINE_START "enx: violation "
+
 struct enx_finding {
 	enum enx_step step;
 	u32 check, number;
@@ -12,7 +14,8 @@ struct enx_finding {
 	char tail[ENX_REPORT_SIZE]; /* from "reason=" on */
 };
 
-int enx_describe_exe(char exe[ENX_EXE_SIZE]);
+/* Fills in the names and the family. */
+int enx_describe_image(struct enx_image *image);
 /* These two fill in the tail. */
 void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip);
 bool enx_describe_walk(struct enx_finding *finding, u64 text, u64 size);

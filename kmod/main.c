@@ -1,15 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
+#include <enx/version.h>
+
+#include "log.h"
 #include "nonce.h"
 #include "probes.h"
 #include "proc.h"
 #include "veto.h"
 
+static bool enable = true;
+module_param(enable, bool, 0444);
+MODULE_PARM_DESC(enable,
+		 "enx.enable=0 on the kernel's command line keeps it out");
+
 static int __init start(void)
 {
-	int error = enx_nonce_start();
+	int error;
 
+	/* systemd does not count this error as a failure to boot. */
+	if (!enable) {
+		pr_notice("enx: switched off by enx.enable=0\n");
+		return -ENODEV;
+	}
+	error = enx_nonce_start();
 	if (error)
 		return error;
 	error = enx_proc_start();
@@ -37,6 +51,7 @@ static void __exit stop(void)
 {
 	enx_veto_stop();
 	enx_probes_stop();
+	enx_log_stop();
 	enx_proc_stop();
 	enx_nonce_stop();
 }
@@ -45,4 +60,5 @@ module_init(start);
 module_exit(stop);
 MODULE_DESCRIPTION(
 	"Checks the origin and nonce of enrolled processes' system calls");
+MODULE_VERSION(ENX_VERSION);
 MODULE_LICENSE("GPL");

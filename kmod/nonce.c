@@ -139,7 +139,7 @@ static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 					    .ip = regs->ip,
 					    .sp = regs->sp,
 					    .answer = address };
-	enx_count(sent_back, 1);
+	enx_tally(thread, sent_back);
 	return enx_call_enter(regs, call->setup->gate, address);
 }
 
@@ -180,7 +180,7 @@ enum enx_outcome enx_nonce_check(struct enx_call *call)
 
 	if (!is_valid(call, word)) {
 		if (again || (word && call->way == ENX_BY_WRAPPER))
-			enx_count(nonce_refused, 1);
+			enx_tally(call->thread, nonce_refused);
 		/* A signal came in between, and so might the next one. */
 		if (again)
 			enx_shield_raise(call->thread, call->regs, false);
@@ -189,9 +189,9 @@ enum enx_outcome enx_nonce_check(struct enx_call *call)
 	if (word & ENX_VERDICT_FAILED)
 		return refuse(call);
 	if (call->way == ENX_BY_WRAPPER)
-		enx_count(by_wrapper, 1);
+		enx_tally(call->thread, by_wrapper);
 	if (word & ENX_VERDICT_UNROOTED)
-		enx_count(unrooted, 1);
+		enx_tally(call->thread, unrooted);
 	/* An update is asked for from inside the object that it is to add. */
 	if (word & ENX_VERDICT_MAPLESS &&
 	    call->regs->ip != call->setup->update_site) {

@@ -29,19 +29,20 @@ static int show_counters(struct seq_file *out, void *unused)
 	return 0;
 }
 
-static void show_process(struct seq_file *out, const struct enx_thread *thread)
+/* Once its first thread has gone, any may speak for a process. */
+static bool speaks_for_process(struct task_struct *task)
+{
+	return thread_group_leader(task) ||
+	       READ_ONCE(task->group_leader)->flags & PF_EXITING;
+}
+
+static void show_process(struct seq_file *out, pid_t pid,
+			 const struct enx_thread *thread)
 {
 	const struct enx_enrolment *setup = &thread->process->image.setup;
 	struct enx_facts facts = data_race(thread->process->facts);
-	kuid_t reader = out->file->f_cred->euid;
-	struct task_struct *task = thread->task;
-	pid_t pid = task_tgid_vnr(task);
 
-	/* Once its first thread has gone, any may speak for a process. */
-	if (!pid || (!thread_group_leader(task) &&
-		     !(READ_ONCE(task->group_leader)->flags & PF_EXITING)))
-		return;
-	if (!uid_eq(reader, GLOBAL_ROOT_UID) && !uid_eq(reader, task_uid(task)))
+	if (!speaks_for_process(thread->task))
 		return;
 	seq_printf(
 		out,
@@ -52,19 +53,62 @@ static void show_process(struct seq_file *out, const struct enx_thread *thread)
 		facts.io_uring);
 }
 
+/* A process's lines add up to its total. The first thread's has the dead's. */
+static void show_tallies(struct seq_file *out, pid_t pid,
+			 const struct enx_thread *thread)
+{
+	const atomic_long_t *ended = thread->process->tallies;
+	bool first = thread_group_leader(thread->task);
+
+	seq_printf(out, "pid=%d", pid);
+#define X(name)                                                               \
+	seq_printf(                                                           \
+		out, " " #name "=%ld",                                        \
+		READ_ONCE(thread->tallies[ENX_TALLY_##name]) +                \
+			(first ? atomic_long_read(&ended[ENX_TALLY_##name]) : \
+				 0));
+	ENX_TALLIES(X)
+#undef X
+	seq_putc(out, '\n');
+}
+
+typedef void show_thread(struct seq_file *out, pid_t pid,
+			 const struct enx_thread *thread);
+
+static void show_if_visible(struct seq_file *out,
+			    const struct enx_thread *thread, show_thread *show)
+{
+	kuid_t reader = out->file->f_cred->euid;
+	pid_t pid = task_tgid_vnr(thread->task);
+
+	if (pid && (uid_eq(reader, GLOBAL_ROOT_UID) ||
+		    uid_eq(reader, task_uid(thread->task))))
+		show(out, pid, thread);
+}
+
 /* A task leaves the table before it is released, and is then freed by RCU. */
-static int show_processes(struct seq_file *out, void *unused)
+static int show_each(struct seq_file *out, show_thread *show)
 {
 	const struct enx_thread *thread;
 
 	for (size_t i = 0; i < HASH_SIZE(enx_threads); i++) {
 		rcu_read_lock();
 		hlist_for_each_entry_rcu(thread, &enx_threads[i], node)
-			show_process(out, thread);
+			show_if_visible(out, thread, show);
 		rcu_read_unlock();
 		cond_resched();
 	}
 	return 0;
+}
+
+static int list_processes(struct seq_file *out, void *unused)
+{
+	return show_each(out, show_process);
+}
+
+static int list_tallies(struct seq_file *out, void *unused)
+{
+	return show_each(out, show_tallies);
 }
 
 int enx_proc_start(void)
@@ -72,7 +116,8 @@ int enx_proc_start(void)
 	directory = proc_mkdir("enx", NULL);
 	if (directory &&
 	    proc_create_single("counters", 0444, directory, show_counters) &&
-	    proc_create_single("processes", 0444, directory, show_processes))
+	    proc_create_single("processes", 0444, directory, list_processes) &&
+	    proc_create_single("tallies", 0444, directory, list_tallies))
 		return 0;
 	enx_proc_stop();
 	return -ENOMEM;

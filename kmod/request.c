@@ -48,7 +48,7 @@ static int describe_process(struct enx_process *process)
 		return -EAGAIN;
 	error = enx_code_enrol(process);
 	mmap_read_unlock(current->mm);
-	return error ?: enx_describe_exe(process->image.exe);
+	return error ?: enx_describe_image(&process->image);
 }
 
 static int enrol(u64 address, u64 size)

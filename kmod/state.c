@@ -91,6 +91,9 @@ void enx_thread_free(struct enx_thread *thread)
 	spin_unlock(&threads_lock);
 	if (thread->signals != thread->few_signals)
 		kfree(thread->signals);
+	for (int i = 0; i < ENX_TALLY_COUNT; i++)
+		atomic_long_add(thread->tallies[i],
+				&thread->process->tallies[i]);
 	process_put(thread->process);
 	kfree_rcu(thread, rcu);
 	enx_count(threads, -1);

@@ -7,12 +7,13 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "counters.h"
 #include "ledger.h"
 
 /* A probe cannot sleep, and the caller's cgroup pays. */
 #define ENX_GFP (GFP_ATOMIC | __GFP_ACCOUNT | __GFP_NOWARN)
 
-#define ENX_EXE_SIZE 320
+#define ENX_NAME_SIZE 320
 #define ENX_INLINE_DELIVERIES 4
 #define ENX_THREAD_BITS 12
 
@@ -32,7 +33,9 @@ struct enx_image {
 	/* The seccomp state then. Only ever compared. */
 	const void *filter;
 	int filter_mode;
-	char exe[ENX_EXE_SIZE]; /* escaped */
+	/* The same for a service's processes, or else for one and its forks. */
+	u64 family;
+	char exe[ENX_NAME_SIZE], unit[ENX_NAME_SIZE]; /* escaped */
 };
 
 /* A fork copies these. Any thread may set one, with WRITE_ONCE. */
@@ -51,6 +54,7 @@ struct enx_process {
 	struct enx_image image;
 	struct enx_ledger trusted, sealed;
 	unsigned long echo_deadline; /* in jiffies, or 0 if none is echoing */
+	atomic_long_t tallies[ENX_TALLY_COUNT]; /* of threads that have ended */
 	refcount_t threads;
 	struct rcu_head rcu;
 };
@@ -87,7 +91,8 @@ struct enx_signal {
 
 /*
  * Only the thread itself uses or frees this, so it needs no lock. Its parent
- * fills it in before it runs. Under RCU anyone may read `task` and `process`.
+ * fills it in before it runs. Under RCU anyone may read `task`, `process` and
+ * `tallies`.
  */
 struct enx_thread {
 	struct hlist_node node;
@@ -98,6 +103,7 @@ struct enx_thread {
 	struct enx_shield shield;
 	struct enx_nonce nonce;
 	struct enx_pardon pardon;
+	long tallies[ENX_TALLY_COUNT];
 	u64 root;
 	struct enx_range home; /* the stack that holds the root, once known */
 	/* Deliveries whose handlers have not returned, oldest first. */

@@ -1,13 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "violation.h"
 
-#include <linux/ratelimit.h>
-
-#include "counters.h"
-#include "describe.h"
 #include "echo.h"
-
-static DEFINE_RATELIMIT_STATE(log_limit, 5 * HZ, 100);
+#include "log.h"
 
 enum enx_outcome enx_violation_kill(struct pt_regs *regs)
 {
@@ -15,22 +10,6 @@ enum enx_outcome enx_violation_kill(struct pt_regs *regs)
 	enx_call_answer(regs, -EPERM);
 	send_sig(SIGKILL, current, 1);
 	return ENX_DIVERTED;
-}
-
-static void log_line(const struct enx_call *call,
-		     const struct enx_finding *finding)
-{
-	/* Too big for the kernel's stack. */
-	static char line[ENX_LINE_SIZE];
-	static DEFINE_SPINLOCK(line_lock);
-
-	enx_count(violations, 1);
-	if (!__ratelimit(&log_limit))
-		return;
-	spin_lock(&line_lock);
-	enx_describe_line(line, call, finding, task_tgid_nr(current));
-	pr_warn("%s", line);
-	spin_unlock(&line_lock);
 }
 
 static enum enx_outcome report(struct enx_call *call,
@@ -42,10 +21,12 @@ static enum enx_outcome report(struct enx_call *call,
 	    call->pardoned & finding->step)
 		return ENX_PASS;
 	finding->fatal = !(call->setup->audit & finding->check);
-	error = enx_echo_reserve(call, finding->fatal);
+	error = enx_log_is_repeat(call, finding) ?
+			-EALREADY :
+			enx_echo_reserve(call, finding->fatal);
 	if (error == -EAGAIN)
 		return enx_call_replay(call->regs);
-	log_line(call, finding);
+	enx_log_violation(call, finding);
 	if (!finding->fatal) {
 		call->pardoned |= finding->step;
 		call->thread->pardon =

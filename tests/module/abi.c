@@ -308,6 +308,21 @@ static long report(void)
 	return result;
 }
 
+/* COUNT: reports that many failed walks, each with a text of its own. */
+static long report_each(void)
+{
+	long result = 0;
+	char text[32];
+
+	good.audit = ENX_CHECKS_ALL;
+	settle();
+	for (long i = 0; i < number(0); i++)
+		result = from_raw(ENX_OP_REPORT, (long)text,
+				  snprintf(text, sizeof(text), "reason=%ld", i),
+				  SYS_openat);
+	return result;
+}
+
 /* COUNT: holds that many seals until it is killed. */
 static long hold_seals(void)
 {
@@ -340,6 +355,7 @@ static const struct {
 	{ "nonce-bits", nonce_bits },
 	{ "fetch", fetch },
 	{ "report", report },
+	{ "report-each", report_each },
 };
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 """The module among the rest of the machine: loading, counting, logging and tracing."""
 
+import re
 import signal
 
 import pytest
@@ -57,13 +58,34 @@ def test_random_requests(guest):
     guest.wait_out_log_limit()
 
 
+def accounted_for(process):
+    """The violations that the log has told of since it began: one by one, or by their number."""
+    result = process.poll()
+    counts = re.findall(r"enx: (?:repeated times|dropped reports)=(\d+)", result.kernel_log)
+    return len(result.kernel_reports) + sum(map(int, counts))
+
+
+def test_a_repeating_violation_is_counted_rather_than_logged(guest):
+    before = guest.counters()["unlogged"]
+    flood = guest.spawn([ABI, "report", 1000, "reason=again"], user="nobody")
+    assert len(flood.wait().kernel_reports) == 10
+    assert guest.counters()["unlogged"] - before == 990
+    summaries = re.compile(r"enx: repeated times=(\d+) check=stack .* reason=again")
+    eventually(lambda: sum(map(int, summaries.findall(flood.poll().kernel_log))), 990)
+    assert len(summaries.findall(flood.poll().kernel_log)) < 5
+
+
 def test_the_log_is_rate_limited_and_the_counter_is_not(guest):
+    # Unloading writes out the counts that earlier tests have left.
+    guest.run(f"until rmmod enx; do sleep 1; done; insmod {guest.module}").check()
     before = guest.counters()["violations"]
-    script = f"date +%s; {ABI} report 1000 reason=flood >/dev/null; date +%s"
-    result = guest.run(script, user="nobody")
+    script = f"date +%s; {ABI} report-each 1000 >/dev/null; date +%s"
+    flood = guest.spawn(script, user="nobody")
+    result = flood.wait()
     start, end = map(int, result.stdout.split())
     assert 0 < len(result.kernel_reports) <= 100 * ((end - start) // 5 + 2) < 1000
     assert guest.counters()["violations"] - before == 1000
+    eventually(lambda: accounted_for(flood), 1000)
     guest.wait_out_log_limit()
     assert len(guest.run([ABI, "report", 1, "reason=calm"]).kernel_reports) == 1
 

@@ -100,7 +100,12 @@ def failing(debug):
     """Makes a share of the module's allocations fail, in tasks that set make-it-fail."""
     [line] = [line for line in debug.read("/proc/modules").splitlines() if line.startswith("enx ")]
     start = int(debug.read("/sys/module/enx/sections/.text"), 16)
+    # The allocation profiler warns when its own allocation, made inside the module's, fails.
+    around = debug.run("grep -w -A1 alloc_slab_obj_exts /proc/kallsyms").check().stdout
+    profiler, after = (int(row.split()[0], 16) for row in around.splitlines())
     settings = {
+        "reject-start": hex(profiler),
+        "reject-end": hex(after),
         "require-start": hex(start),
         "require-end": hex(start + int(line.split()[1])),
         "ignore-gfp-wait": "N",
