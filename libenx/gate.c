@@ -3,6 +3,7 @@
 #include "gate.h"
 
 #include "early.h"
+#include "finding.h"
 #include "report.h"
 #include "sandbox.h"
 #include "stacks.h"
@@ -102,7 +103,7 @@ static __attribute__((noinline)) void attach_report(struct enx_walk *walk,
 	char buffer[ENX_REPORT_SIZE];
 	struct enx_text text = enx_text_in(buffer, sizeof(buffer));
 
-	enx_report_describe(walk, &text);
+	enx_finding_describe(walk, &text);
 	answer->report_size = text.length;
 	__asm__ volatile("mov %1, %0"
 			 : "=m"(answer->report)

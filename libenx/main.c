@@ -12,6 +12,8 @@
 #include "loaded.h"
 #include "message.h"
 #include "objects.h"
+#include "relay.h"
+#include "site.h"
 #include "stacks.h"
 #include "tables.h"
 
@@ -40,6 +42,9 @@ static void describe_space(char **argv)
 		.identify = enx_loaded_identify,
 		.own_stack = enx_stacks_own,
 		.readable = enx_stacks_readable,
+		.is_allowed = enx_tables.settings.allowed_count ?
+				      enx_site_is_allowed :
+				      NULL,
 	};
 }
 
@@ -52,6 +57,10 @@ static void publish_settings(void)
 	status->audit = enx_tables.settings.audit;
 	status->jit = enx_tables.settings.jit;
 	status->hints = &enx_hints;
+	status->require_kernel = enx_tables.settings.require_kernel;
+	status->children = enx_tables.settings.children;
+	status->allowed_count = enx_tables.settings.allowed_count;
+	status->allowed = enx_tables.settings.allowed;
 }
 
 static __attribute__((constructor)) void start(int argc, char **argv,
@@ -75,6 +84,10 @@ static __attribute__((constructor)) void start(int argc, char **argv,
 	enx_analyser_start(self.dlfo_link_map->l_name);
 	enx_stacks_start();
 	enx_wrappers_start();
+	if (enx_tables.settings.children) {
+		enx_follow_start(self.dlfo_link_map->l_name, argv, environment);
+		enx_relay_start();
+	}
 
 	enx_enrol(in_libc);
 	enx_objects_start();

@@ -5,79 +5,43 @@
 
 #include <enx/guarded.h>
 
-#include "loaded.h"
+#include "finding.h"
 #include "message.h"
+#include "site.h"
 #include "tables.h"
 
-/* The most that a frame takes: a name of escapes, an offset and ",...". */
-#define FRAME_TEXT 72
 #define PROGRAM_TEXT 384
-
-struct listing {
-	struct enx_walk walk;
-	struct enx_text *text;
-	const char *separator; /* NULL once the text is full */
-};
-
-static const char *const reasons[] = {
-#define X(name, word) [ENX_FAULT_##name] = (word),
-	ENX_FAULTS(X)
-#undef X
-};
+#define OWN_LINES 10
 
 /* The module lets one thread of a process echo at a time. */
 static char echo_stack[2 * ENX_PAGE] __attribute__((aligned(16)));
 
-/* Never an absolute address: the log would give the layout away. */
-static void add_frame(struct enx_text *text, uint64_t ip)
+/* How often the process has met this site. It decides only what is printed. */
+static uint64_t count_sighting(uint64_t id)
 {
-	struct enx_object scratch;
-	const struct enx_object *object = enx_space_find(&enx_tables.space, ip);
-	size_t size = text->size;
+	static struct {
+		uint64_t id, count;
+	} seen[64];
+	__auto_type slot = &seen[id % 64];
 
-	if (!object || object->flags & ENX_OBJECT_LATE)
-		object = enx_loaded_identify(ip, object, &scratch);
-	if (!object) {
-		enx_text_add(text, "[unknown]+0x");
-		enx_text_number(text, ip % ENX_PAGE, 16);
-		return;
-	}
-	if (enx_text_room(text) > sizeof(object->name) + 4)
-		text->size = text->length + sizeof(object->name) + 4;
-	enx_text_escape(text, object->name, " ,=");
-	text->size = size;
-	enx_text_add(text, "+0x");
-	enx_text_number(text, ip - object->bias, 16);
+	if (__atomic_exchange_n(&slot->id, id, __ATOMIC_RELAXED) != id)
+		__atomic_store_n(&slot->count, 0, __ATOMIC_RELAXED);
+	return __atomic_add_fetch(&slot->count, 1, __ATOMIC_RELAXED);
 }
 
-static void list_frame(struct enx_walk *walk, uint64_t ip)
+/* After its first lines, a violation gets one whenever its count doubles. */
+static bool start_line(struct enx_text *text, const struct enx_walk *failed)
 {
-	struct listing *listing = (struct listing *)walk;
+	uint64_t count = count_sighting(enx_site_id(failed, failed->fault));
+	uint64_t multiple = count / OWN_LINES;
 
-	if (!listing->separator)
-		return;
-	enx_text_add(listing->text, listing->separator);
-	if (enx_text_room(listing->text) < FRAME_TEXT) {
-		enx_text_add(listing->text, "...");
-		listing->separator = NULL;
-	} else {
-		add_frame(listing->text, ip);
-		listing->separator = ",";
+	if (count <= OWN_LINES) {
+		enx_text_add(text, "enx: violation");
+		return true;
 	}
-}
-
-void enx_report_describe(const struct enx_walk *failed, struct enx_text *text)
-{
-	struct listing listing = { *failed, text, " frames=" };
-
-	enx_text_add(text, "reason=");
-	enx_text_add(text, reasons[failed->fault]);
-	enx_text_add(text, " frame=");
-	add_frame(text, failed->last_ip);
-	if (failed->jit_like)
-		enx_text_add(text, " hint=ENX_JIT=1");
-	listing.walk.visit = list_frame;
-	enx_walk(&listing.walk);
+	enx_text_add(text, "enx: repeated times=");
+	enx_text_number(text, count / 2, 10);
+	return !(count % OWN_LINES) && !(multiple & (multiple - 1));
 }
 
 static void write_line(const struct enx_walk *failed, int number, bool audit)
@@ -85,7 +49,9 @@ static void write_line(const struct enx_walk *failed, int number, bool audit)
 	char line[ENX_LINE_SIZE];
 	struct enx_text text = enx_text_in(line, PROGRAM_TEXT);
 
-	enx_text_add(&text, "enx: violation check=stack action=");
+	if (!start_line(&text, failed))
+		return;
+	enx_text_add(&text, " check=stack action=");
 	enx_text_add(&text, audit ? "audit pid=" : "kill pid=");
 	enx_text_number(&text, enx_sys(SYS_getpid), 10);
 	enx_text_add(&text, " exe=");
@@ -94,7 +60,7 @@ static void write_line(const struct enx_walk *failed, int number, bool audit)
 	enx_text_add(&text, " syscall=");
 	enx_text_add(&text, enx_guarded_name(number));
 	enx_text_add(&text, " ");
-	enx_report_describe(failed, &text);
+	enx_finding_describe(failed, &text);
 	line[text.length] = '\n';
 	enx_message_write(line, text.length + 1);
 }
@@ -104,7 +70,7 @@ static void tell_module(const struct enx_walk *failed, int number)
 	char tail[ENX_REPORT_SIZE];
 	struct enx_text text = enx_text_in(tail, sizeof(tail));
 
-	enx_report_describe(failed, &text);
+	enx_finding_describe(failed, &text);
 	enx_request(ENX_OP_REPORT, tail, text.length, number);
 }
 

@@ -3,11 +3,8 @@
 #ifndef LIBENX_REPORT_H
 #define LIBENX_REPORT_H
 
-#include "text.h"
 #include "walk.h"
 
-/* Adds the end of the violation's line, from `reason=` on. */
-void enx_report_describe(const struct enx_walk *failed, struct enx_text *text);
 /* For a wrapper that validates alone. Returns only in audit mode. */
 void enx_report_violation(const struct enx_walk *failed, int number);
 

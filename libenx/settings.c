@@ -20,14 +20,9 @@ static const struct {
 	const char *name;
 	uint32_t bit; /* 0 if this release lacks it */
 } checks[] = {
-	{ "stack", ENX_CHECK_STACK },
-	{ "origin", ENX_CHECK_ORIGIN },
-	{ "nonce", ENX_CHECK_NONCE },
-	{ "allowlist", 0 },
-	{ "calltype", 0 },
-	{ "args", 0 },
-	{ "flow", 0 },
-	{ "mtd", 0 },
+#define X(word, bit) { word, bit },
+	ENX_CHECK_WORDS(X)
+#undef X
 };
 
 static struct variable find(char **environment, const char *name)
@@ -66,11 +61,16 @@ static struct word next_word(const char *text)
 	return word;
 }
 
+static char to_lower(char c)
+{
+	return c >= 'A' && c <= 'Z' ? c + 'a' - 'A' : c;
+}
+
 /* `name` is in lower case. */
 static bool word_is(struct word word, const char *name)
 {
 	for (const char *at = word.start; at < word.end; at++, name++)
-		if ((*at >= 'A' && *at <= 'Z' ? *at + 'a' - 'A' : *at) != *name)
+		if (to_lower(*at) != *name)
 			return false;
 	return !*name;
 }
@@ -107,7 +107,8 @@ static uint32_t read_checks(struct variable variable)
 			refuse(variable, "each check needs a + or a -");
 		bit = check_bit(variable, word);
 		if (sign == '+' && !bit)
-			refuse(variable, "this release lacks that check");
+			refuse(variable,
+			       "this release lacks that check; leave it out");
 		enabled = sign == '+' ? enabled | bit : enabled & ~bit;
 	}
 	return enabled;
@@ -123,6 +124,47 @@ static uint32_t read_audit(struct variable variable)
 	return audit;
 }
 
+static enum enx_children read_children(struct variable variable)
+{
+	static const char *const words[] = { ENX_CHILDREN_WORDS };
+	struct word word = next_word(variable.value);
+
+	for (int i = 0; i < ENX_CHILDREN_COUNT; i++)
+		if (word_is(word, words[i]) && !*next_word(word.end).start)
+			return i;
+	refuse(variable, "expected none, inherit or all");
+}
+
+static uint64_t read_id(struct variable variable, struct word word)
+{
+	bool sound = word.end - word.start == ENX_ID_DIGITS;
+	uint64_t id = 0;
+
+	for (const char *at = word.start; sound && at < word.end; at++) {
+		char c = to_lower(*at);
+
+		sound = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f');
+		id = id << 4 | (c <= '9' ? c - '0' : c - 'a' + 10);
+	}
+	if (!sound)
+		refuse(variable,
+		       "expected the 16 digits after id= in a report");
+	return id;
+}
+
+static void read_allowed(struct enx_settings *settings,
+			 struct variable variable)
+{
+	for (struct word word = next_word(variable.value); *word.start;
+	     word = next_word(word.end)) {
+		if (settings->allowed_count == ENX_MAX_ALLOWED)
+			refuse(variable,
+			       "more than 256 IDs; drop those that have lapsed");
+		settings->allowed[settings->allowed_count++] =
+			read_id(variable, word);
+	}
+}
+
 static void read_store(struct enx_settings *settings, char **environment)
 {
 	struct variable named = find(environment, "ENX_STORE");
@@ -135,7 +177,8 @@ static void read_store(struct enx_settings *settings, char **environment)
 		char *end = store;
 
 		if (!enx_path_join(store, named.value, ""))
-			refuse(named, "the path is too long");
+			refuse(named,
+			       "the path is too long; name a shorter one");
 		/* From a file of variables that was saved with CRLF. */
 		while (end[1])
 			end++;
@@ -166,5 +209,7 @@ void enx_settings_read(struct enx_settings *settings, char **environment)
 				    "expected 0 or 1");
 	settings->require_kernel = read_choice(find(environment, "ENX_REQUIRE"),
 					       "", "kernel", "expected kernel");
+	settings->children = read_children(find(environment, "ENX_CHILDREN"));
+	read_allowed(settings, find(environment, "ENX_ALLOW"));
 	read_store(settings, environment);
 }

@@ -7,12 +7,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <enx/settings.h>
+
 struct enx_settings {
 	uint32_t checks, audit; /* ENX_CHECK_* */
 	bool skip_walk; /* this way round, so that wiped tables pass nothing */
 	bool jit, require_kernel;
 	bool store_named; /* ENX_STORE is set, so no other store is read */
 	char store[PATH_MAX]; /* absolute, or empty if there is none */
+	enum enx_children children;
+	uint32_t allowed_count;
+	uint64_t allowed[ENX_MAX_ALLOWED];
 };
 
 /* Ends the process if a value makes no sense. */

@@ -26,6 +26,8 @@ struct enx_object {
 	char name[44];
 };
 
+struct enx_walk;
+
 struct enx_space {
 	/* The first `initial` are sorted by address and never change. */
 	const struct enx_object *objects;
@@ -47,6 +49,8 @@ struct enx_space {
 	struct enx_range (*own_stack)(uint64_t sp);
 	/* Whether a word on a stack of unknown extent can be read. */
 	bool (*readable)(uint64_t address);
+	/* If set: whether the operator exempts this enum enx_fault here. */
+	bool (*is_allowed)(const struct enx_walk *walk, int fault);
 };
 
 /* What makecontext's wrapper leaves above a new context's first frame. */

@@ -5,6 +5,7 @@
 
 #include <enx/status.h>
 
+#include "follow.h"
 #include "settings.h"
 #include "space.h"
 #include "sys.h"
@@ -32,6 +33,7 @@ struct enx_tables {
 	struct enx_inode errors, root; /* as they were at start-up */
 	const char *started_as; /* argv[0], for start-up alone */
 	char program[PATH_MAX], analyser[PATH_MAX];
+	struct enx_follow follow;
 
 	uint32_t map_count;
 	struct enx_object objects[ENX_MAX_OBJECTS];

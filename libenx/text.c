@@ -22,6 +22,12 @@ void enx_text_number(struct enx_text *text, uint64_t value, unsigned int base)
 	enx_text_add(text, at);
 }
 
+void enx_text_hex(struct enx_text *text, uint64_t value, int count)
+{
+	while (count--)
+		enx_text_number(text, value >> 4 * count & 15, 16);
+}
+
 static bool is_plain(unsigned char byte, const char *also)
 {
 	while (*also)

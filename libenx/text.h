@@ -26,6 +26,8 @@ static inline size_t enx_text_room(const struct enx_text *text)
 
 void enx_text_add(struct enx_text *text, const char *string);
 void enx_text_number(struct enx_text *text, uint64_t value, unsigned int base);
+/* The last `count` hexadecimal digits, zeros included. */
+void enx_text_hex(struct enx_text *text, uint64_t value, int count);
 /* Writes all but printable ASCII as \xNN, and the bytes of `also` too. */
 void enx_text_escape(struct enx_text *text, const char *string,
 		     const char *also);

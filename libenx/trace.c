@@ -57,8 +57,19 @@ static bool finish(struct cursor *at)
 	return true;
 }
 
+static bool is_allowed(const struct cursor *at, enum enx_fault fault)
+{
+	const struct enx_space *space = at->walk->space;
+
+	return space->is_allowed && space->is_allowed(at->walk, fault);
+}
+
 static bool fail(struct cursor *at, enum enx_fault fault, bool jit_like)
 {
+	if (is_allowed(at, fault)) {
+		at->walk->verdict |= ENX_VERDICT_UNROOTED;
+		return finish(at);
+	}
 	at->walk->fault = fault;
 	at->walk->jit_like = jit_like;
 	return finish(at);
@@ -330,7 +341,9 @@ static const struct enx_rule *check_site(struct cursor *at,
 	} else if (site->kind != ENX_SITE_SYSCALL &&
 		   at->arrival != BY_LANDING &&
 		   !enx_edge_exists(at->walk->space, object, site, at->below)) {
-		fail(at, ENX_FAULT_WRONG_CALLEE, at->below_inferred);
+		/* This frame has a rule, so those above are still checked. */
+		if (!is_allowed(at, ENX_FAULT_WRONG_CALLEE))
+			fail(at, ENX_FAULT_WRONG_CALLEE, at->below_inferred);
 	}
 	if (at->finished || !site)
 		return NULL;
@@ -525,6 +538,7 @@ bool enx_trace(struct enx_walk *walk)
 	     depth++) {
 		const struct enx_object *object;
 
+		walk->below_ip = depth ? walk->last_ip : 0;
 		walk->last_ip = at.regs[ENX_RIP];
 		if (walk->visit)
 			walk->visit(walk, walk->last_ip);

@@ -50,7 +50,7 @@ struct enx_walk {
 	void (*visit)(struct enx_walk *walk, uint64_t ip);
 
 	/* The result. */
-	uint64_t last_ip;
+	uint64_t last_ip, below_ip; /* the second is 0 at the first frame */
 	uint8_t fault; /* enum enx_fault */
 	uint8_t verdict; /* ENX_VERDICT_UNROOTED and ENX_VERDICT_MAPLESS */
 	/* Generated code or a home-made stack would look like this fault. */

@@ -40,6 +40,7 @@ struct enx_wrapper {
 /* What a wrapper stands in front of, in this process. */
 struct enx_target {
 	uint64_t address;
+	uint64_t relayed; /* what `address` was, if that is now a relay */
 	uint32_t name; /* enx_map_name() */
 	bool authorises;
 };

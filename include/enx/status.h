@@ -21,6 +21,10 @@ struct enx_status {
 	uint32_t jit;
 	uint32_t objects, mapless;
 	const struct enx_hints *hints;
+	uint32_t require_kernel;
+	uint32_t children; /* enum enx_children */
+	uint32_t allowed_count;
+	const uint64_t *allowed; /* the IDs in ENX_ALLOW */
 };
 
 #endif

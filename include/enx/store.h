@@ -31,11 +31,11 @@ static inline uint64_t enx_map_checksum(const struct enx_map_header *map)
 	return XXH3_64bits((const char *)map + skip, map->size - skip);
 }
 
-/* Seeded with the version, so that two releases can share a store. */
+/* The IDs that operators store derive from this, so it never changes. */
 static inline struct enx_digest enx_digest_content(const void *data,
 						   size_t size)
 {
-	XXH128_hash_t hash = XXH3_128bits_withSeed(data, size, ENX_MAP_VERSION);
+	XXH128_hash_t hash = XXH3_128bits(data, size);
 
 	return (struct enx_digest){ hash.low64, hash.high64 };
 }
@@ -98,10 +98,11 @@ static inline size_t enx_vdso_size(const Elf64_Ehdr *vdso)
 	return load->p_filesz;
 }
 
-/* `suffix` is ".map" or ".id". */
+/* `suffix` is ".map" or ".id". Each format has names of its own. */
 static inline void enx_store_name(char name[ENX_STORE_NAME_SIZE],
 				  struct enx_digest digest, const char *suffix)
 {
+	digest.low ^= ENX_MAP_VERSION;
 	for (int i = 0; i < 32; i++) {
 		uint64_t half = i < 16 ? digest.high : digest.low;
 

@@ -2,7 +2,7 @@
 /*
  * Usage: steps STEP...
  * Does each step in turn, then prints "done". Files are made in the working
- * directory. The two that break a rule carry on afterwards if they are let.
+ * directory. Those that break a rule carry on afterwards if they are let.
  */
 #include <dlfcn.h>
 #include <err.h>
@@ -46,6 +46,29 @@ static void foreign_stack(void)
 {
 	create_under(mmap(NULL, 4096, PROT_READ | PROT_EXEC,
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+}
+
+static __attribute__((noipa)) void *own_return(void)
+{
+	return __builtin_return_address(0);
+}
+
+/* The return address follows a call to another function. */
+static __attribute__((noipa)) void wrong_callee(void)
+{
+	create_under(own_return());
+	__asm__ volatile("");
+}
+
+/* The same, below a return address that follows no call. */
+static void two_faults(void)
+{
+	void *volatile *slot = (void **)__builtin_frame_address(0) + 1;
+	void *genuine = *slot;
+
+	*slot = (char *)create + 1;
+	wrong_callee();
+	*slot = genuine;
 }
 
 /* Creates the marker, as a directory, from anonymous memory. */
@@ -121,6 +144,8 @@ static const struct {
 	{ "create", create },
 	{ "bad-stack", bad_stack },
 	{ "foreign-stack", foreign_stack },
+	{ "wrong-callee", wrong_callee },
+	{ "two-faults", two_faults },
 	{ "bad-origin", bad_origin },
 	{ "reuse-stderr", reuse_stderr },
 	{ "io-uring", use_io_uring },

@@ -9,7 +9,8 @@ from core import STEPS, assert_killed, steps
 FRAME = r"[^ ,]+\+0x[0-9a-f]+"
 LINE = re.compile(
     rf'enx: violation check=stack action=kill pid=\d+ exe="[^"]+" syscall=creat '
-    rf"reason=no-call frame={FRAME} frames={FRAME}(,{FRAME})*\n"
+    rf"reason=no-call frame={FRAME} callee={FRAME} id=[0-9a-f]{{16}} "
+    rf"builds=steps:[0-9a-f]{{40}}(,libc.so.6:[0-9a-f]{{8}})? frames={FRAME}(,{FRAME})*\n"
 )
 
 

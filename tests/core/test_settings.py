@@ -14,6 +14,10 @@ BAD = [
     ("ENX_CHECKS", "-stak"),
     ("ENX_CHECKS", "-stack,-"),
     ("ENX_AUDIT", "stack,orgin"),
+    ("ENX_CHILDREN", "some"),
+    ("ENX_ALLOW", "123456"),
+    ("ENX_ALLOW", "0123456789abcdeg"),
+    ("ENX_ALLOW", "0123456789abcdef," * 257),
 ]
 
 

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* The words of the ENX_* variables, which a unit's settings share. */
+#ifndef ENX_SETTINGS_H
+#define ENX_SETTINGS_H
+
+#include <enx/abi.h>
+
+/* X(word, its bit or 0 if this release lacks it) */
+#define ENX_CHECK_WORDS(X)            \
+	X("stack", ENX_CHECK_STACK)   \
+	X("origin", ENX_CHECK_ORIGIN) \
+	X("nonce", ENX_CHECK_NONCE)   \
+	X("allowlist", 0)             \
+	X("calltype", 0)              \
+	X("args", 0)                  \
+	X("flow", 0)                  \
+	X("mtd", 0)
+
+enum enx_children {
+	ENX_CHILDREN_UNSET,
+	ENX_CHILDREN_NONE,
+	ENX_CHILDREN_INHERIT,
+	ENX_CHILDREN_ALL,
+	ENX_CHILDREN_COUNT
+};
+
+#define ENX_CHILDREN_WORDS "", "none", "inherit", "all"
+
+#define ENX_MAX_ALLOWED 256
+#define ENX_ID_DIGITS 16
+
+#endif
