@@ -10,20 +10,16 @@ override CPPFLAGS += -Iinclude -D_GNU_SOURCE
 COMPILE = $(CC) $(CPPFLAGS) $(WARN) $(CFLAGS) -MMD -MP
 
 .DELETE_ON_ERROR:
-.PHONY: all test-programs install clean
+.PHONY: all test-programs clean
 
 all:
 
 -include libenx/rules.mk kmod/rules.mk $(sort $(wildcard tools/*/rules.mk)) tests/*/rules.mk bench/rules.mk \
-	scripts/rules.mk
+	scripts/rules.mk system/rules.mk
 
 all: $(PRODUCTS)
 
 test-programs: all $(TEST_PROGRAMS) $(UNIT_TESTS)
-
-install: all
-	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(B)/enx $(B)/enx-disasm
-	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(B)/libenx.so
 
 clean:
 	rm -rf $(B)

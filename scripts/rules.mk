@@ -23,6 +23,7 @@ test:
 
 test-full:
 	$(call prepare-tests,full,$(KERNELS) debug)
+	@$(MAKE) -s deb
 	ENX_TEST_KERNELS="$(KERNELS) debug" $(PYTEST)
 	tests/mutants/run
 

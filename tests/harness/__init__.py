@@ -5,6 +5,7 @@ from .local import Host, Root
 from .machine import Machine, MachineError, Process
 from .paths import BUILD, DISASM, ENX, LIBENX, PROGRAMS, REPO
 from .result import Report, Result
+from .systemd import SystemdGuest
 
 __all__ = [
     "BUILD",
@@ -22,4 +23,5 @@ __all__ = [
     "Report",
     "Result",
     "Root",
+    "SystemdGuest",
 ]

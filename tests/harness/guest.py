@@ -43,6 +43,7 @@ class Guest(Machine):
         super().__init__()
         self.name, self.kernel, self.has_module = f"guest-{kernel}", kernel, module
         self._icount, self._init = icount, init
+        self._words = ""
         self._files = BUILD / "kernels" / kernel
         self._root = Root()
         self._analysed: set[Name] = set()
@@ -79,6 +80,9 @@ class Guest(Machine):
         self.analyse(program)
         return {"ENX_REQUIRE": "kernel"} if self.has_module else {}
 
+    def _drive(self) -> str:
+        return "file=build/root/image,snapshot=on"
+
     def _pack_initramfs(self, archive: Path) -> None:
         tree = archive.with_suffix(".d")
         shutil.copytree(self._files / "modules", tree / "modules")
@@ -108,12 +112,17 @@ class Guest(Machine):
         options = f"""
             -M q35 -nodefaults -display none -no-reboot -nic none -accel tcg,thread=single -cpu max
             -m 3G {cpus} -kernel build/kernels/{self.kernel}/vmlinuz
-            -drive file=build/root/image,format=raw,if=virtio,snapshot=on,cache=unsafe
+            -drive {self._drive()},format=raw,if=virtio,cache=unsafe
             -virtfs local,path=.,mount_tag=repo,security_model=none,readonly=on,multidevs=remap
             -chardev socket,id=agent,fd={channel.fileno()}
             -device virtio-serial -device virtserialport,chardev=agent
         """.split()
-        options += ["-initrd", str(self._scratch / "initramfs"), "-append", cmdline]
+        options += [
+            "-initrd",
+            str(self._scratch / "initramfs"),
+            "-append",
+            f"{cmdline} {self._words}",
+        ]
         options += ["-serial", f"file:{self._console}"]
         return subprocess.Popen(
             ["setpriv", "--pdeathsig", "KILL", "qemu-system-x86_64", *options],

@@ -1,8 +1,56 @@
 /* SPDX-License-Identifier: MIT */
 /* The subcommands. Each gets its own name as argv[0], and returns a status. */
-#ifndef ENX_COMMANDS_H
-#define ENX_COMMANDS_H
+#ifndef TOOL_COMMANDS_H
+#define TOOL_COMMANDS_H
 
-int enx_status_command(int argc, char **argv);
+#include <glib.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "../common/message.h"
+
+/* X(name, summary) */
+#define ENX_COMMANDS(X)                                               \
+	X(run, "run a command under protection")                      \
+	X(enable, "protect a service")                                \
+	X(disable, "stop protecting a service")                       \
+	X(status, "say whether services or a process are protected")  \
+	X(log, "list violations, and what to do about each")          \
+	X(allow, "exempt the site of a false alarm")                  \
+	X(check, "validate services' settings")                       \
+	X(doctor, "find what keeps enx from working on this machine") \
+	X(prepare, "build maps ahead of a start")                     \
+	X(gc, "delete maps that are no longer used")                  \
+	X(verify, "fail a service's start unless it enrolled")
+
+#define X(name, summary) int enx_##name##_command(int argc, char **argv);
+ENX_COMMANDS(X)
+#undef X
+
+#define ENX_FLAG(name, variable)                               \
+	{                                                      \
+		.long_name = (name), .arg = G_OPTION_ARG_NONE, \
+		.arg_data = (variable)                         \
+	}
+#define ENX_VALUE(name, variable)                                  \
+	{                                                          \
+		.long_name = (name), .arg = G_OPTION_ARG_FILENAME, \
+		.arg_data = (variable)                             \
+	}
+
+struct enx_syntax {
+	const char *usage;
+	const GOptionEntry *options;
+	int least, most; /* operands */
+	const char *operands; /* what to say if their number is wrong */
+	bool options_first;
+};
+
+/* Gives the operands. Ends the process after --help or a mistake. */
+char **enx_options_parse(int argc, char **argv,
+			 const struct enx_syntax *syntax);
+
+/* Complains, and ends the process with `status`. */
+#define enx_quit(status, ...) (enx_complain(__VA_ARGS__), exit(status))
 
 #endif

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-#include "../common/message.h"
+#include <enx/version.h>
+
 #include "commands.h"
 
 const char enx_tool_name[] = "enx";
@@ -13,8 +14,10 @@ static const struct command {
 	const char *name, *summary;
 	int (*run)(int argc, char **argv);
 } commands[] = {
-	{ "status", "say whether a process is protected", enx_status_command },
-	{ 0 },
+#define X(name, summary) { #name, summary, enx_##name##_command },
+	ENX_COMMANDS(X)
+#undef X
+		{ 0 },
 };
 
 static void print_usage(FILE *out)
@@ -22,7 +25,18 @@ static void print_usage(FILE *out)
 	fputs("Usage: enx COMMAND [ARGUMENT...]\n\n", out);
 	for (const struct command *at = commands; at->name; at++)
 		fprintf(out, "  %-8s  %s\n", at->name, at->summary);
-	fputs("\nEach command takes --help.\n", out);
+	fputs("\nEach command takes --help. The manual is enx(8).\n", out);
+}
+
+static int start(const struct command *command, int argc, char **argv)
+{
+	/* A command that is run gets these as they were. */
+	if (command->run != enx_run_command) {
+		umask(022);
+		unsetenv("LD_PRELOAD");
+		unsetenv("DEBUGINFOD_URLS");
+	}
+	return command->run(argc, argv);
 }
 
 static int dispatch(int argc, char **argv)
@@ -35,9 +49,11 @@ static int dispatch(int argc, char **argv)
 		print_usage(stdout);
 		return EXIT_SUCCESS;
 	}
+	if (!strcmp(*argv, "--version"))
+		return puts("enx " ENX_VERSION) < 0;
 	for (const struct command *at = commands; at->name; at++)
 		if (!strcmp(*argv, at->name))
-			return at->run(argc, argv);
+			return start(at, argc, argv);
 	enx_complain(*argv, "no such command; try --help");
 	return EXIT_USAGE;
 }

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include <enx/status.h>
@@ -13,7 +14,7 @@
 static bool ask_module(pid_t pid, struct enx_protection *answer)
 {
 	FILE *list = fopen("/proc/enx/processes", "re");
-	struct enx_protection entry = { .active = true, .enrolled = true };
+	struct enx_protection entry = *answer;
 	bool found = false;
 	char line[256];
 	pid_t listed;
@@ -28,6 +29,7 @@ static bool ask_module(pid_t pid, struct enx_protection *answer)
 			       &entry.io_uring) == 7 &&
 			listed == pid;
 	fclose(list);
+	entry.active = entry.enrolled = true;
 	if (found)
 		*answer = entry;
 	return found;
@@ -109,31 +111,49 @@ static bool peek(int memory, uint64_t address, void *to, size_t size)
 	return pread(memory, to, size, address) == (ssize_t)size;
 }
 
-static const char *ask_library(pid_t pid, int memory,
-			       struct enx_protection *answer)
+/* An older library has fewer fields, and those it lacks stay 0. */
+static const char *read_status(pid_t pid, int memory, struct enx_status *status)
 {
 	struct search search = { .pid = pid };
 	const char *error = locate_status(&search);
+	uint32_t size;
+
+	*status = (struct enx_status){ 0 };
+	/* A file that is only mapped, not loaded, has no such address. */
+	if (!error && search.status &&
+	    peek(memory, search.status, &size, sizeof(size)))
+		peek(memory, search.status, status, MIN(size, sizeof(*status)));
+	return error;
+}
+
+static const char *ask_library(pid_t pid, int memory,
+			       struct enx_protection *answer)
+{
 	struct enx_status status;
+	const char *error = read_status(pid, memory, &status);
+	uint32_t count = MIN(status.allowed_count, ENX_MAX_ALLOWED);
 	struct enx_hints hints;
 
-	/* A file that is only mapped, not loaded, has no such address. */
-	if (error || !search.status ||
-	    !peek(memory, search.status, &status, sizeof(status)) ||
-	    !status.active)
+	if (error || !status.active)
 		return error;
-	if (status.enrolled)
-		return "it has enrolled, but the module does not list it; name a process, not a thread";
-	if (!peek(memory, (uint64_t)status.hints, &hints, sizeof(hints)))
+	if (!peek(memory, (uint64_t)status.hints, &hints, sizeof(hints)) ||
+	    !peek(memory, (uint64_t)status.allowed, answer->allowed,
+		  count * sizeof(*answer->allowed)))
 		return "its memory changed while it was being read";
-	*answer = (struct enx_protection){
-		.active = true,
-		.checks = status.checks,
-		.audit = status.audit,
-		.jit = status.jit,
-		.objects = status.objects,
-		.mapless = status.mapless ?: hints.mapless,
-	};
+	answer->allowed_count = count;
+	answer->require_kernel = status.require_kernel;
+	answer->children = status.children;
+	/* It may have enrolled since the module was asked. */
+	if (answer->enrolled || status.enrolled)
+		return answer->enrolled || ask_module(pid, answer) ?
+			       NULL :
+			       "it has enrolled, but the module does not list it; name a process, not a thread";
+	answer->active = true;
+	answer->checks = status.checks;
+	answer->audit = status.audit;
+	answer->jit = status.jit;
+	answer->objects = status.objects;
+	answer->mapless = status.mapless ?: hints.mapless;
 	return NULL;
 }
 
@@ -144,13 +164,44 @@ const char *enx_process_ask(pid_t pid, struct enx_protection *answer)
 	int memory;
 
 	*answer = (struct enx_protection){ 0 };
-	if (ask_module(pid, answer))
-		return NULL;
+	ask_module(pid, answer);
 	snprintf(path, sizeof(path), "/proc/%d/mem", pid);
 	memory = open(path, O_RDONLY | O_CLOEXEC);
-	if (memory < 0)
-		return strerror(errno == ENOENT ? ESRCH : errno);
-	error = ask_library(pid, memory, answer);
-	close(memory);
-	return error;
+	if (memory >= 0) {
+		error = ask_library(pid, memory, answer);
+		close(memory);
+	} else if (errno == EACCES || errno == EPERM) {
+		error = "Permission denied; run enx as root";
+	} else {
+		error = strerror(errno == ENOENT ? ESRCH : errno);
+	}
+	return answer->enrolled ? NULL : error;
+}
+
+bool enx_process_audits(const struct enx_protection *process)
+{
+	return (process->audit & process->checks) == process->checks &&
+	       process->audit;
+}
+
+unsigned int enx_process_reasons(const struct enx_protection *process)
+{
+	unsigned int working = enx_process_audits(process) ?
+				       process->checks :
+				       process->checks & ~process->audit;
+
+	if (!process->active)
+		return 0;
+	return !process->enrolled << ENX_REASON_NO_MODULE |
+	       !!process->mapless << ENX_REASON_NO_MAP |
+	       !!process->jit << ENX_REASON_JIT |
+	       !!process->io_uring << ENX_REASON_IO_URING |
+	       (working != ENX_CHECKS_ALL) << ENX_REASON_CHECKS;
+}
+
+enum enx_state enx_process_state(const struct enx_protection *process)
+{
+	if (!process->active)
+		return ENX_UNPROTECTED;
+	return enx_process_reasons(process) ? ENX_REDUCED : ENX_FULL;
 }

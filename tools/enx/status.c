@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: MIT
-#include <getopt.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
-#include <enx/abi.h>
-
-#include "../common/message.h"
 #include "commands.h"
-#include "process.h"
+#include "module.h"
+#include "prometheus.h"
+#include "record.h"
+#include "unit.h"
 
 static const char usage[] =
-	"Usage: enx status PID\n"
+	"Usage: enx status [--json | --prometheus] [UNIT | PID]\n"
 	"\n"
+	"Asks the module and the processes, by default those of each enabled unit.\n"
 	"Prints state=full, reduced or unprotected, and for a reduced process why:\n"
 	"\n"
 	"  no-module  only calls through the library's wrappers are checked\n"
@@ -21,83 +19,98 @@ static const char usage[] =
 	"  io-uring   it has set up io_uring, whose operations no check sees\n"
 	"  checks     ENX_CHECKS has dropped a check, or ENX_AUDIT only reports it\n"
 	"\n"
-	"Exit status: 0 if full, 1 if not, 2 if there is no answer.\n";
+	"Exit status: 0 if full, 1 if not, 2 if there is no answer. A stopped unit\n"
+	"counts only if it is named.\n";
 
-static bool audits(const struct enx_protection *process)
+static int report_process(const char *target, json_object *record)
 {
-	return (process->audit & process->checks) == process->checks &&
-	       process->audit;
-}
-
-/* Returns whether the protection is full. */
-static bool print(pid_t pid, const struct enx_protection *process)
-{
-	const unsigned int enforced = process->checks & ~process->audit;
-	const struct {
-		const char *name;
-		bool applies;
-	} reasons[] = {
-		{ "no-module", !process->enrolled },
-		{ "no-map", process->mapless },
-		{ "jit", process->jit },
-		{ "io-uring", process->io_uring },
-		{ "checks", (audits(process) ? process->checks : enforced) !=
-				    ENX_CHECKS_ALL },
-	};
-	const size_t count = sizeof(reasons) / sizeof(*reasons);
-	const char *separator = " reasons=";
-	bool full = true;
-
-	if (!process->active) {
-		printf("pid=%d state=unprotected\n", pid);
-		return false;
-	}
-	for (size_t i = 0; i < count; i++)
-		full &= !reasons[i].applies;
-	printf("pid=%d state=%s mode=%s objects=%u mapless=%u", pid,
-	       full ? "full" : "reduced", audits(process) ? "audit" : "enforce",
-	       process->objects, process->mapless);
-	for (size_t i = 0; i < count; i++) {
-		if (reasons[i].applies) {
-			printf("%s%s", separator, reasons[i].name);
-			separator = ",";
-		}
-	}
-	putchar('\n');
-	return full;
-}
-
-static int report(const char *target)
-{
-	struct enx_protection process;
+	struct enx_member process = { 0 };
 	const char *error = "not a process ID";
-	char *end;
-	long pid = strtol(target, &end, 10);
+	guint64 pid;
 
-	if (!*end && pid > 0 && pid <= INT_MAX)
-		error = enx_process_ask(pid, &process);
-	if (error) {
-		enx_complain(target, "%s", error);
-		return EXIT_USAGE;
+	if (g_ascii_string_to_unsigned(target, 10, 1, INT_MAX, &pid, NULL))
+		error = enx_process_ask(pid, &process.protection);
+	if (!error && !enx_task_read(pid, &process.task))
+		error = "No such process";
+	if (error)
+		enx_quit(EXIT_USAGE, target, "%s", error);
+	enx_record_process(record, &process);
+	return enx_process_state(&process.protection) != ENX_FULL;
+}
+
+/* An instance that is enabled by itself is listed by itself. */
+static int report_unit(const char *name, bool named, json_object *units)
+{
+	g_autoptr(GArray) services = enx_systemd_services(name);
+	int status = 0;
+
+	if (!services)
+		exit(EXIT_USAGE);
+	if (!services->len)
+		g_array_append_vals(
+			services,
+			&(struct enx_service){ .name = g_strdup(name) }, 1);
+	enx_for_each_service(service, services) {
+		struct enx_survey survey;
+
+		if (!named && strcmp(service->name, name) != 0 &&
+		    enx_unit_is_enabled(service->name))
+			continue;
+		if (!enx_survey_take(service, &survey))
+			exit(EXIT_USAGE);
+		enx_record_service(enx_add_record(units), service, &survey);
+		status |= survey.state != ENX_FULL &&
+			  (named || survey.state != ENX_STOPPED);
 	}
-	return !print(pid, &process);
+	return status;
+}
+
+static int report_units(const char *given, json_object *units)
+{
+	const struct enx_unit *unit = given ? enx_unit_open(given) : NULL;
+	g_auto(GStrv) enabled = enx_unit_list_enabled();
+	int status = 0;
+
+	if (given && !unit)
+		exit(EXIT_USAGE);
+	if (!enx_systemd_runs())
+		enx_quit(EXIT_USAGE, given ?: "status",
+			 "systemd is not running; name a process ID");
+	if (unit)
+		return report_unit(unit->name, true, units);
+	for (char **name = enabled; *name; name++)
+		status |= report_unit(*name, false, units);
+	return status;
 }
 
 int enx_status_command(int argc, char **argv)
 {
-	static const struct option known[] = {
-		{ "help", no_argument, NULL, 'h' },
+	gboolean json = false, prometheus = false;
+	const GOptionEntry options[] = {
+		ENX_FLAG("json", &json),
+		ENX_FLAG("prometheus", &prometheus),
 		{ 0 },
 	};
-	int option;
+	const char *target = *enx_options_parse(
+		argc, argv,
+		&(struct enx_syntax){ usage, options, 0, 1,
+				      "name one unit or process ID", false });
+	json_object *report = json_object_new_object(), *units;
+	bool process = target && !target[strspn(target, "0123456789")];
+	int status;
 
-	opterr = 0;
-	option = getopt_long(argc, argv, "h", known, NULL);
-	if (option == 'h')
-		return fputs(usage, stdout) < 0;
-	if (option != -1 || argc - optind != 1) {
-		enx_complain("status", "name one process ID; try --help");
-		return EXIT_USAGE;
-	}
-	return report(argv[optind]);
+	if (json && prometheus)
+		enx_quit(EXIT_USAGE, "status",
+			 "choose one of --json and --prometheus");
+	enx_record_module(report);
+	units = enx_put_list(report, "units");
+	status = process ? report_process(target, enx_add_record(units)) :
+			   report_units(target, units);
+	if (prometheus)
+		enx_prometheus_print(report);
+	else
+		enx_print(process ? json_object_array_get_idx(units, 0) :
+				    report,
+			  json);
+	return status;
 }

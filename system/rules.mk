@@ -1,0 +1,40 @@
+.PHONY: install install-dkms deb
+
+VERSION := $(shell sed -n 's/^.define ENX_VERSION "\(.*\)"/\1/p' include/enx/version.h)
+DATADIR ?= $(PREFIX)/share
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),/etc,$(PREFIX)/etc)
+DKMSDIR = $(DESTDIR)$(PREFIX)/src/enx-$(VERSION)
+
+# $(call fill,MODE,SOURCE,TARGET) installs a file with its @NAMES@ filled in.
+fill = sed 's|@BINDIR@|$(BINDIR)|g; s|@LIBDIR@|$(LIBDIR)|g; s|@VERSION@|$(VERSION)|g' $(2) | \
+	install -D -m $(1) /dev/stdin "$(DESTDIR)$(strip $(3))"
+
+install: all
+	install -D -m 755 -t "$(DESTDIR)$(BINDIR)" $(B)/enx $(B)/enx-disasm
+	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(B)/libenx.so
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man8" docs/enx.8
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" docs/enx-disasm.1
+	install -D -m 644 system/enx.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/enx"
+	$(call fill,644,system/zz-enx.conf,$(DATADIR)/enx/zz-enx.conf)
+	$(call fill,644,system/enx-prepare@.service,$(UNITDIR)/enx-prepare@.service)
+	$(call fill,644,system/apparmor/enx,$(SYSCONFDIR)/apparmor.d/abstractions/enx)
+	$(call fill,644,system/apparmor/base,$(SYSCONFDIR)/apparmor.d/abstractions/base.d/enx)
+
+install-dkms:
+	install -D -m 644 -t "$(DKMSDIR)" wrappers.def
+	install -D -m 644 -t "$(DKMSDIR)/kmod" kmod/Kbuild kmod/*.[ch]
+	install -D -m 644 -t "$(DKMSDIR)/include/enx" $(addprefix include/enx/,abi.h guarded.h version.h)
+	install -D -m 644 system/modules-load.conf "$(DESTDIR)$(PREFIX)/lib/modules-load.d/enx.conf"
+	$(call fill,644,system/dkms.conf,$(PREFIX)/src/enx-$(VERSION)/dkms.conf)
+	$(call fill,755,system/build-module,$(LIBDIR)/enx/build-module)
+	$(call fill,755,system/kernel-hook,$(SYSCONFDIR)/kernel/postinst.d/enx)
+	$(call fill,755,system/kernel-hook,$(SYSCONFDIR)/kernel/header_postinst.d/enx)
+
+# Built from a copy, as Debian's flags are not the tree's, and it writes beside its source.
+deb:
+	@scripts/deps deb
+	rm -rf $(B)/deb
+	mkdir -p $(B)/deb/enx
+	cp -r Makefile README.md wrappers.def debian docs include kmod libenx system tools $(B)/deb/enx
+	cd $(B)/deb/enx && env -u MAKEFLAGS dpkg-buildpackage --build=binary --no-sign --no-pre-clean

@@ -1,0 +1,19 @@
+SERVICE := $(B)/tests/service
+TEST_PROGRAMS += $(addprefix $(SERVICE)/,launch marker marker-static marker-musl installed)
+
+$(SERVICE)/%: tests/service/%.c
+	@mkdir -p $(@D) $(B)/obj/service
+	$(COMPILE) -MF $(B)/obj/service/$*.d $(LDFLAGS) -o $@ $<
+
+$(SERVICE)/marker-static: tests/service/marker.c
+	@mkdir -p $(@D)
+	$(CC) $(WARN) -static -o $@ $<
+
+$(SERVICE)/marker-musl: tests/service/marker.c
+	@mkdir -p $(@D)
+	musl-gcc $(WARN) -o $@ $<
+
+# What a test copies to a root of its own.
+$(SERVICE)/installed: $(PRODUCTS) $(wildcard system/* system/*/* docs/*.[18])
+	rm -rf $@
+	$(MAKE) -s install DESTDIR=$@ PREFIX=/usr BINDIR=/usr/bin LIBDIR=/usr/lib

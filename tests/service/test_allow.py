@@ -1,0 +1,49 @@
+"""ENX_ALLOW exempts one site, and a violation that repeats does not flood standard error."""
+
+import re
+
+import pytest
+from service import STEPS
+
+
+def run(machine, *steps, program=STEPS, **env):
+    return machine.run([program, *steps], enx=True, env=env, cwd=machine.tmpdir())
+
+
+def identify(machine, *steps, **options):
+    result = run(machine, *steps, **options)
+    assert result.signal == 9, result
+    return result.reports[0].id
+
+
+@pytest.mark.in_turn
+@pytest.mark.parametrize("step", ["bad-stack", "foreign-stack", "wrong-callee"])
+def test_one_site_is_exempt_and_no_other(machine, step):
+    allowed = f"0123456789abcdef, {identify(machine, step).upper()}"
+    run(machine, step, "create", step, ENX_ALLOW=allowed).check()
+    for other in {"bad-stack", "foreign-stack", "wrong-callee"} - {step}:
+        assert identify(machine, other, ENX_ALLOW=allowed) not in allowed.lower()
+
+
+@pytest.mark.in_turn
+def test_the_frames_above_an_exempt_call_are_still_checked(machine):
+    allowed = identify(machine, "wrong-callee")
+    assert identify(machine, "two-faults") == allowed
+    [report] = run(machine, "two-faults", ENX_ALLOW=allowed).reports
+    assert (report.reason, report.action) == ("no-call", "kill")
+
+
+def test_an_exemption_follows_the_content_of_the_file(host):
+    allowed = identify(host, "bad-stack")
+    copy, patched = host.tmpdir() / "copy", host.tmpdir() / "steps"
+    host.write(copy, STEPS.read_bytes(), 0o755)
+    host.write(patched, STEPS.read_bytes() + b"\n", 0o755)
+    run(host, "bad-stack", program=copy, ENX_ALLOW=allowed).check()
+    assert identify(host, "bad-stack", program=patched, ENX_ALLOW=allowed) != allowed
+
+
+def test_without_the_module_repeats_get_ever_fewer_lines(host):
+    result = run(host, *["bad-stack"] * 700, "foreign-stack", ENX_MODE="audit")
+    times = re.findall(r"^enx: repeated times=(\d+) .*no-call", result.stderr, re.MULTILINE)
+    assert [report.reason for report in result.reports] == ["no-call"] * 10 + ["unknown-code"]
+    assert list(map(int, times)) == [10, 20, 40, 80, 160, 320]

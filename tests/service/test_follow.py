@@ -1,0 +1,91 @@
+"""ENX_CHILDREN: which programs stay protected across exec."""
+
+import pytest
+from harness import LIBENX
+from service import LAUNCH
+
+EXECS = ["execve", "execv", "execvp", "execvpe", "execl", "execle", "execlp", "execveat"]
+SPAWNS = ["posix_spawn", "posix_spawnp", "vfork"]
+ROUTES = [*EXECS, *SPAWNS, "fexecve", "system", "popen"]
+PLUGIN = "/lib/x86_64-linux-gnu/libutil.so.1"
+
+
+@pytest.fixture(scope="module")
+def other(machine):
+    """The same program under another name."""
+    path = machine.tmpdir() / "other"
+    machine.analyse(LAUNCH, "sh", "env")
+    machine.write(path, LAUNCH.read_bytes(), 0o755)
+    return path
+
+
+def outcome(machine, command, children, **env):
+    env = {"ENX_CHILDREN": children, "ENX_AUDIT": "Nonce", **env}
+    result = machine.run([*command, "a b"], enx=True, env=env).check()
+    found = dict(line.split("=", 1) for line in result.stdout.splitlines())
+    assert (found["argument"], result.stderr) == ("a b", "")
+    if found["active"] == "1":
+        assert (found["ENX_AUDIT"], found["ENX_CHILDREN"]) == ("Nonce", children)
+    return found
+
+
+def is_protected(machine, command, children):
+    return outcome(machine, command, children)["active"] == "1"
+
+
+@pytest.mark.in_turn
+@pytest.mark.parametrize("route", ROUTES)
+def test_every_route_hands_protection_on(machine, other, route):
+    found = outcome(machine, [LAUNCH, route, "clean", "fork", other], "ALL")
+    assert (found["active"], found["KEPT"], found["LD_PRELOAD"]) == ("1", "yes", str(LIBENX))
+    assert "HOME" not in found
+
+
+@pytest.mark.in_turn
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_child_with_a_clean_environment_is_left_alone(machine, other, route):
+    found = outcome(machine, [LAUNCH, route, "clean", "fork", other], "inherit")
+    assert set(found) - {"PWD"} == {"argument", "active", "KEPT"} and found["active"] == "0"
+
+
+@pytest.mark.parametrize("route", [*EXECS, *SPAWNS])
+@pytest.mark.parametrize("children", ["none", "inherit"])
+def test_a_program_that_starts_itself_is_followed(host, route, children):
+    assert is_protected(host, [LAUNCH, route, "clean", "fork", LAUNCH], children)
+
+
+@pytest.mark.in_turn
+@pytest.mark.parametrize("children", ["none", "inherit"])
+def test_a_process_that_becomes_another_program_is_followed(machine, other, children):
+    assert is_protected(machine, ["env", "-i", other], children)
+
+
+@pytest.mark.in_turn
+@pytest.mark.parametrize(("children", "protected"), [("none", False), ("inherit", True)])
+def test_the_operator_chooses_for_other_children(machine, other, children, protected):
+    assert is_protected(machine, [LAUNCH, "system", "keep", "become", other], children) == protected
+
+
+@pytest.mark.parametrize("first_line", ["#!/usr/bin/perl -w", "#!/usr/bin/env perl"])
+def test_a_script_that_scrubs_the_environment_is_followed(root, first_line):
+    script = root.tmpdir() / "launcher"
+    root.write(script, f"{first_line}\n%ENV = (); exit system(@ARGV);\n", 0o755)
+    assert is_protected(root, [script, LAUNCH], "inherit")
+    assert not is_protected(root, [script, LAUNCH], "none")
+
+
+def test_nothing_is_added_unless_it_is_asked_for(host):
+    assert not is_protected(host, [LAUNCH, "execve", "clean", "become", LAUNCH], None)
+
+
+def test_other_preloads_are_kept(host):
+    found = outcome(host, ["env", "-i", f"LD_PRELOAD={PLUGIN}", LAUNCH], "inherit")
+    assert found["LD_PRELOAD"] == f"{LIBENX} {PLUGIN}"
+    found = outcome(host, [LAUNCH], "none", LD_PRELOAD=f"{LIBENX}:{PLUGIN}")
+    assert found["LD_PRELOAD"].strip(" :") == PLUGIN
+
+
+def test_a_value_stays_text_on_its_way_through_a_shell(host):
+    store = host.tmpdir() / "it's $(touch marker) `x`"
+    found = outcome(host, [LAUNCH, "system", "clean", "fork", LAUNCH], "all", ENX_STORE=store)
+    assert (found["active"], found["ENX_STORE"]) == ("1", str(store))

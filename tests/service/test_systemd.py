@@ -1,0 +1,147 @@
+"""Services under a running systemd, with the tree's own module and `make install`."""
+
+import pytest
+from harness import ENX, SystemdGuest
+from service import (
+    MARKER,
+    STEPS,
+    Suspect,
+    drop_in,
+    enx,
+    eventually,
+    install,
+    live_through_a_false_alarm,
+    new_unit,
+    refusal,
+    seed,
+    settings,
+    sh,
+    state,
+    systemd_says,
+)
+
+
+@pytest.fixture(scope="module")
+def guest():
+    with SystemdGuest("6.12", module=True) as guest:
+        guest.analyse(STEPS, ENX, "redis-server", "sleep", "sh")
+        guest.wait_for_boot()
+        install(guest)
+        seed(guest, "/usr/bin/redis-server", "/usr/bin/sleep", "/usr/bin/dash", STEPS, ENX)
+        yield guest
+
+
+def test_redis_is_protected_in_its_hardened_unit(guest):
+    first, second = (enx(guest, "enable", "--now", "redis") for _ in range(2))
+    assert (first["restarted"], first["restart_needed"]) == (["redis-server.service"], False)
+    assert (second["changed"], second["restarted"]) == (False, [])
+    assert sh(guest, "redis-cli set a b; redis-cli save") == "OK\nOK\n"
+    [process] = state(guest, "redis")["processes"]
+    assert (process["state"], process["violations"]) == ("full", 0) and process["by_wrapper"]
+    assert 'enx_protected{unit="redis-server.service"} 1\n' in sh(guest, "enx status --prometheus")
+    assert enx(guest, "disable", "redis")["restart_needed"]
+    assert enx(guest, "disable", "--now", "redis")["restarted"]
+    assert state(guest, "redis", status=1)["state"] == "unprotected"
+
+
+@pytest.mark.full
+def test_a_false_alarm_from_kill_to_cure(guest):
+    live_through_a_false_alarm(guest)
+
+
+@pytest.mark.full
+def test_a_preload_that_the_loader_skipped(guest):
+    """Redis may execute nothing outside /usr/lib, and the tree's library is not there."""
+    sh(guest, "systemctl start redis-server")
+    failed = guest.run([ENX, "enable", "--now", "redis"], timeout=900)
+    assert failed.status == 1 and "the loader skipped" in failed.stderr, failed
+    assert not guest.exists(drop_in("redis-server")) and sh(guest, "redis-cli ping") == "PONG\n"
+
+    sh(guest, f"{ENX} enable redis; systemctl restart redis-server")
+    assert state(guest, "redis", status=1)["state"] == "unprotected"
+    assert guest.run(["enx", "status"]).status == 1
+
+    sh(guest, f"{ENX} enable --require-kernel redis")
+    assert guest.run(["systemctl", "restart", "redis-server"]).status
+    eventually(lambda: "did not enrol" in sh(guest, "journalctl -u redis-server"))
+    enx(guest, "enable", "--now", "redis")
+    assert "verify" in guest.read(drop_in("redis-server"))
+    enx(guest, "disable", "redis")
+    sh(guest, "systemctl stop redis-server")
+
+
+@pytest.mark.full
+def test_a_service_that_is_killed_is_put_back(guest):
+    suspect = Suspect(guest)
+    enx(guest, "enable", "--audit", suspect.unit)
+    assert suspect.survives("bad-stack")
+    before = [guest.read(path(suspect.unit)) for path in (settings, drop_in)]
+    line = refusal(guest, "enable", "--now", suspect.unit, status=1)
+    assert "killed for violation" in line and line.endswith("everything is as it was")
+    assert [guest.read(path(suspect.unit)) for path in (settings, drop_in)] == before
+    assert state(guest, suspect.unit)["mode"] == "audit"
+
+    # The operator's own text survives an exemption.
+    own = "# ours\r\n[enx]\r\nmode = enforce"
+    guest.write(settings(suspect.unit), own)
+    [entry] = suspect.logged(1)
+    assert enx(guest, "allow", "--now", suspect.unit, entry["id"])["restarted"]
+    assert guest.read(settings(suspect.unit)).startswith(own + "\r\n\r\n[allow]\r\n")
+    assert not enx(guest, "allow", suspect.unit, entry["id"])["changed"]
+    assert "no such violation" in refusal(guest, "allow", suspect.unit, "abcdef12", status=2)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (["ExecStart=/bin/sh -c 'echo no licence >&2; exit 1'", "Type=notify"], "no licence"),
+        (["ExecStart=/bin/sleep 1d", "UnsetEnvironment=LD_PRELOAD"], "did not get LD_PRELOAD"),
+    ],
+)
+def test_a_stopped_service_that_fails_is_put_back(guest, lines, cause):
+    unit = new_unit(guest, *lines)
+    assert cause in refusal(guest, "enable", "--now", unit, status=1)
+    assert not guest.exists(drop_in(unit)) and not guest.exists(settings(unit))
+    assert systemd_says(guest, unit, "ActiveState") == "inactive"
+
+
+@pytest.mark.full
+def test_a_template_covers_its_running_instances(guest):
+    template = new_unit(guest, name="many@")
+    sh(guest, r"systemctl start many@a 'many@b\x2dc'")
+    assert enx(guest, "enable", "--dry-run", template)["restart_needed"]
+    names = ["many@a.service", r"many@b\x2dc.service"]
+    assert sorted(enx(guest, "enable", "--now", template)["restarted"]) == names
+    found = enx(guest, "status", template)["units"]
+    assert sorted((unit["unit"], unit["state"]) for unit in found) == [(n, "full") for n in names]
+    assert r'enx_protected{unit="many@b\\x2dc.service"} 1' in sh(guest, "enx status --prometheus")
+    sh(guest, "systemctl stop 'many@*'")
+    assert state(guest, template, status=1)["state"] == "stopped"
+    enx(guest, "status")
+
+
+@pytest.mark.full
+def test_a_failed_analysis_does_not_block_a_start(guest):
+    unit = new_unit(guest)
+    guest.write(settings(unit), "prepare = /usr/local/bin/broken\n")
+    guest.write("/usr/local/bin/broken", MARKER.read_bytes()[:5000])
+    enx(guest, "enable", unit)
+    sh(guest, f"systemctl start {unit}")
+    assert state(guest, unit)["state"] == "full"
+    assert "broken" in sh(guest, f"journalctl -u enx-prepare@{unit}")
+
+
+@pytest.mark.full
+def test_without_the_module_a_unit_is_reduced_or_refused(guest):
+    sh(guest, "systemctl stop 'probe*' redis-server; until rmmod enx; do sleep 1; done")
+    suspect, strict = Suspect(guest), new_unit(guest)
+    assert "not loaded" in refusal(guest, "enable", "--now", suspect.unit, status=1)
+    enx(guest, "enable", suspect.unit)
+    enx(guest, "enable", "--require-kernel", strict)
+    assert guest.run(["systemctl", "start", strict]).status
+    assert suspect.survives("create")
+    assert state(guest, suspect.unit, status=1)["reasons"] == ["no-module"]
+    assert not suspect.survives("bad-stack")
+    assert [entry["kills"] for entry in suspect.logged(1)] == [1]
+    sh(guest, f"insmod {guest.module}")

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+/* A unit's settings: its INI file under /etc/enx. */
+#ifndef TOOL_CONFIG_H
+#define TOOL_CONFIG_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <enx/settings.h>
+
+/* One line of [allow]. An ID has one for each of its site's files. */
+struct enx_allowance {
+	char *id;
+	char *file; /* "DIGEST PATH" as it was then, or "" */
+};
+
+struct enx_config {
+	bool audit, jit, require_kernel;
+	uint32_t checks, audited; /* ENX_CHECK_* */
+	enum enx_children children;
+	GPtrArray *prepare; /* paths */
+	GArray *allowances;
+};
+
+void enx_config_init(struct enx_config *config);
+/* NULL, or what is wrong and what is expected. */
+const char *enx_config_set(struct enx_config *config, const char *key,
+			   const char *value);
+const char *enx_config_allow(struct enx_config *config, const char *id,
+			     const char *file);
+
+/*
+ * Sets `*text` to the file's, or to NULL if there is none, which leaves the
+ * defaults. NULL, or the fault and its line.
+ */
+char *enx_config_read(const char *path, struct enx_config *config, char **text);
+/* Reads the settings that apply to a unit. False after a complaint. */
+bool enx_config_of(const char *unit, struct enx_config *config);
+char *enx_config_render(const struct enx_config *config);
+
+/* Each check in `checks` after `sign`, with commas between. */
+char *enx_config_name_checks(uint32_t checks, const char *sign);
+const char *enx_config_name_children(enum enx_children children);
+/* Each once, in the file's order. */
+char **enx_config_allowed_ids(const struct enx_config *config);
+
+/* What an allowance records of a file, or NULL if it cannot be read. */
+char *enx_config_stamp(const char *path);
+bool enx_config_has_lapsed(const struct enx_config *config, const char *id);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* The drop-in that puts a unit's settings into effect. */
+#ifndef TOOL_DROPIN_H
+#define TOOL_DROPIN_H
+
+#include "config.h"
+#include "unit.h"
+
+char *enx_dropin_render(const struct enx_unit *unit,
+			const struct enx_config *config);
+/* Takes over what the unit's other files set. False after a complaint. */
+bool enx_dropin_adopt(const struct enx_unit *unit, struct enx_config *config);
+
+#endif

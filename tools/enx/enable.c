@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: MIT
+#include <string.h>
+
+#include "change.h"
+#include "dropin.h"
+#include "places.h"
+#include "program.h"
+
+static const char usage[] =
+	"Usage: enx enable [OPTION...] UNIT\n"
+	"\n"
+	"Prepares a service's maps, and writes its settings and its drop-in.\n"
+	"\n"
+	"  --audit                report violations, and carry on; without it, enforce\n"
+	"  --[no-]jit             the service generates code or switches stacks itself\n"
+	"  --[no-]require-kernel  fail any start that does not enrol with the module\n"
+	"  --children WHICH       other programs to protect: none, inherit or all\n"
+	"  --now                  restart it and verify it, or put everything back\n"
+	"  --dry-run              change nothing\n"
+	"  --json                 report as JSON\n"
+	"\n"
+	"Settings other than the mode are kept from one run to the next.\n"
+	"Exit status: 0 if done, 1 if not, 2 for a mistake.\n";
+
+struct wishes {
+	gboolean audit, jit, no_jit, require_kernel, no_require_kernel;
+	char *children;
+};
+
+/* Gives the last setting that this changes, or NULL. */
+static const char *grant(const struct wishes *wishes, struct enx_config *config)
+{
+	const struct enx_config before = *config;
+	const char *fault =
+		wishes->children ?
+			enx_config_set(config, "children", wishes->children) :
+			NULL;
+
+	if (fault)
+		enx_quit(EXIT_USAGE, "--children", "%s", fault);
+	config->audit |= wishes->audit;
+	config->jit = (config->jit || wishes->jit) && !wishes->no_jit;
+	config->require_kernel =
+		(config->require_kernel || wishes->require_kernel) &&
+		!wishes->no_require_kernel;
+	if (config->audit != before.audit)
+		return "mode";
+	if (config->jit != before.jit)
+		return "jit";
+	if (config->require_kernel != before.require_kernel)
+		return "require-kernel";
+	return config->children != before.children ? "children" : NULL;
+}
+
+/* A first enabling keeps whatever applied to the unit until then. */
+static void inherit(const struct enx_unit *unit, struct enx_config *config)
+{
+	g_autofree char *owner = enx_unit_enabled_as(unit->name);
+
+	if (owner ? !enx_config_of(owner, config) :
+		    !enx_dropin_adopt(unit, config))
+		exit(EXIT_FAILURE);
+}
+
+static void settle(struct enx_change *change, const struct wishes *wishes,
+		   struct enx_config *config)
+{
+	const char *setting;
+
+	if (!enx_change_read(change, config)) {
+		if (!change->old_settings)
+			inherit(change->unit, config);
+		config->audit = false;
+		grant(wishes, config);
+		change->new_settings = enx_config_render(config);
+		return;
+	}
+	setting = grant(wishes, config);
+	if (setting)
+		enx_quit(
+			EXIT_FAILURE, change->settings_path,
+			"you have written or edited it, so enx leaves it alone; set %s there, and leave out the option",
+			setting);
+	if (config->audit && !wishes->audit)
+		enx_complain(change->settings_path,
+			     "this file is yours, so its mode = audit stands");
+}
+
+static void insist_on_protection(const struct enx_unit *unit,
+				 const struct enx_config *config)
+{
+	const char *fault = enx_place_library_fault();
+
+	if (fault)
+		enx_quit(EXIT_FAILURE, enx_place_library(), "%s", fault);
+	for (guint i = 0; i < unit->starts->len; i++) {
+		g_autofree char *program =
+			enx_unit_program(unit->starts->pdata[i]);
+
+		fault = program ? enx_program_obstacle(program) : NULL;
+		if (fault)
+			enx_quit(EXIT_FAILURE, unit->name,
+				 "cannot protect %s: %s", program, fault);
+		if (program && config->require_kernel &&
+		    !strcmp(basename(program), "sshd"))
+			enx_quit(
+				EXIT_FAILURE, unit->name,
+				"a boot without the module would lock you out; do not require the kernel for ssh");
+	}
+}
+
+int enx_enable_command(int argc, char **argv)
+{
+	struct enx_change change = { 0 };
+	struct wishes wishes = { 0 };
+	const GOptionEntry options[] = {
+		ENX_FLAG("audit", &wishes.audit),
+		ENX_FLAG("jit", &wishes.jit),
+		ENX_FLAG("no-jit", &wishes.no_jit),
+		ENX_FLAG("require-kernel", &wishes.require_kernel),
+		ENX_FLAG("no-require-kernel", &wishes.no_require_kernel),
+		ENX_VALUE("children", &wishes.children),
+		ENX_CHANGE_OPTIONS(change),
+		{ 0 },
+	};
+	char **operands = enx_options_parse(
+		argc, argv,
+		&(struct enx_syntax){ usage, options, 1, 1, "name one unit",
+				      false });
+	struct enx_config config;
+
+	enx_change_begin(&change, *operands);
+	settle(&change, &wishes, &config);
+	insist_on_protection(change.unit, &config);
+	return enx_change_apply(&change);
+}

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+#include "maps.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../common/message.h"
+#include "../enx-disasm/store.h"
+#include "places.h"
+
+static bool is_stored(int store, const char *path)
+{
+	struct enx_map_header *map = NULL;
+	struct enx_input input;
+	bool stored;
+
+	if (!enx_input_open(&input, path))
+		map = enx_store_find(store, &input);
+	stored = map;
+	if (map)
+		enx_store_link(store, &input, map);
+	enx_input_close(&input);
+	free(map);
+	return stored;
+}
+
+/* The analyser gives its own reason, if it lives. */
+static bool analyse(const char *store, const char *path)
+{
+	const char *argv[] = { enx_place_analyser(),
+			       "--no-deps",
+			       "--store",
+			       store,
+			       "--",
+			       path,
+			       NULL };
+	g_autoptr(GError) error = NULL;
+	int status;
+
+	if (!g_spawn_sync(NULL, (char **)argv, NULL, 0, NULL, NULL, NULL, NULL,
+			  &status, &error))
+		enx_complain(path, "%s; install enx again", error->message);
+	else if (WIFSIGNALED(status))
+		enx_complain(path, "enx-disasm was killed by signal %d",
+			     WTERMSIG(status));
+	return !error && !status;
+}
+
+struct enx_harvest enx_maps_prepare(const char *store, const GPtrArray *files,
+				    bool quiet)
+{
+	g_autoptr(GPtrArray) missing = g_ptr_array_new();
+	struct enx_harvest harvest = { 0 };
+	const char *error;
+	int fd;
+
+	error = enx_store_open(store, &fd);
+	if (error) {
+		enx_complain(store, "cannot use this store: %s; see enx doctor",
+			     error);
+		return (struct enx_harvest){ .failed = files->len };
+	}
+	for (guint i = 0; i < files->len; i++)
+		if (!is_stored(fd, files->pdata[i]))
+			g_ptr_array_add(missing, files->pdata[i]);
+	close(fd);
+	for (guint i = 0; i < missing->len; i++) {
+		if (!quiet)
+			enx_complain(missing->pdata[i], "analysing, %u of %u",
+				     i + 1, missing->len);
+		if (analyse(store, missing->pdata[i]))
+			harvest.analysed++;
+		else
+			harvest.failed++;
+	}
+	return harvest;
+}

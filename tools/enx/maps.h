@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Gets files their maps. */
+#ifndef TOOL_MAPS_H
+#define TOOL_MAPS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct enx_harvest {
+	unsigned int analysed, failed;
+};
+
+/* Says which file it is at on standard error, unless `quiet`. */
+struct enx_harvest enx_maps_prepare(const char *store, const GPtrArray *files,
+				    bool quiet);
+
+#endif

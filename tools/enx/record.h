@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Processes, services and the module as enx status reports them. */
+#ifndef TOOL_RECORD_H
+#define TOOL_RECORD_H
+
+#include "output.h"
+#include "survey.h"
+
+extern const char *const enx_state_words[];
+extern const char *const enx_reason_words[];
+
+void enx_record_process(json_object *record, const struct enx_member *process);
+void enx_record_service(json_object *record, const struct enx_service *service,
+			const struct enx_survey *survey);
+void enx_record_module(json_object *record);
+
+#endif

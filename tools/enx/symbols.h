@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Turns a report's frames into files and symbols. */
+#ifndef TOOL_SYMBOLS_H
+#define TOOL_SYMBOLS_H
+
+#include "journal.h"
+#include "output.h"
+
+/*
+ * The file on this machine that a frame, OBJECT+OFFSET, lay in. NULL if it is
+ * unknown or has been replaced.
+ */
+const char *enx_symbols_file(const struct enx_violation *violation,
+			     const char *frame);
+/* Adds the lists "frames" and "objects". */
+void enx_symbols_describe(json_object *record,
+			  const struct enx_violation *violation);
+
+#endif

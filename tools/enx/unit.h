@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: MIT */
+/* A service as its unit files describe it. This needs no running systemd. */
+#ifndef TOOL_UNIT_H
+#define TOOL_UNIT_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct enx_unit {
+	char *name; /* the real one, with ".service" */
+	bool oneshot, early; /* the second for DefaultDependencies=no */
+	GPtrArray *starts; /* the ExecStart= lines, each as its words */
+	GPtrArray *helpers; /* likewise, the other Exec lines */
+	GHashTable *environment; /* without enx's own drop-in */
+	GPtrArray *part_of;
+};
+
+/*
+ * Follows aliases, and goes from a unit that only groups a template's instances
+ * to that template. NULL after a complaint. A unit whose file has gone is
+ * accepted, as empty, if it is still enabled.
+ */
+struct enx_unit *enx_unit_open(const char *name);
+
+bool enx_unit_is_template(const char *name);
+/* NULL unless it is an instance. */
+char *enx_unit_template(const char *name);
+char *enx_unit_settings_path(const char *name);
+char *enx_unit_drop_in_path(const char *name);
+/* Whether it has a drop-in of its own. */
+bool enx_unit_is_enabled(const char *name);
+/* The name whose drop-in applies to it: its own or its template's. Or NULL. */
+char *enx_unit_enabled_as(const char *name);
+/* Sorted. */
+char **enx_unit_list_enabled(void);
+
+/* The file that an Exec line runs, or NULL if there is none. */
+char *enx_unit_program(char *const *words);
+
+#endif
