@@ -66,7 +66,7 @@ def eventually(condition, seconds=300):
     return found
 
 
-def seed(guest, *files):
+def seed(guest, *files, store="/var/cache/enx"):
     """Spares the emulator the analysis of these files and what they link to, and of no others."""
     names = " ".join(map(str, files))
     script = f"""{{ ldd {names} | grep -o '[[:space:]]/[^ ]*'; echo {names}; }} |
@@ -74,7 +74,7 @@ def seed(guest, *files):
     with Root() as root:
         root.analyse(*files)
         maps = sh(root, script).split()
-    sh(guest, f"cd /run/shared-store; cp {' '.join(maps)} /var/cache/enx")
+    sh(guest, f"cd /run/shared-store; cp {' '.join(maps)} {store}")
 
 
 def state(guest, unit, status=0):

@@ -1,0 +1,240 @@
+"""From `make deb` to a purge, in one guest. Each test builds on the ones before it."""
+
+import json
+import subprocess
+
+import pytest
+from harness import BUILD, REPO, Root, SystemdGuest
+from service import (
+    STEPS,
+    enx,
+    eventually,
+    live_through_a_false_alarm,
+    seed,
+    sh,
+    state,
+    systemd_says,
+)
+
+pytestmark = pytest.mark.full
+
+DEBS = BUILD / "deb"
+PACKAGES = f"{DEBS}/enx_*.deb {DEBS}/enx-dkms_*.deb"
+# The last release whose module a reboot may still be waiting to replace.
+RELEASED = "4cfec74570b26b29a6a483882d595caf8519d86b"
+POSTGRES = "/usr/lib/postgresql/15/bin"
+SSH = "ssh -i /root/key -o StrictHostKeyChecking=no -o LogLevel=error localhost"
+CLIENTS = {
+    "nginx": ("curl -s localhost", "Welcome to nginx"),
+    "redis-server": ("redis-cli set a b; redis-cli save", "OK\nOK\n"),
+    "postgresql": (
+        "cd /; runuser -u postgres -- psql -Atc 'do $$ begin end $$' -c 'select 6*7'",
+        "42",
+    ),
+    "ssh": (f"{SSH} echo in", "in\n"),
+    "named": ("dig +short +time=30 @127.0.0.1 localhost", "127.0.0.1"),
+}
+UNITS = "nginx redis-server postgresql@15-main ssh named"
+
+
+def assert_serving(guest):
+    for command, answer in CLIENTS.values():
+        eventually(lambda c=command, a=answer: a in guest.run(c, timeout=600).stdout)
+
+
+def assert_protected(guest):
+    assert_serving(guest)
+    report = enx(guest, "status")
+    found = {unit["unit"]: (unit["state"], unit["mode"]) for unit in report["units"]}
+    assert found == {f"{unit}.service": ("full", "enforce") for unit in UNITS.split()}
+    assert not [entry for entry in enx(guest, "log")["violations"] if entry.get("unit") in found]
+    return report
+
+
+def repackage(guest, tree, changes):
+    """Installs a later version of the package in `tree`."""
+    sh(
+        guest,
+        f"""cd {tree}; {changes}; rm -f DEBIAN/md5sums
+        sed -i 's/^Version: .*/&+later/' DEBIAN/control
+        dpkg-deb -Znone -b . {tree}.deb; dpkg -i {tree}.deb""",
+    )
+
+
+@pytest.fixture(scope="module")
+def guest():
+    with SystemdGuest("6.1", module=False) as guest:
+        programs = "/usr/sbin/nginx /usr/bin/redis-server /usr/sbin/sshd /usr/sbin/named"
+        helpers = f"{POSTGRES}/postgres {POSTGRES}/pg_ctl /usr/bin/perl /usr/bin/dash"
+        files = [*programs.split(), *helpers.split(), STEPS]
+        guest.analyse(*files)
+        guest.wait_for_boot()
+        seed(guest, *files)
+        sh(
+            guest,
+            f"""mkdir -p /lib/modules/$(uname -r) /root/.ssh
+            ln -s {BUILD}/kernels/6.1/headers /lib/modules/$(uname -r)/build
+            ssh-keygen -q -t ed25519 -N '' -f /root/key; cp /root/key.pub /root/.ssh/authorized_keys
+            systemctl enable nginx redis-server postgresql ssh named
+            systemctl start nginx redis-server postgresql@15-main ssh named""",
+        )
+        yield guest
+
+
+def test_the_packages_are_lintian_clean():
+    [changes] = DEBS.glob("*.changes")
+    result = subprocess.run(["lintian", "--fail-on", "error,warning", changes], check=False)
+    assert result.returncode == 0
+
+
+def test_the_package_works_with_the_source_tree_gone():
+    with Root() as root:
+        sh(root, f"umount /var/cache/enx; dpkg -i {DEBS}/enx_*.deb; cp {STEPS} /; umount -l {REPO}")
+        assert not root.exists(REPO / "Makefile")
+        root.run(["enx", "run", "/steps", "create"]).check()
+        result = root.run(["/steps", "bad-stack"], env={"LD_PRELOAD": "libenx.so"})
+        assert (result.signal, result.reports[0].reason) == (9, "no-call")
+        version = sh(root, "dpkg-query -W -f '${Version}' enx")
+        assert sh(root, "enx --version") == f"enx {version}\n"
+
+
+def test_a_clone_installs_and_works_with_its_source_gone(host):
+    home = host.tmpdir()
+    sh(
+        host,
+        f"""cd {home}; git -c safe.directory='*' clone -q {REPO} clone
+        make -s -j$(nproc) -C clone install PREFIX={home}/usr; rm -rf clone""",
+    )
+    run, env = [home / "usr/bin/enx", "run", STEPS], {"ENX_STORE": home / "store"}
+    assert "active=1 enrolled=0 mapless=0" in host.run([*run, "status"], env=env).check().stdout
+    assert host.run([*run, "bad-stack"], env=env).signal == 9
+
+
+def test_dkms_builds_the_module_and_other_kernels_do_not_jam_apt(guest):
+    sh(guest, "mkdir -p /lib/modules/5.10.0-9-amd64/build /lib/modules/6.12.1-broken/build")
+    sh(guest, f"dpkg -i {PACKAGES}")
+    assert sh(guest, "dkms status").count("installed") == 1
+    for release in "5.10.0-9-amd64", "6.12.1-broken":
+        hook = guest.run(["/etc/kernel/postinst.d/enx", release], timeout=600)
+        assert (hook.status, hook.stdout) == (0, "") and "no module for" in hook.stderr, hook
+        enx(guest, "doctor", "--kernel", release, status=1)
+    assert {check["result"] for check in enx(guest, "doctor")["checks"]} == {"ok"}
+
+
+def test_five_daemons_are_enabled(guest):
+    assert_serving(guest)
+    for unit in CLIENTS:
+        assert enx(guest, "enable", "--now", unit)["restarted"]
+    assert_protected(guest)
+    named = systemd_says(guest, "named", "MainPID")
+    assert guest.read(f"/proc/{named}/attr/current") == "named (enforce)\n"
+
+
+def test_a_login_shell_is_not_protected(guest):
+    found = json.loads(sh(guest, f"{SSH} 'enx status --json ssh'"))["units"][0]["processes"]
+    roles = {(process["name"], process["role"], process["state"]) for process in found}
+    assert ("sshd", "daemon", "full") in roles and len(found) > 1
+    assert "state=unprotected" in sh(guest, f"{SSH} 'enx status $$; true'")
+
+
+def test_protection_follows_a_binary_upgrade(guest):
+    old = systemd_says(guest, "nginx", "MainPID")
+    sh(guest, "cd /usr/sbin; cp nginx new; mv new nginx; /etc/init.d/nginx upgrade")
+    eventually(lambda: systemd_says(guest, "nginx", "MainPID") != old)
+    assert_protected(guest)
+
+
+def test_a_library_upgrade_needs_no_action(guest):
+    """Redis cannot run the analyser, so only a map that was made for it keeps it full."""
+    library = sh(guest, "realpath /usr/lib/x86_64-linux-gnu/liblzf.so.1").strip()
+    tree = guest.tmpdir()
+    sh(
+        guest,
+        f"""mkdir {tree}/DEBIAN; cp -d --parents {library} {library.split(".so")[0]}.so.1 {tree}
+        dpkg-query -s liblzf1 | grep -v ^Status: >{tree}/DEBIAN/control""",
+    )
+    maps = "ls /var/cache/enx/*.map | wc -l"
+    before = int(sh(guest, maps))
+    repackage(guest, tree, f"echo >>.{library}")
+    assert int(sh(guest, maps)) == before + 1
+
+    # This one comes by no package, so it is left to the unit's start.
+    sh(guest, f"cp {library} /new; echo >>/new; mv /new {library}")
+    sh(guest, f"systemctl restart {UNITS}")
+    assert_protected(guest)
+
+
+def test_a_false_alarm_from_kill_to_cure(guest):
+    live_through_a_false_alarm(guest)
+    sh(guest, "systemctl stop 'probe*'")
+
+
+def test_a_daemon_in_a_container(guest):
+    image = guest.tmpdir()
+    sh(
+        guest,
+        f"""mkdir -p {image}/var/cache/enx; cp {STEPS} /usr/bin/redis-server {image}
+        ldd /usr/bin/redis-server | grep -o '/[^ ]*' | xargs cp -L --parents -t {image}
+        cp --parents /usr/lib/libenx.so {image}""",
+    )
+    seed(guest, "/usr/bin/redis-server", STEPS, store=f"{image}/var/cache/enx")
+    assert enx(guest, "prepare", "--root", image)["analysed"], "the library and the vDSO"
+    podman = "podman --storage-driver vfs --cgroup-manager cgroupfs --events-backend none"
+    confined = f"--network host --user 65534 --read-only -e LD_PRELOAD=libenx.so --rootfs {image}"
+    container = sh(guest, f"{podman} run -d {confined} /redis-server --port 7000").strip()
+    pid = sh(guest, f"{podman} inspect -f '{{{{.State.Pid}}}}' {container}").strip()
+    eventually(lambda: guest.run("redis-cli -p 7000 ping").stdout == "PONG\n")
+    assert enx(guest, "status", pid)["state"] == "full"
+    facts = " ".join(guest.read(f"/proc/{pid}/status").split())
+    assert "Uid: 65534" in facts and "Seccomp: 2" in facts
+    sh(guest, f"{podman} kill {container}")
+    hijacked = guest.run(f"{podman} run {confined} /steps bad-origin", timeout=600)
+    assert (hijacked.status, hijacked.kernel_reports[0].check) == (137, "origin"), hijacked
+
+
+def test_a_newer_library_works_with_the_released_module(guest):
+    tree = BUILD / "released"
+    build = f"""rm -rf {tree}; mkdir {tree}; git archive {RELEASED} | tar -xC {tree}
+        make -s -j$(nproc) -C {tree} kmod KDIR={BUILD}/kernels/6.1/headers"""
+    subprocess.run(["sh", "-ec", build], cwd=REPO, check=True)
+    [module] = tree.glob("build/kmod/*/enx.ko")
+    guest.write("/released.ko", module.read_bytes())
+    assert not enx(guest, "status")["reboot_pending"]
+    sh(guest, f"systemctl stop {UNITS}; until rmmod enx; do sleep 1; done; insmod /released.ko")
+    sh(guest, f"systemctl start {UNITS}")
+
+    upgrade = guest.tmpdir()
+    sh(guest, f"dpkg-deb -R {DEBS}/enx_*.deb {upgrade}")
+    repackage(guest, upgrade, "echo >>usr/lib/libenx.so")
+    sh(guest, "systemctl restart redis-server")
+    assert assert_protected(guest)["reboot_pending"]
+    assert guest.run(["enx", "run", STEPS, "bad-origin"]).signal == 9
+
+
+def test_protection_holds_after_a_reboot(guest):
+    guest.reboot()
+    assert not assert_protected(guest)["reboot_pending"]
+
+
+def test_the_boot_switch_leaves_every_service_running(guest):
+    guest.reboot("enx.enable=0")
+    assert_serving(guest)
+    assert systemd_says(guest, "systemd-modules-load", "Result") == "success"
+    report = enx(guest, "status", status=1)
+    assert [unit["reasons"] for unit in report["units"]] == [["no-module"]] * len(CLIENTS)
+    [module] = [c for c in enx(guest, "doctor", status=1)["checks"] if c["result"] != "ok"]
+    assert "enx.enable=0" in module["detail"]
+
+
+def test_removal_and_purge_leave_every_service_able_to_start(guest):
+    enx(guest, "enable", "--require-kernel", "redis-server")
+    sh(guest, "dpkg -r enx; systemctl restart redis-server")
+    sh(guest, f"dpkg -i {DEBS}/enx_*.deb")
+    assert state(guest, "redis-server", status=1)["state"] == "unprotected"
+    assert guest.run(["systemctl", "restart", "redis-server"]).status, "its drop-in is back"
+
+    sh(guest, "dpkg -P enx enx-dkms; systemctl reset-failed")
+    sh(guest, f"systemctl restart {UNITS}")
+    assert_serving(guest)
+    places = "/etc /lib/modules /usr/src /var/cache /var/lib/dkms"
+    assert sh(guest, f"find {places} -name '*enx*'") == ""
