@@ -32,8 +32,9 @@ static const char *explain(long result)
 	case -ENOSYS:
 		return "the kernel module cannot cancel calls on this kernel";
 	default:
-		return result < 0 ? "the kernel module is out of memory" :
-				    "the kernel module is not loaded";
+		return result < 0 ?
+			       "the kernel module is out of memory" :
+			       "the kernel module is not loaded; see enx doctor";
 	}
 }
 

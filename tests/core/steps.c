@@ -48,13 +48,13 @@ static void foreign_stack(void)
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 }
 
-static __attribute__((noipa)) void *own_return(void)
+static __attribute__((noinline)) void *own_return(void)
 {
 	return __builtin_return_address(0);
 }
 
 /* The return address follows a call to another function. */
-static __attribute__((noipa)) void wrong_callee(void)
+static __attribute__((noinline)) void wrong_callee(void)
 {
 	create_under(own_return());
 	__asm__ volatile("");

@@ -93,6 +93,23 @@ LIBRARY = [
     off("map-owner", STORE, "!enx_store_trusts(&st, enx_tables.user)", "core another_user"),
     on("map-of-this-file", STORE, "describes(map.header, wanted)", "core another_file"),
     off("kernel-required", "libenx/enrol.c", "settings->require_kernel", "core require_kernel"),
+    on(
+        "allowed-site", "libenx/site.c", "settings->allowed[i] == id", "service exempt_and_no_other"
+    ),
+    Mutant(
+        "allowed-file",
+        "libenx/site.c",
+        "place->file = object->map.header->content;",
+        "place->file.low = object->head;",
+        "service content_of_the_file",
+    ),
+    Mutant(
+        "above-allowed-call",
+        TRACE,
+        "if (!is_allowed(at, ENX_FAULT_WRONG_CALLEE))",
+        "if (1)",
+        "service above_an_exempt_call",
+    ),
 ]
 
 CHECK, CODE, MEMORY, NONCE, REQUEST, PROBES = (

@@ -1,6 +1,8 @@
 """ENX_ALLOW exempts one site, and a violation that repeats does not flood standard error."""
 
+import ctypes
 import re
+import struct
 
 import pytest
 from service import STEPS
@@ -47,3 +49,21 @@ def test_without_the_module_repeats_get_ever_fewer_lines(host):
     times = re.findall(r"^enx: repeated times=(\d+) .*no-call", result.stderr, re.MULTILINE)
     assert [report.reason for report in result.reports] == ["no-call"] * 10 + ["unknown-code"]
     assert list(map(int, times)) == [10, 20, 40, 80, 160, 320]
+
+
+class Digest(ctypes.Structure):
+    _fields_ = (("low", ctypes.c_uint64), ("high", ctypes.c_uint64))
+
+
+def test_the_id_is_the_one_that_operators_have_stored(host):
+    """Computed here from its definition, which no release may change."""
+    xxhash, size = ctypes.CDLL("libxxhash.so.0"), ctypes.c_size_t
+    xxhash.XXH3_128bits.restype, xxhash.XXH3_64bits_withSeed.restype = Digest, ctypes.c_uint64
+    [report] = run(host, "bad-stack").reports
+    content = STEPS.read_bytes()
+    digest = bytes(xxhash.XXH3_128bits(content, size(len(content))))
+    offsets = [int(frame.split("+")[1], 16) for frame in (report.frame, report.callee)]
+    places = b"".join(digest + struct.pack("<Q", offset) for offset in offsets)
+    seed = sum(byte * 31**power for power, byte in enumerate(reversed(b"no-call")))
+    expected = xxhash.XXH3_64bits_withSeed(places, size(len(places)), ctypes.c_uint64(seed))
+    assert report.id == f"{expected:016x}"

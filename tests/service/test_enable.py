@@ -89,6 +89,14 @@ def test_edited_settings_are_used_and_never_rewritten(installed):
     assert installed.read(settings(unit)) == edited
 
 
+def test_a_file_that_the_first_release_wrote_still_counts_as_unedited(installed):
+    unit = new_unit(installed)
+    first_line = "# Written by enx, which leaves it alone once it is edited. 69beb4fc694477d3"
+    installed.write(settings(unit), first_line + "\n[enx]\nmode = audit\njit = yes\n")
+    assert enx(installed, "enable", unit)["mode"] == "enforce"
+    assert environment(installed, unit)["ENX_JIT"] == "1"
+
+
 @pytest.mark.parametrize("command", ["enable", "disable"])
 def test_an_edited_drop_in_is_left_alone(installed, command):
     unit = new_unit(installed)

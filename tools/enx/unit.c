@@ -171,10 +171,10 @@ static int read_setting(void *context, const char *section, const char *key,
 		unit->early = g_strv_contains(no, value);
 	else if (!strcmp(key, "Environment"))
 		set_variables(unit, words);
-	else if (!strcmp(key, "ExecStart") && !words)
-		g_ptr_array_set_size(unit->starts, 0);
-	else if (!strcmp(key, "ExecStart"))
+	else if (words && !strcmp(key, "ExecStart"))
 		add_command(unit, unit->starts, words);
+	else if (!strcmp(key, "ExecStart"))
+		g_ptr_array_set_size(unit->starts, 0);
 	else if (words && g_str_has_prefix(key, "Exec") && !strstr(key, "Path"))
 		add_command(unit, unit->helpers, words);
 	else if (!strcmp(key, "PartOf"))
