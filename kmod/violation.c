@@ -12,6 +12,14 @@ enum enx_outcome enx_violation_kill(struct pt_regs *regs)
 	return ENX_DIVERTED;
 }
 
+/* Each kill is explained on standard error, unless that may be the journal. */
+static bool is_to_echo(const struct enx_call *call,
+		       const struct enx_finding *finding)
+{
+	return (finding->fatal && !*call->process->image.unit) ||
+	       !enx_log_is_repeat(call, finding);
+}
+
 static enum enx_outcome report(struct enx_call *call,
 			       struct enx_finding *finding)
 {
@@ -21,9 +29,9 @@ static enum enx_outcome report(struct enx_call *call,
 	    call->pardoned & finding->step)
 		return ENX_PASS;
 	finding->fatal = !(call->setup->audit & finding->check);
-	error = enx_log_is_repeat(call, finding) ?
-			-EALREADY :
-			enx_echo_reserve(call, finding->fatal);
+	error = is_to_echo(call, finding) ?
+			enx_echo_reserve(call, finding->fatal) :
+			-EALREADY;
 	if (error == -EAGAIN)
 		return enx_call_replay(call->regs);
 	enx_log_violation(call, finding);

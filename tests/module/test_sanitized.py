@@ -15,10 +15,13 @@ STEPS = PROGRAMS / "core/steps"
 
 
 def memory(guest):
-    """The bytes that the module's own code has allocated and not freed."""
+    """The bytes that the module's own code has allocated since it was loaded, and not freed.
+
+    Its one per-CPU buffer is left out: the profiler sees that in some chunks and not in others.
+    """
     rows = [row for row in guest.read("/proc/allocinfo").splitlines() if "[enx]" in row]
     assert rows, "the kernel does not profile the module"
-    return sum(int(row.split()[0]) for row in rows)
+    return sum(int(row.split()[0]) for row in rows if "enx_nonce_start" not in row)
 
 
 @pytest.fixture(scope="module")

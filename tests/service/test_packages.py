@@ -25,7 +25,7 @@ RELEASED = "4cfec74570b26b29a6a483882d595caf8519d86b"
 POSTGRES = "/usr/lib/postgresql/15/bin"
 SSH = "ssh -i /root/key -o StrictHostKeyChecking=no -o LogLevel=error localhost"
 CLIENTS = {
-    "nginx": ("curl -s localhost", "Welcome to nginx"),
+    "nginx": ("curl -sfI localhost", "Server: nginx"),
     "redis-server": ("redis-cli set a b; redis-cli save", "OK\nOK\n"),
     "postgresql": (
         "cd /; runuser -u postgres -- psql -Atc 'do $$ begin end $$' -c 'select 6*7'",
@@ -39,7 +39,7 @@ UNITS = "nginx redis-server postgresql@15-main ssh named"
 
 def assert_serving(guest):
     for command, answer in CLIENTS.values():
-        eventually(lambda c=command, a=answer: a in guest.run(c, timeout=600).stdout)
+        eventually(lambda c=command, a=answer: a in guest.run(c, timeout=600).stdout, 90)
 
 
 def assert_protected(guest):
@@ -128,6 +128,15 @@ def test_five_daemons_are_enabled(guest):
     assert_protected(guest)
     named = systemd_says(guest, "named", "MainPID")
     assert guest.read(f"/proc/{named}/attr/current") == "named (enforce)\n"
+
+
+def test_doctor_finds_a_profile_in_the_way(guest):
+    abstraction = "/etc/apparmor.d/abstractions/base.d/enx"
+    reload = "apparmor_parser -rK /etc/apparmor.d/usr.sbin.named; systemctl restart named"
+    sh(guest, f"mv {abstraction} /; {reload}")
+    [found] = [c for c in enx(guest, "doctor", status=1)["checks"] if c["result"] != "ok"]
+    sh(guest, f"mv /enx {abstraction}; {reload}")
+    assert found["check"] == "apparmor" and "named.service" in found["detail"]
 
 
 def test_a_login_shell_is_not_protected(guest):
