@@ -1,7 +1,7 @@
 """Services under a running systemd, with the tree's own module and `make install`."""
 
 import pytest
-from harness import ENX, SystemdGuest
+from harness import ENX, KERNELS, SystemdGuest
 from service import (
     MARKER,
     STEPS,
@@ -20,10 +20,12 @@ from service import (
     systemd_says,
 )
 
+KERNEL = "6.1" if KERNELS == ["6.1"] else "6.12"
+
 
 @pytest.fixture(scope="module")
 def guest():
-    with SystemdGuest("6.12", module=True) as guest:
+    with SystemdGuest(KERNEL, module=True) as guest:
         guest.analyse(STEPS, ENX, "redis-server", "sleep", "sh")
         guest.wait_for_boot()
         install(guest)
