@@ -36,6 +36,13 @@ def test_it_can_require_the_module(host):
     assert (result.status, marked) == (127, False) and "not loaded" in result.stderr
 
 
+@pytest.mark.parametrize("name", ["MODE", "JIT", "CHECKS", "AUDIT", "CHILDREN", "REQUIRE", "ALLOW"])
+def test_a_bad_value_gets_one_line_and_runs_nothing(host, name):
+    result, marked = run(host, MARKER, env={f"ENX_{name}": "off"})
+    assert (result.status, marked, result.stderr.count("\n")) == (127, False, 1), result
+    assert f'ENX_{name} "off": ' in result.stderr
+
+
 UNPROTECTABLE = {
     "static": f"cp {MARKER}-static program",
     "musl": f"cp {MARKER}-musl program",

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "../common/message.h"
 #include "files.h"
 #include "places.h"
 
@@ -53,7 +52,7 @@ char *enx_dropin_render(const struct enx_unit *unit,
 {
 	const char *library = enx_place_library();
 	g_autofree char *list = enx_place_preload(
-		g_hash_table_lookup(unit->environment, "LD_PRELOAD"));
+		g_environ_getenv(unit->environment, "LD_PRELOAD"));
 	g_autofree char *preload = quote(library, list + strlen(library));
 	g_autofree char *self = quote(enx_place_self(), "");
 	g_autoptr(GString) text =
@@ -72,49 +71,4 @@ char *enx_dropin_render(const struct enx_unit *unit,
 		g_string_append_printf(text, "ExecStartPost=\"+%s\" verify\n",
 				       self);
 	return enx_file_sign(text->str);
-}
-
-static const char *adopt(struct enx_config *config, const char *key,
-			 const char *value)
-{
-	g_auto(GStrv) ids = NULL;
-	const char *fault = NULL;
-
-	if (!strcmp(key, "require-kernel"))
-		return g_ascii_strcasecmp(value, "kernel") ?
-			       "expected kernel" :
-			       enx_config_set(config, key, "yes");
-	if (strcmp(key, "allow") != 0)
-		return enx_config_set(config, key, value);
-	ids = g_strsplit_set(value, ", ", 0);
-	for (char **id = ids; *id && !fault; id++)
-		fault = **id ? enx_config_allow(config, *id, "") : NULL;
-	return fault;
-}
-
-bool enx_dropin_adopt(const struct enx_unit *unit, struct enx_config *config)
-{
-	static const char *const keys[][2] = {
-		{ "ENX_JIT", "jit" },
-		{ "ENX_CHECKS", "checks" },
-		{ "ENX_AUDIT", "audit" },
-		{ "ENX_CHILDREN", "children" },
-		{ "ENX_REQUIRE", "require-kernel" },
-		{ "ENX_ALLOW", "allow" },
-	};
-
-	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-		const char *value =
-			g_hash_table_lookup(unit->environment, keys[i][0]);
-		const char *fault = value && *value ?
-					    adopt(config, keys[i][1], value) :
-					    NULL;
-
-		if (fault) {
-			enx_complain(unit->name, "it sets %s=%s: %s",
-				     keys[i][0], value, fault);
-			return false;
-		}
-	}
-	return true;
 }

@@ -8,7 +8,5 @@
 
 char *enx_dropin_render(const struct enx_unit *unit,
 			const struct enx_config *config);
-/* Takes over what the unit's other files set. False after a complaint. */
-bool enx_dropin_adopt(const struct enx_unit *unit, struct enx_config *config);
 
 #endif

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "change.h"
-#include "dropin.h"
 #include "places.h"
 #include "program.h"
+#include "variables.h"
 
 static const char usage[] =
 	"Usage: enx enable [OPTION...] UNIT\n"
@@ -56,9 +56,12 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 static void inherit(const struct enx_unit *unit, struct enx_config *config)
 {
 	g_autofree char *owner = enx_unit_enabled_as(unit->name);
+	const char *fault =
+		owner ? NULL : enx_variables_read(unit->environment, config);
 
-	if (owner ? !enx_config_of(owner, config) :
-		    !enx_dropin_adopt(unit, config))
+	if (fault)
+		enx_quit(EXIT_FAILURE, unit->name, "it sets %s", fault);
+	if (owner && !enx_config_of(owner, config))
 		exit(EXIT_FAILURE);
 }
 

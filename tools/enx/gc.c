@@ -148,7 +148,7 @@ int enx_gc_command(int argc, char **argv)
 		enx_quit(EXIT_USAGE, "--days",
 			 "expected a whole number from 0 to 100000");
 	store = store ?: enx_store_default();
-	if (!store)
+	if (!store || !*store)
 		enx_quit(EXIT_USAGE, "no store",
 			 "set HOME or ENX_STORE, or use --store");
 	sweep = (struct sweep){

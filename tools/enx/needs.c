@@ -197,8 +197,8 @@ static void add_own(struct enx_needs *needs, const struct enx_unit *unit,
 		    const struct enx_config *config, bool remember)
 {
 	g_auto(GStrv) preloads = g_strsplit_set(
-		g_hash_table_lookup(unit->environment, "LD_PRELOAD") ?: "",
-		" :", 0);
+		g_environ_getenv(unit->environment, "LD_PRELOAD") ?: "", " :",
+		0);
 
 	add_commands(needs, unit->starts);
 	add_commands(needs, unit->helpers);
@@ -214,7 +214,7 @@ void enx_needs_add_unit(struct enx_needs *needs, const struct enx_unit *unit,
 			const struct enx_config *config, bool remember)
 {
 	const char *search =
-		g_hash_table_lookup(unit->environment, "LD_LIBRARY_PATH");
+		g_environ_getenv(unit->environment, "LD_LIBRARY_PATH");
 	struct enx_needs own;
 
 	/* On its own, so that what it remembers does not rest on another unit.

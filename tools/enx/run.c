@@ -7,6 +7,7 @@
 #include "module.h"
 #include "places.h"
 #include "program.h"
+#include "variables.h"
 
 /* As in a shell. */
 #define EXIT_CANNOT_RUN 126
@@ -48,6 +49,20 @@ static void insist_on_protection(const char *path)
 		enx_quit(EXIT_CANNOT_RUN, path, "cannot protect it: %s", fault);
 }
 
+/* Where the library is about to refuse, its one line says all. */
+static void warn_if_reduced(const char *path)
+{
+	g_autofree char *fault = NULL;
+	struct enx_config config;
+
+	enx_config_init(&config);
+	fault = enx_variables_read(environ, &config);
+	if (!fault && !config.require_kernel && !enx_module_is_loaded())
+		enx_complain(
+			path,
+			"protection is reduced, as the module is not loaded; see enx doctor");
+}
+
 int enx_run_command(int argc, char **argv)
 {
 	gboolean audit = false, jit = false, require_kernel = false;
@@ -63,14 +78,8 @@ int enx_run_command(int argc, char **argv)
 				      "name a command", true });
 	g_autofree char *path = find_program(*command);
 	g_autofree char *preload = enx_place_preload(g_getenv("LD_PRELOAD"));
-	const char *required = g_getenv("ENX_REQUIRE");
 
 	insist_on_protection(path);
-	if (!enx_module_is_loaded() && !require_kernel &&
-	    !(required && *required))
-		enx_complain(
-			path,
-			"protection is reduced, as the module is not loaded; see enx doctor");
 	setenv("LD_PRELOAD", preload, true);
 	setenv("ENX_CHILDREN", "inherit", false);
 	if (audit)
@@ -79,6 +88,7 @@ int enx_run_command(int argc, char **argv)
 		setenv("ENX_JIT", "1", true);
 	if (require_kernel)
 		setenv("ENX_REQUIRE", "kernel", true);
+	warn_if_reduced(path);
 	execv(path, command);
 	enx_complain(path, "%s", strerror(errno));
 	return EXIT_CANNOT_RUN;

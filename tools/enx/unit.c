@@ -147,12 +147,15 @@ static void add_command(struct enx_unit *unit, GPtrArray *commands,
 static void set_variables(struct enx_unit *unit, char **words)
 {
 	if (!words)
-		g_hash_table_remove_all(unit->environment);
-	for (const char *sign; words && *words; words++)
-		if ((sign = strchr(*words, '=')))
-			g_hash_table_insert(unit->environment,
-					    g_strndup(*words, sign - *words),
-					    g_strdup(sign + 1));
+		g_clear_pointer(&unit->environment, g_strfreev);
+	for (; words && *words; words++) {
+		char *value = *words;
+		const char *name = strsep(&value, "=");
+
+		if (value)
+			unit->environment = g_environ_setenv(unit->environment,
+							     name, value, true);
+	}
 }
 
 static int read_setting(void *context, const char *section, const char *key,
@@ -240,7 +243,6 @@ static struct enx_unit *load(const char *name, const char *file)
 	unit->starts = g_ptr_array_new();
 	unit->helpers = g_ptr_array_new();
 	unit->part_of = g_ptr_array_new();
-	unit->environment = g_hash_table_new(g_str_hash, g_str_equal);
 	if (file) {
 		read_file(unit, file);
 		read_drop_ins(unit);

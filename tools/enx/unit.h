@@ -11,7 +11,7 @@ struct enx_unit {
 	bool oneshot, early; /* the second for DefaultDependencies=no */
 	GPtrArray *starts; /* the ExecStart= lines, each as its words */
 	GPtrArray *helpers; /* likewise, the other Exec lines */
-	GHashTable *environment; /* without enx's own drop-in */
+	char **environment; /* without enx's own drop-in */
 	GPtrArray *part_of;
 };
 
