@@ -20,8 +20,12 @@
 	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery))
 
 static DECLARE_BITMAP(guarded, NUMBERS) __ro_after_init;
-/* Where an answer is put together. Too big for the kernel's stack. */
-static struct enx_answer __percpu *drafts __ro_after_init;
+/*
+ * Where an answer is put together. Too big for the kernel's stack. kmemleak
+ * does not look in a module's __ro_after_init data, so the pointer is not
+ * there.
+ */
+static struct enx_answer __percpu *drafts __read_mostly;
 
 int __init enx_nonce_start(void)
 {

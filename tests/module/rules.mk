@@ -1,5 +1,5 @@
 BARE := $(B)/obj/module/bare.o $(B)/obj/module/sites.o
-TEST_PROGRAMS += $(addprefix $(B)/tests/module/,abi churn random)
+TEST_PROGRAMS += $(addprefix $(B)/tests/module/,abi churn random reload)
 
 $(B)/tests/module/abi $(B)/tests/module/random: $(BARE)
 
@@ -11,6 +11,6 @@ $(B)/obj/module/%.o: tests/module/%.S
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(addprefix $(B)/tests/module/,abi churn random): $(B)/tests/module/%: $(B)/obj/module/%.o
+$(addprefix $(B)/tests/module/,abi churn random reload): $(B)/tests/module/%: $(B)/obj/module/%.o
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -pthread -Wl,-z,now -o $@ $^

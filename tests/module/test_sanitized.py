@@ -11,6 +11,7 @@ pytestmark = pytest.mark.full
 HOURS = 3600
 FAILSLAB = "/sys/kernel/debug/failslab"
 KMEMLEAK = "/sys/kernel/debug/kmemleak"
+RELOAD = PROGRAMS / "module/reload"
 STEPS = PROGRAMS / "core/steps"
 
 
@@ -68,15 +69,11 @@ def test_two_thousand_live_threads(debug):
 def test_loading_and_unloading_under_load(debug):
     """The load enrols whenever it finds the module, which then has to stay until it ends."""
     enrolling = f"while :; do {ABI} enrol-in-child; sleep 0.5; done 2>&1"
-    cycles = f"""for cycle in $(seq 200); do
-        until rmmod enx 2>/dev/null; do :; done
-        insmod {debug.module} || exit
-    done"""
     with (
         debug.spawn([CHURN, "threads", 10**9], user="nobody") as busy,
         debug.spawn(enrolling, user="nobody") as load,
     ):
-        debug.run(cycles, timeout=2 * HOURS).check()
+        assert debug.run([RELOAD, debug.module, 200], timeout=2 * HOURS).check().stdout == "200\n"
         assert busy.poll().returncode is None
         assert "EEXIST" in load.poll().stdout
     churn(debug, "forks", 10)
