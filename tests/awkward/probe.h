@@ -31,6 +31,8 @@ void print_protection(void);
  */
 void start_stepping(void);
 void stop_stepping(void);
+/* Lets the code run free after that many. */
+void limit_steps(size_t count);
 /* Whether it has stopped in the object that holds `address`. */
 int stepped_in_object(const void *address);
 #ifdef __cplusplus

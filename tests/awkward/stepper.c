@@ -6,12 +6,15 @@
 
 #include "probe.h"
 
+#define TRAP_FLAG 0x100
+
 /* trap-flag.S */
 void set_trap_flag(long on);
 
 /* An open-addressed set of the instructions so far. */
 static uintptr_t seen[1 << 16];
 static size_t seen_count;
+static size_t steps_left = SIZE_MAX;
 
 static void step(int number, siginfo_t *info, void *context)
 {
@@ -19,6 +22,9 @@ static void step(int number, siginfo_t *info, void *context)
 	size_t slot = ip * 40503 % COUNT(seen);
 
 	(void)number, (void)info;
+	if (!--steps_left)
+		((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL] &=
+			~TRAP_FLAG;
 	for (; seen[slot]; slot = (slot + 1) % COUNT(seen))
 		if (seen[slot] == ip)
 			return;
@@ -34,6 +40,11 @@ NOINLINE void start_stepping(void)
 
 	CHECK(!sigaction(SIGTRAP, &action, NULL));
 	set_trap_flag(1);
+}
+
+void limit_steps(size_t count)
+{
+	steps_left = count;
 }
 
 NOINLINE void stop_stepping(void)

@@ -32,12 +32,15 @@ CASE(step_through_vdso)
 	struct timeval coarse;
 	unsigned int cpu;
 
+	/* A clock is read again after each tick, so slow steps would never end.
+	 */
+	limit_steps(20000);
 	start_stepping();
 	CHECK(!clock_gettime(CLOCK_MONOTONIC_COARSE, &precise));
 	CHECK(!clock_gettime(CLOCK_THREAD_CPUTIME_ID, &precise));
 	CHECK(!clock_getres(CLOCK_MONOTONIC, &precise));
-	CHECK(!gettimeofday(&coarse, NULL) && !getcpu(&cpu, NULL));
-	CHECK(time(&coarse.tv_sec) > 0);
+	CHECK(time(&coarse.tv_sec) > 0 && !getcpu(&cpu, NULL));
+	CHECK(!gettimeofday(&coarse, NULL));
 	stop_stepping();
 	CHECK(stepped_in_object((const void *)getauxval(AT_SYSINFO_EHDR)));
 }
