@@ -13,6 +13,19 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define WAIT_EVERY 25
+
+/* Otherwise the module may never stay long enough for anything to enrol. */
+static void wait_for_enrolment(void)
+{
+	int users = open("/sys/module/enx/refcnt", O_RDONLY);
+	char first;
+
+	while (pread(users, &first, 1, 0) == 1 && first == '0')
+		usleep(10000);
+	close(users);
+}
+
 int main(int argc, char **argv)
 {
 	int module = argc == 3 ? open(argv[1], O_RDONLY) : -1;
@@ -30,6 +43,8 @@ int main(int argc, char **argv)
 		}
 		if (syscall(SYS_finit_module, module, "", 0))
 			err(1, "finit_module");
+		if (done % WAIT_EVERY == 0)
+			wait_for_enrolment();
 	}
 	printf("%d\n", done);
 	return 0;
