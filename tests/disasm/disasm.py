@@ -36,7 +36,9 @@ def dump(path):
 
 def map_name(path):
     """What the map of a file is called in a store."""
-    return succeed("--emit", path)[24:40][::-1].hex() + ".map"
+    header = succeed("--emit", path)
+    version, content = (int.from_bytes(field, "little") for field in (header[8:12], header[24:40]))
+    return f"{content ^ version:032x}.map"
 
 
 def maps(store):
