@@ -11,6 +11,13 @@ static const size_t entry_size[ENX_TABLE_COUNT] = {
 	[ENX_TABLE_FUNCTIONS] = sizeof(struct enx_function),
 	[ENX_TABLE_TAILS] = sizeof(uint32_t),
 	[ENX_TABLE_EXPORTS] = sizeof(struct enx_export),
+	[ENX_TABLE_NODES] = sizeof(uint32_t),
+	[ENX_TABLE_HOLDERS] = 2 * sizeof(uint64_t),
+	[ENX_TABLE_EDGES] = sizeof(uint32_t),
+	[ENX_TABLE_IMPORTS] = sizeof(uint32_t),
+	[ENX_TABLE_PINS] = sizeof(struct enx_pin),
+	[ENX_TABLE_PASSED] = sizeof(struct enx_named),
+	[ENX_TABLE_FORWARDERS] = sizeof(struct enx_named),
 };
 
 static bool tables_fit(const struct enx_map_header *header)

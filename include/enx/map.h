@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 3
+#define ENX_MAP_VERSION 4
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -38,6 +38,26 @@ enum enx_map_table_id {
 	ENX_TABLE_FUNCTIONS, /* struct enx_function */
 	ENX_TABLE_TAILS, /* uint32_t, see struct enx_function */
 	ENX_TABLE_EXPORTS, /* struct enx_export, a power of two of them */
+	/*
+	 * uint32_t: where each node's edges begin, and last where they all end.
+	 * The functions come first, then data that holds pointers, and last the
+	 * roots.
+	 */
+	ENX_TABLE_NODES,
+	ENX_TABLE_HOLDERS, /* pairs of uint64_t: where that data starts and ends
+			    */
+	ENX_TABLE_EDGES, /* uint32_t, see ENX_EDGE_* */
+	ENX_TABLE_IMPORTS, /* uint32_t: the names that edges lead to, sorted */
+	ENX_TABLE_PINS, /* struct enx_pin by offset */
+	/*
+	 * struct enx_named, sorted: the small numbers that imports are given as
+	 * their first argument. For `syscall`, and no other, this is all of
+	 * them, or has ENX_MAP_ANY.
+	 */
+	ENX_TABLE_PASSED,
+	/* struct enx_named: exports whose argument is a system call's number.
+	 */
+	ENX_TABLE_FORWARDERS,
 	ENX_TABLE_COUNT
 };
 
@@ -63,6 +83,8 @@ struct enx_map_header {
 	uint64_t code_start; /* lowest p_vaddr of an executable segment */
 	uint32_t code_size; /* up to the end of the highest one */
 	uint32_t flags;
+	uint32_t entry; /* the function at e_entry, or ENX_MAP_NONE */
+	uint32_t unused;
 	struct enx_map_table tables[ENX_TABLE_COUNT];
 };
 
@@ -214,6 +236,37 @@ struct enx_export {
 	uint32_t function;
 };
 
+/*
+ * An edge says that if its node can run, or be read, then so can something
+ * else. The low bits hold a node, an index into the imports or a call's number.
+ */
+#define ENX_EDGE_NODE 0x00000000U
+#define ENX_EDGE_IMPORT 0x40000000U
+#define ENX_EDGE_NUMBER 0x80000000U
+#define ENX_EDGE_KIND 0xc0000000U
+#define ENX_EDGE_TAKES 0x20000000U /* the address, rather than control */
+#define ENX_EDGE_INDEX 0x1fffffffU
+
+/* Above every system call's number. */
+#define ENX_MAP_CALLS 1024
+/* Not all of the instruction's numbers are known. */
+#define ENX_PIN_UNRESOLVED ENX_MAP_ANY
+/* It is syscall()'s, and issues what ENX_TABLE_PASSED says in any object. */
+#define ENX_PIN_PASSED (ENX_MAP_ANY - 1)
+/* No pin, but a call of syscall() whose numbers are not all known. */
+#define ENX_PIN_CALLER (ENX_MAP_ANY - 2)
+
+/* A number that the syscall instruction before `offset` can issue. */
+struct enx_pin {
+	uint32_t number;
+	uint32_t offset;
+};
+
+struct enx_named {
+	uint32_t value; /* a number, or for a forwarder its function */
+	uint32_t name;
+};
+
 /* FNV-1a of a symbol's name without its version. Never 0. */
 static inline uint32_t enx_map_name(const char *name)
 {
@@ -224,7 +277,7 @@ static inline uint32_t enx_map_name(const char *name)
 	return hash ? hash : 1;
 }
 
-_Static_assert(sizeof(struct enx_map_header) == 120, "map layout");
+_Static_assert(sizeof(struct enx_map_header) == 184, "map layout");
 _Static_assert(sizeof(struct enx_site) == 16, "map layout");
 _Static_assert(sizeof(struct enx_rule) == 84, "map layout");
 _Static_assert(sizeof(struct enx_function) == 16, "map layout");

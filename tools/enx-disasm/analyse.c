@@ -4,6 +4,9 @@
 #include "described.h"
 #include "emit.h"
 #include "gaps.h"
+#include "graph.h"
+#include "mentions.h"
+#include "pins.h"
 #include "roots.h"
 #include "tails.h"
 
@@ -21,6 +24,9 @@ const char *enx_analyse(const void *data, size_t size,
 		vec_sort(&program.calls);
 		enx_roots_mark(&program);
 		enx_tails_close(&program);
+		enx_mentions_complete(&program);
+		enx_pins_find(&program);
+		enx_graph_build(&program);
 		error = enx_emit(&program, map);
 	}
 	enx_program_close(&program);

@@ -91,10 +91,12 @@ static void link_landing_pads(struct enx_program *program,
 
 	enx_program_spend(program,
 			  enx_ehframe_pads(&program->image, fde, &pads));
-	vec_for_each(pad, &pads)
+	vec_for_each(pad, &pads) {
+		vec_push(&program->mentions, { *pad, 0, ENX_MENTION_LANDING });
 		if (*pad < body->described.start || *pad >= body->described.end)
 			vec_push(&program->links,
 				 { function, { *pad, ENX_TARGET_ADDRESS } });
+	}
 	free(pads.items);
 }
 

@@ -220,6 +220,33 @@ static void print_exports(const struct dump *dump)
 	}
 }
 
+static void print_pins(const struct dump *dump)
+{
+	static const char *const words[] = { "unresolved", "passed", "caller" };
+	const struct enx_pin *pins = enx_map_table(dump->map, ENX_TABLE_PINS);
+
+	for (uint32_t i = 0; i < enx_map_count(dump->map, ENX_TABLE_PINS);
+	     i++) {
+		printf("pin 0x%" PRIx64, address_of(dump, pins[i].offset));
+		if (pins[i].number >= ENX_PIN_CALLER)
+			printf(" %s\n",
+			       words[ENX_PIN_UNRESOLVED - pins[i].number]);
+		else
+			printf(" %u\n", pins[i].number);
+	}
+}
+
+static void print_holders(const struct dump *dump)
+{
+	const struct enx_range *holders =
+		enx_map_table(dump->map, ENX_TABLE_HOLDERS);
+
+	for (uint32_t i = 0; i < enx_map_count(dump->map, ENX_TABLE_HOLDERS);
+	     i++)
+		printf("holder 0x%" PRIx64 "-0x%" PRIx64 "\n", holders[i].start,
+		       holders[i].end);
+}
+
 static void gather_names(struct dump *dump, const struct enx_image *image)
 {
 	vec_for_each(symbol, &image->symbols) {
@@ -249,6 +276,8 @@ void enx_dump(const struct enx_map *map, const struct enx_image *image)
 	print_sites(&dump);
 	print_rows(&dump);
 	print_exports(&dump);
+	print_pins(&dump);
+	print_holders(&dump);
 	free(dump.by_address.items);
 	free(dump.by_hash.items);
 }

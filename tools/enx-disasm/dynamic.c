@@ -97,6 +97,13 @@ static void add_symbol(struct enx_image *image, const Elf64_Sym *symbol,
 	uint8_t type = ELF64_ST_TYPE(symbol->st_info);
 	bool global = ELF64_ST_BIND(symbol->st_info) != STB_LOCAL;
 
+	if (dynamic && symbol->st_shndx != SHN_UNDEF) {
+		image->is_glibc |= !strcmp(name, "__libc_early_init");
+		if (type == STT_OBJECT ||
+		    (type == STT_NOTYPE &&
+		     !enx_image_is_code(image, symbol->st_value)))
+			vec_push(&image->variables, symbol->st_value);
+	}
 	if (symbol->st_shndx == SHN_UNDEF || type == STT_TLS ||
 	    type == STT_SECTION || !enx_image_is_code(image, symbol->st_value))
 		return;
@@ -170,6 +177,7 @@ static void add_relocation(const struct dynamic *dynamic,
 				     0;
 	} else if (name && type == R_X86_64_64) {
 		slot.value = symbol.st_shndx ? slot.value + symbol.st_value : 0;
+		slot.name = *name ? name : NULL;
 	} else if (type != R_X86_64_RELATIVE) {
 		return;
 	}

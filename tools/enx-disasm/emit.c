@@ -167,10 +167,19 @@ static const char *join(const struct enx_program *program,
 		[ENX_TABLE_FUNCTIONS] = PART(program->functions),
 		[ENX_TABLE_TAILS] = PART(program->tails),
 		[ENX_TABLE_EXPORTS] = PART(tables->exports),
+		[ENX_TABLE_NODES] = PART(program->nodes),
+		[ENX_TABLE_HOLDERS] = PART(program->holders),
+		[ENX_TABLE_EDGES] = PART(program->edges),
+		[ENX_TABLE_IMPORTS] = PART(program->imports),
+		[ENX_TABLE_PINS] = PART(program->pins),
+		[ENX_TABLE_PASSED] = PART(program->passed),
+		[ENX_TABLE_FORWARDERS] = PART(program->forwarders),
 	};
 	struct enx_map_header header = describe(&program->image);
 	size_t size = sizeof(header);
 
+	header.entry =
+		enx_program_function_at(program, program->image.header.e_entry);
 	for (int id = 0; id < ENX_TABLE_COUNT; id++) {
 		size += -size % TABLE_ALIGNMENT;
 		header.tables[id] =

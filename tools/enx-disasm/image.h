@@ -14,8 +14,11 @@ struct enx_range {
 	uint64_t start, end;
 };
 
+typedef VEC(struct enx_range) enx_ranges;
+
 enum enx_slot_kind {
-	ENX_SLOT_POINTER, /* starts out as `value` */
+	ENX_SLOT_POINTER, /* starts out as `value`, or as `name` if it has one
+			   */
 	ENX_SLOT_IMPORT, /* a GOT entry for `name`; `value` is its lazy stub */
 	ENX_SLOT_IFUNC, /* whatever the resolver at `value` returns */
 };
@@ -50,10 +53,12 @@ struct enx_image {
 
 	VEC(struct enx_slot) slots; /* by address */
 	VEC(struct enx_symbol) symbols; /* those defined in code */
+	enx_addresses variables; /* those that it exports */
 	enx_addresses initialisers; /* and finalisers */
 	uint64_t plt_got;
 	bool needs_libraries;
 	bool makes_contexts;
+	bool is_glibc;
 };
 
 /* NULL, or why a file that starts like this cannot be analysed. */

@@ -4,6 +4,8 @@
 #include <Zydis/Zydis.h>
 #include <sys/syscall.h>
 
+#include "arith.h"
+
 /* Padding aligns to a page at the very most. */
 #define MAX_PADDING 4096
 
@@ -180,11 +182,14 @@ static bool decode(const struct enx_image *image, uint64_t address,
 		    &decoder, &context, &raw, operands, raw.operand_count)))
 		return false;
 
-	for (int i = 0; i < raw.operand_count; i++)
-		if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER &&
-		    (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+	for (int i = 0; i < raw.operand_count; i++) {
+		if (!(operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+			continue;
+		insn->clobbers |= operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY;
+		if (operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER)
 			insn->writes |= (uint16_t)ENX_BIT(
 				register_number(operands[i].reg.value));
+	}
 	if (raw.operand_count_visible > 0 || insn->op == ENX_OP_EXTEND) {
 		insn->dst = convert(&operands[0], enx_insn_end(insn));
 		insn->stores =
@@ -194,6 +199,8 @@ static bool decode(const struct enx_image *image, uint64_t address,
 	if (raw.operand_count_visible > 1 || insn->op == ENX_OP_EXTEND)
 		insn->src = convert(&operands[1], enx_insn_end(insn));
 	normalise(insn, raw.mnemonic);
+	if (insn->dst.kind == ENX_OPERAND_REGISTER && insn->op != ENX_OP_MOV)
+		enx_arith_classify(insn, &raw, operands);
 	return true;
 }
 

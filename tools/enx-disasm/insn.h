@@ -13,6 +13,10 @@
 #define ENX_CALLEE_SAVED (ENX_BIT(ENX_RBX) | ENX_BIT(ENX_RBP) | 0xfU << ENX_R12)
 #define ENX_CALLER_SAVED (0xffffU & ~ENX_CALLEE_SAVED & ~ENX_BIT(ENX_RSP))
 
+#define ENX_ARGUMENTS                                             \
+	(ENX_BIT(ENX_RDI) | ENX_BIT(ENX_RSI) | ENX_BIT(ENX_RDX) | \
+	 ENX_BIT(ENX_RCX) | 3U << ENX_R8)
+
 enum enx_op {
 	ENX_OP_OTHER,
 	ENX_OP_NOP,
@@ -35,6 +39,26 @@ enum enx_op {
 	ENX_OP_XCHG,
 	ENX_OP_LEA,
 	ENX_OP_ADD, /* also the subtraction of a constant */
+};
+
+/* What an instruction does to the low 32 bits of the register in `dst`. */
+enum enx_arith {
+	ENX_ARITH_NONE,
+	/* With `src`, a register or an immediate. */
+	ENX_ARITH_ADD,
+	ENX_ARITH_SUBTRACT,
+	ENX_ARITH_AND,
+	ENX_ARITH_OR,
+	ENX_ARITH_XOR,
+	ENX_ARITH_SHIFT,
+	ENX_ARITH_MULTIPLY,
+	ENX_ARITH_CARRY, /* adds an immediate, or one more */
+	/* These do not depend on what it held. */
+	ENX_ARITH_MASK, /* 0 or -1 */
+	ENX_ARITH_BIT, /* 0 or 1 */
+	ENX_ARITH_BYTE, /* the low byte of `src` */
+	/* Its low byte becomes 0 or 1. */
+	ENX_ARITH_FLAG,
 };
 
 enum enx_operand_kind {
@@ -69,7 +93,9 @@ struct enx_insn {
 	uint8_t op;
 	uint8_t length;
 	uint8_t on_zero;
+	uint8_t arith;
 	bool stores; /* to `dst`, which is memory */
+	bool clobbers; /* it writes to memory, by any operand */
 	bool odd; /* no compiler would emit it, so this may be data */
 };
 

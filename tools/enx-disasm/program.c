@@ -17,6 +17,7 @@ const char *enx_program_open(struct enx_program *program, const void *data,
 		return error;
 	enx_dynamic_read(image);
 	program->bytes = enx_alloc(image->code_end - image->code_start, 1);
+	program->falls = enx_alloc(image->code_end - image->code_start + 1, 1);
 	program->budget +=
 		STEPS_PER_BYTE *
 		(int64_t)(size < ENX_MAP_MAX_CODE ? size : ENX_MAP_MAX_CODE);
@@ -25,6 +26,16 @@ const char *enx_program_open(struct enx_program *program, const void *data,
 
 void enx_program_close(struct enx_program *program)
 {
+	free(program->forwarders.items);
+	free(program->passed.items);
+	free(program->pins.items);
+	free(program->imports.items);
+	free(program->edges.items);
+	free(program->nodes.items);
+	free(program->holders.items);
+	free(program->issues.items);
+	free(program->mentions.items);
+	free(program->falls);
 	free(program->exports.items);
 	free(program->tails.items);
 	free(program->functions.items);

@@ -69,6 +69,30 @@ struct enx_link {
 struct enx_dispatch {
 	uint32_t function;
 	struct enx_value table;
+	uint64_t jump;
+};
+
+enum enx_mention_kind {
+	/* By the instruction at `from`, directly or through the word at `to`.
+	 */
+	ENX_MENTION_CALL,
+	ENX_MENTION_JUMP,
+	ENX_MENTION_TAKE, /* the address becomes a value */
+	ENX_MENTION_PASS, /* the same, but only as an argument of the next call
+			   */
+	ENX_MENTION_READ, /* of a word that the loader relocates */
+	ENX_MENTION_STORE, /* of a small constant */
+	/* These have no instruction. */
+	ENX_MENTION_DATA, /* a pointer to code */
+	ENX_MENTION_EXPORT, /* `from` is the symbol's index */
+	ENX_MENTION_LANDING,
+};
+
+/* A reference to an address. */
+struct enx_mention {
+	uint64_t to;
+	uint32_t from; /* counts from image.code_start */
+	uint32_t kind;
 };
 
 /* A jump into code that has no unwind data. */
@@ -83,6 +107,8 @@ struct enx_program {
 	struct enx_image image;
 	struct enx_rules rules;
 	uint8_t *bytes; /* ENX_BYTE_* from image.code_start on */
+	/* For each byte: the length of the instruction that runs on into it. */
+	uint8_t *falls;
 	int64_t budget; /* steps left: bounds the time that any file can take */
 
 	VEC(struct enx_routine) routines;
@@ -92,6 +118,10 @@ struct enx_program {
 	VEC(struct enx_link) links;
 	VEC(struct enx_dispatch) dispatches;
 	VEC(struct enx_arrival) arrivals;
+	VEC(struct enx_mention) mentions;
+	/* Pairs of a function and a system call that it can cause. */
+	enx_addresses issues;
+	bool far_addresses; /* its code forms addresses that we cannot follow */
 	enx_addresses
 		references; /* to data: each one ends the table before it */
 
@@ -99,6 +129,10 @@ struct enx_program {
 	VEC(struct enx_function) functions;
 	enx_words tails;
 	VEC(struct enx_export) exports;
+	enx_ranges holders;
+	enx_words nodes, edges, imports;
+	/* Each is a struct enx_pin or a struct enx_named. */
+	enx_addresses pins, passed, forwarders;
 };
 
 /* NULL, or the cause of failure. Close the program in either case. */
@@ -121,6 +155,12 @@ uint32_t enx_program_function_at(const struct enx_program *program,
 				 uint64_t address);
 const struct enx_call *enx_program_call_at(const struct enx_program *program,
 					   uint64_t end);
+
+/* Sorts by `high` first, and is laid out as a struct of `low` and `high`. */
+static inline uint64_t enx_pair(uint32_t high, uint32_t low)
+{
+	return (uint64_t)high << 32 | low;
+}
 
 /* Whatever lies outside the code counts as owned. */
 static inline uint8_t enx_program_byte(const struct enx_program *program,

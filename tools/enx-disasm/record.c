@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "record.h"
 
+#include <sys/syscall.h>
+
+#include "mentions.h"
+
 struct recorder {
 	struct enx_program *program;
 	const struct enx_body *body;
@@ -96,7 +100,8 @@ static void add_indirect_jump(const struct recorder *to,
 		    /* With no bounds to go by, cases look like tail calls. */
 		    (input.kind == ENX_VALUE_POINTER &&
 		     (body->described.end || !empty)))) {
-		vec_push(&to->program->dispatches, { to->function, input });
+		vec_push(&to->program->dispatches,
+			 { to->function, input, node->insn.address });
 	} else {
 		add_link(to, enx_program_target(to->program, &node->insn));
 	}
@@ -172,6 +177,12 @@ uint32_t enx_record(struct enx_program *program, const struct enx_body *body,
 		if (enx_insn_waits(&node->insn))
 			add_site(&to, node);
 		add_exits(&to, node);
+		/* A filter can make even exit_group come back. */
+		if (node->next != ENX_MAP_NONE || falls_out(&to, node) ||
+		    (node->insn.op == ENX_OP_SYSCALL &&
+		     node->input.number == SYS_exit_group))
+			enx_mentions_add_fall(program, &node->insn);
 	}
+	enx_mentions_add_body(program, body);
 	return to.function;
 }

@@ -49,3 +49,21 @@ size_t enx_vec_rank(const void *items, size_t count, size_t size, uint64_t key)
 	}
 	return low;
 }
+
+void enx_addresses_settle(enx_addresses *list)
+{
+	size_t kept = 0;
+
+	vec_sort(list);
+	vec_for_each(item, list)
+		if (!kept || list->items[kept - 1] != *item)
+			list->items[kept++] = *item;
+	list->count = kept;
+}
+
+bool enx_addresses_hold(const enx_addresses *list, uint64_t item)
+{
+	size_t rank = vec_rank(list, item);
+
+	return rank < list->count && list->items[rank] == item;
+}

@@ -3,6 +3,7 @@
 #ifndef DISASM_VEC_H
 #define DISASM_VEC_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -41,6 +42,11 @@ typedef VEC(uint64_t) enx_addresses;
 /* How many items have a key below `key`. */
 #define vec_rank(vec, key) \
 	enx_vec_rank((vec)->items, (vec)->count, sizeof(*(vec)->items), key)
+
+/* Sorts a list, and leaves each item in it once. */
+void enx_addresses_settle(enx_addresses *list);
+/* For a list that is sorted. */
+bool enx_addresses_hold(const enx_addresses *list, uint64_t item);
 
 /* Zeroed memory. */
 void *enx_alloc(size_t count, size_t size);

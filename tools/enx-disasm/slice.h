@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows a value backwards, along every path, to where it can come from. */
+#ifndef DISASM_SLICE_H
+#define DISASM_SLICE_H
+
+#include "program.h"
+
+enum enx_source_kind {
+	ENX_SOURCE_UNKNOWN,
+	ENX_SOURCE_NUMBER, /* `value` holds its low 32 bits */
+	/* The next two are in the register `value` as the code at `at` starts.
+	 */
+	ENX_SOURCE_EXPORTED, /* and other objects can call that */
+	ENX_SOURCE_TAKEN, /* and a pointer can lead there */
+};
+
+struct enx_source {
+	uint64_t at;
+	uint64_t value;
+	enum enx_source_kind kind;
+};
+
+typedef VEC(struct enx_source) enx_sources;
+
+/*
+ * Replaces the content of `sources` with what `reg` can hold before the
+ * instruction at `at`. With `callers` it goes on through the object's direct
+ * calls; without, an argument is unknown. Needs the mentions complete.
+ */
+void enx_slice(struct enx_program *program, uint64_t at, int reg, bool callers,
+	       enx_sources *sources);
+
+#endif
