@@ -18,13 +18,15 @@ enum enx_outcome {
 	ENX_DIVERTED, /* cancelled: it comes again, or the process dies */
 };
 
-/* In the order in which they look at a call. */
+/* Each reports a call once. */
 enum enx_step {
 	ENX_STEP_ENTRY = 0x01,
 	ENX_STEP_ORIGIN = 0x02,
 	ENX_STEP_MEMORY = 0x04,
 	ENX_STEP_SIGRETURN = 0x08,
 	ENX_STEP_GUARD = 0x10,
+	ENX_STEP_PIN = 0x20,
+	ENX_STEP_TABLE = 0x40,
 };
 
 struct enx_call {

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "check.h"
 
+#include <enx/guarded.h>
+
 #include "code.h"
 #include "echo.h"
 #include "memory.h"
 #include "nonce.h"
+#include "policy.h"
 #include "request.h"
 #include "shield.h"
 #include "signals.h"
@@ -51,6 +54,9 @@ static enum enx_outcome judge(struct enx_call *call)
 		return require_nonce(call) ?: enx_request_serve(call);
 	if (enx_is_request(regs))
 		return enx_request_serve(call);
+	outcome = enx_policy_check(call);
+	if (outcome)
+		return outcome;
 	if (call->number == __NR_rt_sigreturn)
 		return enx_signals_check_return(call);
 	if (!enx_nonce_guards(call))
@@ -60,6 +66,8 @@ static enum enx_outcome judge(struct enx_call *call)
 		return outcome;
 	/* A call that restarts must not bring its spent nonce along. */
 	regs->orig_ax = call->number;
+	if (enx_installs_filter(call->number, regs->di, regs->si, regs->dx))
+		WRITE_ONCE(call->process->facts.sandboxed, true);
 	return call->number == __NR_mmap ? enx_code_note_mapping(call) :
 					   ENX_PASS;
 }
@@ -99,6 +107,7 @@ void enx_check(struct enx_thread *thread, struct pt_regs *regs)
 	if (outcome == ENX_DIVERTED)
 		return;
 	pardon->steps = 0;
+	thread->last_ip = regs->ip;
 	if (unlikely(thread->shield.up) &&
 	    (outcome || !makes_task(call.number)))
 		enx_shield_lower(thread, regs);

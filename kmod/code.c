@@ -5,12 +5,14 @@
  */
 #include "code.h"
 
+#include <linux/jhash.h>
 #include <linux/magic.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
 #include <linux/mount.h>
 
 #include "compat.h"
+#include "pins.h"
 #include "violation.h"
 
 /* In place of a base, which is always a page's address. */
@@ -18,6 +20,8 @@
 #define NOWHERE 2
 /* A file loaded at so many addresses is trusted at any, to bound the list. */
 #define MAX_PLACES 64
+/* Mappings of files as code, past the loader, that one search looks into. */
+#define MAX_UNTRUSTED 64
 
 /* A private mapping that was ever writable keeps VM_ACCOUNT or VM_NORESERVE. */
 #define CHANGEABLE                                                         \
@@ -170,6 +174,80 @@ enum enx_outcome enx_code_check(struct enx_call *call)
 	return trusted ? ENX_PASS :
 			 enx_violation(call, ENX_STEP_ORIGIN, ENX_CHECK_ORIGIN,
 				       "untrusted-code");
+}
+
+/* It need not be trusted. 0 if the mapping is not code from a file or vDSO. */
+static u64 pin_of(const struct vm_area_struct *vma)
+{
+	struct enx_code code = {};
+
+	if (is_vdso(vma))
+		code.base = vma->vm_start;
+	else if (!is_file_code(vma, &code))
+		return 0;
+	return ENX_PIN((u64)jhash(&code, sizeof(code), 0) << 16 ^
+			       code.base >> PAGE_SHIFT,
+		       ENX_PIN_OBJECT);
+}
+
+u64 enx_code_pin(u64 address)
+{
+	return pin_of(vma_lookup(current->mm, address));
+}
+
+int enx_code_is_stranger(const struct enx_pins *pins, u64 address)
+{
+	u64 pin;
+
+	if (!mmap_read_trylock(current->mm))
+		return -EAGAIN;
+	pin = enx_code_pin(address);
+	mmap_read_unlock(current->mm);
+	return !enx_pins_have(pins, pin);
+}
+
+static bool is_undescribed(const struct enx_pins *pins,
+			   const struct vm_area_struct *vma)
+{
+	u64 pin = pin_of(vma);
+
+	return pin && !enx_pins_have(pins, pin);
+}
+
+static bool find_stranger(struct enx_process *process,
+			  const struct enx_pins *pins)
+{
+	u64 last = READ_ONCE(process->facts.stranger);
+	VMA_ITERATOR(mappings, current->mm, 0);
+	const struct vm_area_struct *vma = vma_lookup(current->mm, last);
+	int left = MAX_UNTRUSTED;
+
+	if (is_undescribed(pins, vma) && holds_trusted_code(process, last))
+		return true;
+	for (int i = 0;
+	     i < 2 * ENX_MAX_MAPPINGS && left && (vma = vma_next(&mappings));
+	     i++) {
+		if (!is_undescribed(pins, vma))
+			continue;
+		if (holds_trusted_code(process, vma->vm_start)) {
+			WRITE_ONCE(process->facts.stranger, vma->vm_start);
+			return true;
+		}
+		left--;
+	}
+	return false;
+}
+
+int enx_code_has_stranger(struct enx_process *process,
+			  const struct enx_pins *pins)
+{
+	bool found;
+
+	if (!mmap_read_trylock(current->mm))
+		return -EAGAIN;
+	found = find_stranger(process, pins);
+	mmap_read_unlock(current->mm);
+	return found;
 }
 
 static int grant(struct enx_process *process, struct enx_entry *entry)

@@ -18,7 +18,9 @@
 	X(threads)      \
 	ENX_TALLIES(X)  \
 	X(mapless)      \
-	X(unlogged)
+	X(unlogged)     \
+	X(unresolved)   \
+	X(lifted)
 
 enum {
 #define X(name) ENX_TALLY_##name,

@@ -149,7 +149,9 @@ int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,
 {
 	static const char *const checks[] = { [ENX_CHECK_STACK] = "stack",
 					      [ENX_CHECK_ORIGIN] = "origin",
-					      [ENX_CHECK_NONCE] = "nonce" };
+					      [ENX_CHECK_NONCE] = "nonce",
+					      [ENX_CHECK_ALLOWLIST] =
+						      "allowlist" };
 	const struct enx_image *image = &call->process->image;
 	char number[16];
 	/* Long names push the last frames out, but never the newline. */
@@ -157,8 +159,11 @@ int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,
 		line, ENX_LINE_SIZE - 1,
 		ENX_LINE_START
 		"check=%s action=%s pid=%d exe=\"%s\"%s%s%s syscall=%s %s",
-		checks[finding->check], finding->fatal ? "kill" : "audit", pid,
-		image->exe, *image->unit ? " unit=\"" : "", image->unit,
+		checks[finding->check],
+		finding->fatal ? "kill" :
+		finding->fails ? "errno" :
+				 "audit",
+		pid, image->exe, *image->unit ? " unit=\"" : "", image->unit,
 		*image->unit ? "\"" : "",
 		name_call(number, sizeof(number), finding), finding->tail);
 

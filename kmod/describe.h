@@ -11,6 +11,7 @@ struct enx_finding {
 	enum enx_step step;
 	u32 check, number;
 	bool fatal;
+	bool fails; /* the call gets an error, and the process lives */
 	char tail[ENX_REPORT_SIZE]; /* from "reason=" on */
 };
 

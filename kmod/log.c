@@ -39,7 +39,10 @@ static u64 key_of(const struct enx_call *call,
 	const char *end = strstr(tail, " builds=") ?: strstr(tail, " frames=");
 
 	return call->process->image.family +
-	       jhash(tail, end ? end - tail : strlen(tail), finding->fatal);
+	       jhash(tail, end ? end - tail : strlen(tail),
+		     finding->fatal | (finding->check == ENX_CHECK_ALLOWLIST ?
+					       finding->number << 1 :
+					       0));
 }
 
 static bool is_over(const struct history *history)

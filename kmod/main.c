@@ -54,6 +54,8 @@ static void __exit stop(void)
 	enx_log_stop();
 	enx_proc_stop();
 	enx_nonce_stop();
+	/* Pins are freed by a callback of ours. */
+	rcu_barrier();
 }
 
 module_init(start);

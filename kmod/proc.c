@@ -7,7 +7,7 @@
 #include <linux/seq_file.h>
 
 #include "counters.h"
-#include "state.h"
+#include "policy.h"
 
 DEFINE_PER_CPU(struct enx_counters, enx_counters);
 
@@ -46,11 +46,11 @@ static void show_process(struct seq_file *out, pid_t pid,
 		return;
 	seq_printf(
 		out,
-		"pid=%d checks=%u audit=%u jit=%d objects=%u mapless=%u io_uring=%d\n",
+		"pid=%d checks=%u audit=%u jit=%d objects=%u mapless=%u io_uring=%d syscalls=%u lifted=%d\n",
 		pid, setup->checks, setup->audit,
 		!!(setup->flags & ENX_ENROL_JIT), facts.objects,
-		max_t(u32, facts.mapless, facts.walked_mapless),
-		facts.io_uring);
+		max_t(u32, facts.mapless, facts.walked_mapless), facts.io_uring,
+		enx_policy_count(thread->process), facts.lifted);
 }
 
 /* A process's lines add up to its total. The first thread's has the dead's. */

@@ -6,12 +6,13 @@
 #include "code.h"
 #include "describe.h"
 #include "nonce.h"
+#include "policy.h"
 #include "veto.h"
 #include "violation.h"
 
 static long refuse(u64 operation)
 {
-	return operation >= ENX_OP_ENROL && operation <= ENX_OP_ECHOED ?
+	return operation >= ENX_OP_ENROL && operation <= ENX_OP_LAST ?
 		       -EPERM :
 		       -EOPNOTSUPP;
 }
@@ -102,6 +103,7 @@ static int commit(struct enx_thread *thread, u32 objects, u32 mapless)
 	WRITE_ONCE(facts->objects, objects);
 	WRITE_ONCE(facts->mapless, mapless);
 	WRITE_ONCE(facts->walked_mapless, false);
+	WRITE_ONCE(facts->lifted, false);
 	return 0;
 }
 
@@ -128,6 +130,13 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 	case ENX_OP_SEAL:
 		if (thread->updating)
 			result = seal(call->process, regs->dx, regs->r10);
+		break;
+	case ENX_OP_POLICY:
+		if (thread->updating)
+			result = enx_policy_set(call->process, regs->dx,
+						regs->r10);
+		if (result == -EAGAIN)
+			return enx_call_replay(regs);
 		break;
 	case ENX_OP_COMMIT:
 		if (thread->updating)

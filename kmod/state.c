@@ -4,6 +4,7 @@
 #include <linux/module.h>
 
 #include "counters.h"
+#include "pins.h"
 
 DEFINE_HASHTABLE(enx_threads, ENX_THREAD_BITS);
 /* Covers changes to the table. Never taken in an interrupt. */
@@ -25,6 +26,7 @@ static struct enx_process *process_new(const struct enx_process *parent)
 		process->image = parent->image;
 		enx_ledger_share(&process->trusted, &parent->trusted);
 		enx_ledger_share(&process->sealed, &parent->sealed);
+		RCU_INIT_POINTER(process->pins, enx_pins_get(&parent->pins));
 	}
 	enx_count(enrolled, 1);
 	return process;
@@ -36,6 +38,7 @@ static void process_put(struct enx_process *process)
 		return;
 	enx_ledger_release(&process->trusted);
 	enx_ledger_release(&process->sealed);
+	enx_pins_replace(&process->pins, NULL);
 	kfree_rcu(process, rcu);
 	enx_count(enrolled, -1);
 	/* Unloading waits for the probe that we are in to return. */

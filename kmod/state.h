@@ -43,6 +43,10 @@ struct enx_facts {
 	bool suspect; /* hot code may have changed, so look at its mapping */
 	bool io_uring, userfaults, remapped_segment; /* it has used these */
 	bool walked_mapless;
+	bool sandboxed; /* it has asked for a seccomp filter */
+	bool lifted; /* since the last update, a call has passed that the table
+			lacks */
+	u64 stranger; /* where undescribed code was last found */
 	u32 objects, mapless;
 };
 
@@ -53,6 +57,8 @@ struct enx_process {
 	const struct signal_struct *doomed;
 	struct enx_image image;
 	struct enx_ledger trusted, sealed;
+	struct enx_pins __rcu
+		*pins; /* holds a reference; NULL if it has none */
 	unsigned long echo_deadline; /* in jiffies, or 0 if none is echoing */
 	atomic_long_t tallies[ENX_TALLY_COUNT]; /* of threads that have ended */
 	refcount_t threads;
@@ -105,6 +111,7 @@ struct enx_thread {
 	struct enx_pardon pardon;
 	long tallies[ENX_TALLY_COUNT];
 	u64 root;
+	u64 last_ip; /* of the last call that ran */
 	struct enx_range home; /* the stack that holds the root, once known */
 	/* Deliveries whose handlers have not returned, oldest first. */
 	struct enx_signal *signals;

@@ -28,7 +28,8 @@ static enum enx_outcome report(struct enx_call *call,
 	if (!(call->setup->checks & finding->check) ||
 	    call->pardoned & finding->step)
 		return ENX_PASS;
-	finding->fatal = !(call->setup->audit & finding->check);
+	finding->fatal =
+		!(call->setup->audit & finding->check) && !finding->fails;
 	error = is_to_echo(call, finding) ?
 			enx_echo_reserve(call, finding->fatal) :
 			-EALREADY;
@@ -55,6 +56,20 @@ enum enx_outcome enx_violation(struct enx_call *call, enum enx_step step,
 
 	enx_describe_site(&finding, reason, call->regs->ip);
 	return report(call, &finding);
+}
+
+enum enx_outcome enx_violation_of_removal(struct enx_call *call, int error)
+{
+	struct enx_finding finding = { .step = ENX_STEP_TABLE,
+				       .check = ENX_CHECK_ALLOWLIST,
+				       .number = call->number };
+	enum enx_outcome outcome;
+
+	finding.fails = error && !(call->setup->audit & finding.check);
+	enx_describe_site(&finding, "removed", call->regs->ip);
+	outcome = report(call, &finding);
+	return !outcome && finding.fails ? enx_call_answer(call->regs, -error) :
+					   outcome;
 }
 
 enum enx_outcome enx_violation_of_walk(struct enx_call *call, u32 number,

@@ -11,6 +11,8 @@
  */
 enum enx_outcome enx_violation(struct enx_call *call, enum enx_step step,
 			       u32 check, const char *reason);
+/* The same for a call that the operator has removed. It may get `error`. */
+enum enx_outcome enx_violation_of_removal(struct enx_call *call, int error);
 /* The same for a failed walk, which the library describes at `text`. */
 enum enx_outcome enx_violation_of_walk(struct enx_call *call, u32 number,
 				       u64 text, u64 size);

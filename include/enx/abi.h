@@ -59,11 +59,21 @@
 #define ENX_OP_FETCH 7
 /* (). Ends an echo: the process dies or, in audit mode, resumes. Or -EPERM. */
 #define ENX_OP_ECHOED 8
+/*
+ * (struct enx_policy *, its size with the pins). Replaces the process's pins
+ * and table. Until the first, it has neither. -EPERM outside an update,
+ * -EINVAL, -E2BIG, -EFAULT, -ENOMEM.
+ */
+#define ENX_OP_POLICY 9
+#define ENX_OP_LAST ENX_OP_POLICY
 
 #define ENX_CHECK_STACK 0x1
 #define ENX_CHECK_ORIGIN 0x2
 #define ENX_CHECK_NONCE 0x4
-#define ENX_CHECKS_ALL 0x7
+#define ENX_CHECK_ALLOWLIST 0x8
+#define ENX_CHECKS_ALL 0xf
+/* Every release of the module has these. */
+#define ENX_CHECKS_BASIC 0x7
 
 #define ENX_ENROL_JIT 0x1
 
@@ -77,6 +87,7 @@
 #define ENX_RED_ZONE 128
 #define ENX_MAX_DELIVERIES 100 /* signal frames of one thread */
 #define ENX_MAX_RANGES 16384 /* trusted, and again sealed, per process */
+#define ENX_MAX_PINS 16384
 #define ENX_MAX_MAPPINGS 32768 /* at enrolment */
 #define ENX_REPORT_SIZE 512 /* the library's part of a violation's line */
 #define ENX_LINE_SIZE 960
@@ -105,6 +116,30 @@ struct enx_enrolment {
 	__u64 echo_sp;
 	__u64 libc; /* an address in libc's code */
 	__u64 loader; /* and one in the loader's */
+};
+
+/* The process can reach dlsym, which under its own filter widens nothing. */
+#define ENX_POLICY_LOOKS_UP 0x1
+
+/* A pin is a site, and below it a call's number or one of these. */
+#define ENX_PIN(site, what) ((__u64)(site) << 16 | (what))
+#define ENX_PIN_OPEN 0xffff /* any call in the table */
+#define ENX_PIN_SHARED 0xfffe /* the same, while the table is lifted */
+/*
+ * The address is in an object that the policy describes. While the process has
+ * trusted code that is in none, its table is lifted.
+ */
+#define ENX_PIN_OBJECT 0xfffd
+
+#define ENX_POLICY_CALLS 1024
+
+struct enx_policy {
+	__u64 table[ENX_POLICY_CALLS / 64];
+	/* These are refused even while the table is lifted. */
+	__u64 removed[ENX_POLICY_CALLS / 64];
+	__u32 error; /* for a removed call, or 0 to kill */
+	__u32 flags;
+	__u64 pins[];
 };
 
 struct enx_range {
@@ -136,6 +171,7 @@ struct enx_answer {
 };
 
 _Static_assert(sizeof(struct enx_enrolment) == 96, "ABI layout");
+_Static_assert(sizeof(struct enx_policy) == 264, "ABI layout");
 _Static_assert(sizeof(struct enx_answer) == 64, "ABI layout");
 _Static_assert(__builtin_offsetof(struct enx_answer, ip) == ENX_ANSWER_IP &&
 		       __builtin_offsetof(struct enx_answer, sp) ==

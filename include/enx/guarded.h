@@ -4,6 +4,8 @@
 #define ENX_GUARDED_H
 
 #include <asm/unistd.h>
+#include <linux/prctl.h>
+#include <linux/seccomp.h>
 
 /* Newer than the oldest headers that we build with. */
 #ifndef __NR_fchmodat2
@@ -28,6 +30,17 @@ static inline const char *enx_guarded_name(unsigned int number)
 #include "../../wrappers.def"
 #undef ENX_GUARDED
 	return (const char *)0;
+}
+
+/* Programs test for seccomp with calls that are bound to fail. */
+static inline int enx_installs_filter(int number, unsigned int a,
+				      unsigned int b, unsigned long c)
+{
+	if (number == __NR_seccomp)
+		return (a == SECCOMP_SET_MODE_STRICT && !b) ||
+		       (a == SECCOMP_SET_MODE_FILTER && c);
+	return number == __NR_prctl && a == PR_SET_SECCOMP &&
+	       (b == SECCOMP_MODE_STRICT || (b == SECCOMP_MODE_FILTER && c));
 }
 
 #undef DIRECT

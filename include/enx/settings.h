@@ -6,15 +6,20 @@
 #include <enx/abi.h>
 
 /* X(word, its bit or 0 if this release lacks it) */
-#define ENX_CHECK_WORDS(X)            \
-	X("stack", ENX_CHECK_STACK)   \
-	X("origin", ENX_CHECK_ORIGIN) \
-	X("nonce", ENX_CHECK_NONCE)   \
-	X("allowlist", 0)             \
-	X("calltype", 0)              \
-	X("args", 0)                  \
-	X("flow", 0)                  \
+#define ENX_CHECK_WORDS(X)                  \
+	X("stack", ENX_CHECK_STACK)         \
+	X("origin", ENX_CHECK_ORIGIN)       \
+	X("nonce", ENX_CHECK_NONCE)         \
+	X("allowlist", ENX_CHECK_ALLOWLIST) \
+	X("calltype", 0)                    \
+	X("args", 0)                        \
+	X("flow", 0)                        \
 	X("mtd", 0)
+
+#define ENX_UNKNOWN_CHECK \
+	"unknown check; there are stack, origin, nonce and allowlist"
+#define ENX_UNKNOWN_ERRNO "expected kill, or an error's name such as EPERM"
+#define ENX_MAX_ERRNO 200
 
 enum enx_children {
 	ENX_CHILDREN_UNSET,

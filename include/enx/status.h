@@ -25,6 +25,9 @@ struct enx_status {
 	uint32_t children; /* enum enx_children */
 	uint32_t allowed_count;
 	const uint64_t *allowed; /* the IDs in ENX_ALLOW */
+	/* The checks that run unless they are dropped, with this module. */
+	uint32_t offered;
+	uint32_t narrowing; /* its enx_narrowing_digest() */
 };
 
 #endif

@@ -4,7 +4,8 @@
  *
  * <content>.map is the map of a file with that content. <identity>.id is a
  * symbolic link to it, named after the file's inode, size and times, so that a
- * start need not read every library.
+ * start need not read every library. <key>.link holds what a program and its
+ * libraries can reach: see libenx/linker.h.
  */
 #ifndef ENX_STORE_H
 #define ENX_STORE_H
@@ -38,6 +39,11 @@ static inline struct enx_digest enx_digest_content(const void *data,
 	XXH128_hash_t hash = XXH3_128bits(data, size);
 
 	return (struct enx_digest){ hash.low64, hash.high64 };
+}
+
+static inline bool enx_digests_equal(struct enx_digest a, struct enx_digest b)
+{
+	return a.low == b.low && a.high == b.high;
 }
 
 static inline struct enx_digest enx_digest_identity(const struct stat *st)
@@ -98,7 +104,7 @@ static inline size_t enx_vdso_size(const Elf64_Ehdr *vdso)
 	return load->p_filesz;
 }
 
-/* `suffix` is ".map" or ".id". Each format has names of its own. */
+/* `suffix` is ".map", ".id" or ".link". Each format has names of its own. */
 static inline void enx_store_name(char name[ENX_STORE_NAME_SIZE],
 				  struct enx_digest digest, const char *suffix)
 {

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A policy as the module keeps it: the table, and a hash set of the pins. */
+#ifndef KMOD_PINS_H
+#define KMOD_PINS_H
+
+#include <linux/bitmap.h>
+#include <linux/rcupdate.h>
+#include <linux/refcount.h>
+
+#include <enx/abi.h>
+
+/* In pages, as a probe cannot wait for more memory in one piece. */
+#define ENX_PINS_PER_PAGE (PAGE_SIZE / sizeof(u64))
+
+/* Never changes once a process has it. Forks share it; readers use RCU. */
+struct enx_pins {
+	u64 multiplier; /* random, so that nobody can make pins collide */
+	u32 shift, mask;
+	DECLARE_BITMAP(table, ENX_POLICY_CALLS); /* without those removed */
+	DECLARE_BITMAP(removed, ENX_POLICY_CALLS);
+	u32 error, flags;
+	refcount_t references;
+	struct rcu_head rcu;
+	u64 *pages[]; /* at most half full; 0 is a free slot */
+};
+
+/* With room for `count` pins, or NULL. */
+struct enx_pins *enx_pins_new(u32 count);
+void enx_pins_add(struct enx_pins *pins, u64 pin);
+/* Slow. */
+bool enx_pins_have_site(const struct enx_pins *pins, u64 site);
+
+/* A new reference to what is in `place`. */
+struct enx_pins *enx_pins_get(struct enx_pins __rcu *const *place);
+void enx_pins_put(struct enx_pins *pins);
+/* Takes over the caller's reference. */
+void enx_pins_replace(struct enx_pins __rcu **place, struct enx_pins *pins);
+
+/* The slot that holds the pin, or the free one where it would go. */
+static inline u64 *enx_pins_slot(const struct enx_pins *pins, u64 pin)
+{
+	for (u32 at = pin * pins->multiplier >> pins->shift;;
+	     at = (at + 1) & pins->mask) {
+		u64 *slot = &pins->pages[at / ENX_PINS_PER_PAGE]
+					[at % ENX_PINS_PER_PAGE];
+
+		if (*slot == pin || !*slot)
+			return slot;
+	}
+}
+
+static inline bool enx_pins_have(const struct enx_pins *pins, u64 pin)
+{
+	return *enx_pins_slot(pins, pin);
+}
+
+#endif

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "policy.h"
+
+#include <linux/mm.h>
+#include <linux/nospec.h>
+
+#include "code.h"
+#include "pins.h"
+#include "violation.h"
+
+#define BATCH 32
+
+static_assert(NR_syscalls <= ENX_POLICY_CALLS);
+
+/* An object is known by its file and place, as another may take its address. */
+static int read_pins(struct enx_pins *pins, u64 address, u32 count)
+{
+	u64 batch[BATCH];
+
+	for (u32 i = 0; i < count; i++) {
+		u64 pin;
+
+		if (i % BATCH == 0 &&
+		    !enx_user_read(batch, address + i * sizeof(pin),
+				   min_t(u32, count - i, BATCH) * sizeof(pin)))
+			return -EFAULT;
+		pin = batch[i % BATCH];
+		if ((u16)pin >= ENX_POLICY_CALLS && (u16)pin < ENX_PIN_OBJECT)
+			return -EINVAL;
+		enx_pins_add(pins, (u16)pin == ENX_PIN_OBJECT ?
+					   enx_code_pin(pin >> 16) :
+					   pin);
+	}
+	return 0;
+}
+
+static int read_policy(struct enx_pins *pins, u64 address, u32 count)
+{
+	struct enx_policy policy;
+	int error;
+
+	if (!enx_user_read(&policy, address, sizeof(policy)))
+		return -EFAULT;
+	if (policy.flags & ~ENX_POLICY_LOOKS_UP || policy.error >= ERESTARTSYS)
+		return -EINVAL;
+	bitmap_from_arr64(pins->table, policy.table, ENX_POLICY_CALLS);
+	bitmap_from_arr64(pins->removed, policy.removed, ENX_POLICY_CALLS);
+	bitmap_andnot(pins->table, pins->table, pins->removed,
+		      ENX_POLICY_CALLS);
+	pins->error = policy.error;
+	pins->flags = policy.flags;
+	if (!mmap_read_trylock(current->mm))
+		return -EAGAIN;
+	error = read_pins(pins, address + sizeof(policy), count);
+	mmap_read_unlock(current->mm);
+	return error;
+}
+
+int enx_policy_set(struct enx_process *process, u64 address, u64 size)
+{
+	u64 count = (size - sizeof(struct enx_policy)) / sizeof(u64);
+	struct enx_pins *pins;
+	int error;
+
+	if (size < sizeof(struct enx_policy) || size % sizeof(u64))
+		return -EINVAL;
+	if (count > ENX_MAX_PINS)
+		return -E2BIG;
+	pins = enx_pins_new(count);
+	if (!pins)
+		return -ENOMEM;
+	error = read_policy(pins, address, count);
+	if (error)
+		enx_pins_put(pins);
+	else
+		enx_pins_replace(&process->pins, pins);
+	return error;
+}
+
+/*
+ * Whether the process may run code that the library could not account for: 1, 0
+ * or -EAGAIN.
+ */
+static int is_lifted(struct enx_process *process, const struct enx_pins *pins)
+{
+	if (pins->flags & ENX_POLICY_LOOKS_UP &&
+	    READ_ONCE(process->facts.sandboxed))
+		return 1;
+	return enx_code_has_stranger(process, pins);
+}
+
+static enum enx_outcome check_pin(struct enx_call *call,
+				  const struct enx_pins *pins)
+{
+	u64 site = call->regs->ip;
+	int free;
+
+	if (enx_pins_have(pins, ENX_PIN(site, ENX_PIN_OPEN))) {
+		enx_count(unresolved, 1);
+		return ENX_PASS;
+	}
+	free = enx_pins_have(pins, ENX_PIN(site, ENX_PIN_SHARED)) ?
+		       is_lifted(call->process, pins) :
+		       enx_code_is_stranger(pins, site - 1);
+	if (free)
+		return free < 0 ? enx_call_replay(call->regs) : ENX_PASS;
+	return enx_violation(call, ENX_STEP_PIN, ENX_CHECK_ORIGIN,
+			     enx_pins_have_site(pins, site) ? "wrong-number" :
+							      "no-syscall");
+}
+
+static enum enx_outcome check_table(struct enx_call *call,
+				    const struct enx_pins *pins, u32 number)
+{
+	int lifted;
+
+	if (test_bit(number, pins->removed))
+		return enx_violation_of_removal(call, pins->error);
+	lifted = is_lifted(call->process, pins);
+	if (lifted < 0)
+		return enx_call_replay(call->regs);
+	if (!lifted)
+		return enx_violation(call, ENX_STEP_TABLE, ENX_CHECK_ALLOWLIST,
+				     "not-in-table");
+	enx_count(lifted, 1);
+	WRITE_ONCE(call->process->facts.lifted, true);
+	return ENX_PASS;
+}
+
+static noinline enum enx_outcome check_in_full(struct enx_call *call,
+					       const struct enx_pins *pins,
+					       u32 number, bool pinned)
+{
+	u64 site = call->regs->ip;
+	enum enx_outcome outcome = ENX_PASS;
+
+	if (number == __NR_restart_syscall && site == call->thread->last_ip)
+		return ENX_PASS;
+	if (pinned && site == call->setup->raw_site)
+		return ENX_PASS;
+	if (!pinned && call->setup->checks & ENX_CHECK_ORIGIN)
+		outcome = check_pin(call, pins);
+	if (outcome || test_bit(number, pins->table) ||
+	    !(call->setup->checks & ENX_CHECK_ALLOWLIST))
+		return outcome;
+	return check_table(call, pins, number);
+}
+
+enum enx_outcome enx_policy_check(struct enx_call *call)
+{
+	enum enx_outcome outcome = ENX_PASS;
+	const struct enx_pins *pins;
+	bool pinned;
+	u32 number;
+
+	/* The kernel does nothing for a number that it lacks. */
+	if (call->number >= NR_syscalls || call->thread->updating)
+		return ENX_PASS;
+	number = array_index_nospec(call->number, NR_syscalls);
+	rcu_read_lock();
+	pins = rcu_dereference(call->process->pins);
+	if (pins) {
+		pinned = enx_pins_have(pins, ENX_PIN(call->regs->ip, number));
+		if (unlikely(!pinned || !test_bit(number, pins->table)))
+			outcome = check_in_full(call, pins, number, pinned);
+	}
+	rcu_read_unlock();
+	return outcome;
+}
+
+u32 enx_policy_count(const struct enx_process *process)
+{
+	const struct enx_pins *pins = rcu_dereference(process->pins);
+
+	return pins && process->image.setup.checks & ENX_CHECK_ALLOWLIST ?
+		       bitmap_weight(pins->table, NR_syscalls) :
+		       0;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which number each instruction may issue, and which calls the process has. */
+#ifndef KMOD_POLICY_H
+#define KMOD_POLICY_H
+
+#include "call.h"
+
+/* ENX_OP_POLICY. -EAGAIN if the mappings are locked. */
+int enx_policy_set(struct enx_process *process, u64 address, u64 size);
+enum enx_outcome enx_policy_check(struct enx_call *call);
+/* How many of this kernel's calls the process has, or 0 if it has no table. */
+u32 enx_policy_count(const struct enx_process *process);
+
+#endif
