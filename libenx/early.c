@@ -86,16 +86,22 @@ static const struct link_map *first_object(void)
 	return debug ? debug->r_map : NULL;
 }
 
+void *enx_early_after(const struct link_map *map, const char *name)
+{
+	void *found = NULL;
+
+	while (!found && map && (map = map->l_next))
+		found = look_up(map->l_addr, map->l_ld, name);
+	return found;
+}
+
 void *enx_early_next(const char *name)
 {
 	const struct link_map *map = first_object();
 	const Elf64_Dyn *ours;
-	void *found = NULL;
 
 	__asm__("lea _DYNAMIC(%%rip), %0" : "=r"(ours));
 	while (map && map->l_ld != ours)
 		map = map->l_next;
-	while (!found && map && (map = map->l_next))
-		found = look_up(map->l_addr, map->l_ld, name);
-	return found;
+	return enx_early_after(map, name);
 }

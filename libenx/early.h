@@ -7,10 +7,12 @@
 #ifndef LIBENX_EARLY_H
 #define LIBENX_EARLY_H
 
+#include <link.h>
 #include <stdbool.h>
 
 bool enx_early(void);
 /* The default definition of a function after ours, or NULL. */
 void *enx_early_next(const char *name);
+void *enx_early_after(const struct link_map *ours, const char *name);
 
 #endif

@@ -6,6 +6,7 @@
 #include "gate.h"
 #include "message.h"
 #include "objects.h"
+#include "policy.h"
 #include "report.h"
 #include "tables.h"
 
@@ -41,7 +42,7 @@ static const char *explain(long result)
 void enx_enrol(uint64_t in_libc)
 {
 	const struct enx_settings *settings = &enx_tables.settings;
-	const struct enx_enrolment enrolment = {
+	struct enx_enrolment enrolment = {
 		.version = ENX_ABI_VERSION,
 		.flags = settings->jit ? ENX_ENROL_JIT : 0,
 		.checks = settings->checks,
@@ -59,7 +60,16 @@ void enx_enrol(uint64_t in_libc)
 	};
 	long result = enx_request(ENX_OP_ENROL, &enrolment, sizeof(enrolment));
 
+	/* The first release of the module refuses the checks that it lacks. */
+	if (result == -EINVAL) {
+		enrolment.checks &= ENX_CHECKS_BASIC;
+		enrolment.audit &= ENX_CHECKS_BASIC;
+		result = enx_request(ENX_OP_ENROL, &enrolment,
+				     sizeof(enrolment));
+	}
 	enx_tables.status.enrolled = !result;
+	if (!result)
+		enx_policy_start();
 	if (result && settings->require_kernel) {
 		enx_message("ENX_REQUIRE=kernel stops", enx_tables.program,
 			    explain(result));

@@ -14,8 +14,9 @@
 #define MAX_STRING (32 * ENX_PAGE)
 
 static const char *const handed_on[ENX_FOLLOW_VARIABLES] = {
-	"ENX_MODE=",  "ENX_REQUIRE=", "ENX_JIT=",      "ENX_CHECKS=",
-	"ENX_AUDIT=", "ENX_STORE=",   "ENX_CHILDREN=", "ENX_ALLOW=",
+	"ENX_MODE=",	 "ENX_REQUIRE=", "ENX_JIT=",	  "ENX_CHECKS=",
+	"ENX_AUDIT=",	 "ENX_STORE=",	 "ENX_CHILDREN=", "ENX_ALLOW=",
+	"ENX_SYSCALLS=", "ENX_ERRNO=",
 };
 
 static size_t length_of(const char *string)

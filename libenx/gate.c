@@ -59,11 +59,14 @@ struct enx_route enx_gate_choose(uint64_t *regs, uint32_t index)
 
 	if (wrapper->hook && !enx_early())
 		number = wrapper->hook(regs);
-	if (!__atomic_load_n(&enx_tables.status.active, __ATOMIC_ACQUIRE))
+	if (!__atomic_load_n(&enx_tables.status.active, __ATOMIC_ACQUIRE)) {
+		enx_tables.looked_up_early |= index == ENX_WRAPPER_dlsym ||
+					      index == ENX_WRAPPER_dlvsym;
 		return (struct enx_route){ (uint64_t)enx_wrappers_next(
 						   wrapper->name,
 						   wrapper->version),
 					   0 };
+	}
 	if (target->authorises && !enx_is_sandboxed())
 		return (struct enx_route){ 0, number };
 	if (number != ENX_NO_CALL && !enx_needs_nonces())

@@ -12,6 +12,8 @@
 #include "loaded.h"
 #include "message.h"
 #include "objects.h"
+#include "policy.h"
+#include "reach.h"
 #include "relay.h"
 #include "site.h"
 #include "stacks.h"
@@ -55,6 +57,9 @@ static void publish_settings(void)
 	status->size = sizeof(*status);
 	status->checks = enx_tables.settings.checks;
 	status->audit = enx_tables.settings.audit;
+	status->offered = ENX_CHECKS_ALL;
+	status->narrowing =
+		enx_narrowing_digest(&enx_tables.settings.narrowing);
 	status->jit = enx_tables.settings.jit;
 	status->hints = &enx_hints;
 	status->require_kernel = enx_tables.settings.require_kernel;
@@ -91,6 +96,12 @@ static __attribute__((constructor)) void start(int argc, char **argv,
 
 	enx_enrol(in_libc);
 	enx_objects_start();
+	enx_reach_start();
+	if (!enx_policy_hand_over()) {
+		enx_message("cannot protect", enx_tables.program,
+			    "the kernel module is out of memory");
+		enx_message_exit();
+	}
 	enx_wrappers_choose_ways(in_libc);
 	enx_tables_activate();
 	enx_enrol_commit();

@@ -4,8 +4,12 @@
 #include <sys/auxv.h>
 
 #include "loaded.h"
+#include "policy.h"
+#include "reach.h"
 #include "store.h"
 #include "tables.h"
+
+__thread uint32_t enx_looking_up;
 
 /* How the table compares with the loader's lists. */
 struct survey {
@@ -78,9 +82,12 @@ void enx_objects_start(void)
 			unlisted++;
 			continue;
 		}
-		if (cursor.map == first->r_map ||
-		    enx_object_holds(&object, first->r_brk))
+		if (cursor.map == first->r_map)
+			object.flags |= ENX_OBJECT_ENTRY | ENX_OBJECT_PROGRAM;
+		if (enx_object_holds(&object, first->r_brk))
 			object.flags |= ENX_OBJECT_ENTRY;
+		if (cursor.space != enx_tables.namespaces)
+			object.flags |= ENX_OBJECT_APART;
 		if (enx_object_holds(&object, (uint64_t)enx_objects_start))
 			object.flags |= ENX_OBJECT_SELF;
 		find_map(cursor.map, &object);
@@ -135,13 +142,10 @@ static void drop_unloaded(const struct survey *survey)
 }
 
 /* An object with a scope of its own binds to glibc's makecontext, not ours. */
-static bool escapes_marking(const struct enx_loaded_cursor *cursor,
-			    const struct enx_object *object)
+static bool escapes_marking(const struct enx_object *object)
 {
-	return object->map.header &&
-	       object->map.header->flags & ENX_MAP_MAKES_CONTEXTS &&
-	       (cursor->space != enx_tables.namespaces ||
-		__atomic_load_n(&enx_hints.deep_binding, __ATOMIC_RELAXED));
+	return object->flags & ENX_OBJECT_APART && object->map.header &&
+	       object->map.header->flags & ENX_MAP_MAKES_CONTEXTS;
 }
 
 /* Other threads read the table meanwhile: see late_holds() in space.c. */
@@ -156,10 +160,13 @@ static bool add_late(const struct enx_loaded_cursor *cursor,
 	if (i == ENX_MAX_OBJECTS)
 		return false;
 	object->flags = ENX_OBJECT_LATE;
+	if (cursor->space != enx_tables.namespaces ||
+	    __atomic_load_n(&enx_hints.deep_binding, __ATOMIC_RELAXED))
+		object->flags |= ENX_OBJECT_APART;
 	find_map(cursor->map, object);
 	if (!enx_tables_open())
 		return false;
-	space->unmarked_contexts |= escapes_marking(cursor, object);
+	space->unmarked_contexts |= escapes_marking(object);
 	object->size = 0;
 	enx_tables.objects[i] = *object;
 	__atomic_store_n(&enx_tables.objects[i].size, size, __ATOMIC_RELEASE);
@@ -184,6 +191,8 @@ static void catch_up(void)
 			unlisted += !add_late(&cursor, &object);
 	if (enx_tables_open()) {
 		count(unlisted);
+		enx_reach_catch_up(enx_looking_up);
+		enx_policy_hand_over();
 		enx_tables_close();
 		__atomic_store_n(&enx_hints.mapless, 0, __ATOMIC_RELAXED);
 	}
@@ -191,7 +200,8 @@ static void catch_up(void)
 
 /*
  * The update opens and ends in one function, so no valid stack returns to other
- * code while it is open. It takes nothing from its caller.
+ * code while it is open. It takes nothing from its caller but the name that
+ * dlsym was given.
  */
 static __attribute__((noinline, used)) void update(void)
 {
@@ -227,6 +237,8 @@ static __attribute__((noinline)) bool has_changed(void)
 
 void enx_objects_sync(void)
 {
-	if (enx_tables.status.active && has_changed() && !enx_is_sandboxed())
+	if (enx_tables.status.active &&
+	    (has_changed() || enx_reach_lacks(enx_looking_up)) &&
+	    !enx_is_sandboxed())
 		update();
 }

@@ -60,12 +60,15 @@ int enx_hook_dlmopen(const uint64_t *regs)
 	return ENX_NO_CALL;
 }
 
-/* For objects that have no _init, or cannot see our hook from theirs. */
+/* Also for objects that have no _init, or cannot see our hook from theirs. */
 int enx_hook_dlsym(const uint64_t *regs)
 {
-	(void)regs;
-	if (enx_tables.status.active && enx_loading)
-		lock_and_sync();
+	if (!enx_tables.status.active ||
+	    (!enx_loading && !enx_tables.link.reach))
+		return ENX_NO_CALL;
+	enx_looking_up = enx_map_name((const char *)regs[ENX_RSI]);
+	lock_and_sync();
+	enx_looking_up = 0;
 	return ENX_NO_CALL;
 }
 

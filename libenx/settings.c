@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "settings.h"
 
+#include <string.h>
 #include <sys/auxv.h>
 
 #include <enx/store.h>
@@ -66,11 +67,10 @@ static char to_lower(char c)
 	return c >= 'A' && c <= 'Z' ? c + 'a' - 'A' : c;
 }
 
-/* `name` is in lower case. */
 static bool word_is(struct word word, const char *name)
 {
 	for (const char *at = word.start; at < word.end; at++, name++)
-		if (to_lower(*at) != *name)
+		if (to_lower(*at) != to_lower(*name))
 			return false;
 	return !*name;
 }
@@ -91,7 +91,7 @@ static uint32_t check_bit(struct variable variable, struct word word)
 	for (size_t i = 0; i < sizeof(checks) / sizeof(*checks); i++)
 		if (word_is(word, checks[i].name))
 			return checks[i].bit;
-	refuse(variable, "unknown check; there are stack, origin and nonce");
+	refuse(variable, ENX_UNKNOWN_CHECK);
 }
 
 static uint32_t read_checks(struct variable variable)
@@ -165,6 +165,33 @@ static void read_allowed(struct enx_settings *settings,
 	}
 }
 
+static void read_calls(struct enx_settings *settings, struct variable variable)
+{
+	for (struct word word = next_word(variable.value); *word.start;
+	     word = next_word(word.end)) {
+		const char *fault =
+			enx_narrowing_apply(&settings->narrowing, word.start,
+					    word.end - word.start);
+
+		if (fault)
+			refuse(variable, fault);
+	}
+}
+
+static uint32_t read_errno(struct variable variable)
+{
+	struct word word = next_word(variable.value);
+
+	if (*next_word(word.end).start)
+		refuse(variable, ENX_UNKNOWN_ERRNO);
+	if (!*word.start || word_is(word, "kill"))
+		return 0;
+	for (int error = 1; error < ENX_MAX_ERRNO; error++)
+		if (word_is(word, strerrorname_np(error) ?: ""))
+			return error;
+	refuse(variable, ENX_UNKNOWN_ERRNO);
+}
+
 static void read_store(struct enx_settings *settings, char **environment)
 {
 	struct variable named = find(environment, "ENX_STORE");
@@ -211,5 +238,7 @@ void enx_settings_read(struct enx_settings *settings, char **environment)
 					       "", "kernel", "expected kernel");
 	settings->children = read_children(find(environment, "ENX_CHILDREN"));
 	read_allowed(settings, find(environment, "ENX_ALLOW"));
+	read_calls(settings, find(environment, "ENX_SYSCALLS"));
+	settings->narrowing.error = read_errno(find(environment, "ENX_ERRNO"));
 	read_store(settings, environment);
 }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <enx/calls.h>
 #include <enx/settings.h>
 
 struct enx_settings {
@@ -16,6 +17,7 @@ struct enx_settings {
 	bool store_named; /* ENX_STORE is set, so no other store is read */
 	char store[PATH_MAX]; /* absolute, or empty if there is none */
 	enum enx_children children;
+	struct enx_narrowing narrowing;
 	uint32_t allowed_count;
 	uint64_t allowed[ENX_MAX_ALLOWED];
 };

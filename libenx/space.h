@@ -12,6 +12,8 @@
 #define ENX_OBJECT_ENTRY 0x1 /* the program or the loader */
 #define ENX_OBJECT_SELF 0x2 /* libenx.so */
 #define ENX_OBJECT_LATE 0x4 /* loaded after start-up, so it can go away */
+#define ENX_OBJECT_PROGRAM 0x8
+#define ENX_OBJECT_APART 0x10 /* it binds to glibc's functions, not to ours */
 
 struct enx_object {
 	/* Its code. A slot whose size is 0 is free. */

@@ -13,11 +13,6 @@ struct wanted {
 	bool content_known;
 };
 
-static bool digests_equal(struct enx_digest a, struct enx_digest b)
-{
-	return a.low == b.low && a.high == b.high;
-}
-
 static bool describes(const struct enx_map_header *map,
 		      const struct wanted *wanted)
 {
@@ -27,7 +22,7 @@ static bool describes(const struct enx_map_header *map,
 	       map->code_start == object->start - object->bias &&
 	       map->code_size == object->size &&
 	       (!wanted->content_known ||
-		digests_equal(map->content, wanted->content));
+		enx_digests_equal(map->content, wanted->content));
 }
 
 static bool reuse(const struct wanted *wanted)
@@ -36,7 +31,7 @@ static bool reuse(const struct wanted *wanted)
 		const struct enx_kept_map *kept = &enx_tables.maps[i];
 
 		if ((wanted->content_known ||
-		     digests_equal(kept->identity, wanted->identity)) &&
+		     enx_digests_equal(kept->identity, wanted->identity)) &&
 		    describes(kept->map.header, wanted)) {
 			wanted->object->map = kept->map;
 			return true;
@@ -71,9 +66,7 @@ static bool load(const struct wanted *wanted, int fd)
 	struct stat st;
 	void *data;
 
-	if (!enx_sys_stat(fd, "", &st) || !S_ISREG(st.st_mode) ||
-	    !enx_store_trusts(&st, enx_tables.user) ||
-	    st.st_size > ENX_MAP_MAX_SIZE)
+	if (!enx_sys_stat(fd, "", &st) || st.st_size > ENX_MAP_MAX_SIZE)
 		return false;
 	data = st.st_uid ? enx_sys_allocate(st.st_size) :
 			   enx_sys_map(st.st_size, PROT_READ, MAP_SHARED, fd);
@@ -85,24 +78,43 @@ static bool load(const struct wanted *wanted, int fd)
 	return keep(wanted, data, st.st_size);
 }
 
-static bool look_in(const struct wanted *wanted, const char *store)
+int enx_store_open_file(const char *store, const char *name, int flags)
 {
 	int directory = enx_sys_open(AT_FDCWD, store, O_PATH | O_DIRECTORY);
-	char name[ENX_STORE_NAME_SIZE];
 	struct stat st;
-	bool found;
 	int fd = -1;
 
 	if (directory < 0)
-		return false;
+		return -1;
+	if (enx_sys_stat(directory, "", &st) &&
+	    enx_store_trusts(&st, enx_tables.user) &&
+	    (!(flags & O_CREAT) || st.st_uid == enx_tables.user))
+		fd = enx_sys_open(directory, name, flags);
+	enx_sys(SYS_close, directory);
+	if (fd >= 0 && !(enx_sys_stat(fd, "", &st) && S_ISREG(st.st_mode) &&
+			 enx_store_trusts(&st, enx_tables.user))) {
+		enx_sys(SYS_close, fd);
+		return -1;
+	}
+	return fd;
+}
+
+bool enx_store_reads_system(void)
+{
+	return !enx_tables.settings.store_named && enx_tables.user;
+}
+
+static bool look_in(const struct wanted *wanted, const char *store)
+{
+	char name[ENX_STORE_NAME_SIZE];
+	bool found;
+	int fd;
+
 	if (wanted->content_known)
 		enx_store_name(name, wanted->content, ".map");
 	else
 		enx_store_name(name, wanted->identity, ".id");
-	if (enx_sys_stat(directory, "", &st) &&
-	    enx_store_trusts(&st, enx_tables.user))
-		fd = enx_sys_open(directory, name, O_RDONLY);
-	enx_sys(SYS_close, directory);
+	fd = enx_store_open_file(store, name, O_RDONLY);
 	if (fd < 0)
 		return false;
 	found = load(wanted, fd);
@@ -116,7 +128,7 @@ static bool look_up(const struct wanted *wanted)
 	const struct enx_settings *settings = &enx_tables.settings;
 
 	return reuse(wanted) || enx_tables.map_count == ENX_MAX_MAPS ||
-	       (!settings->store_named && enx_tables.user &&
+	       (enx_store_reads_system() &&
 		look_in(wanted, ENX_STORE_SYSTEM)) ||
 	       look_in(wanted, settings->store);
 }

@@ -14,4 +14,9 @@
 bool enx_store_find(struct enx_object *object, const char *path);
 void enx_store_find_vdso(struct enx_object *object, const Elf64_Ehdr *vdso);
 
+/* Whether the system's store comes before the one in the settings. */
+bool enx_store_reads_system(void);
+/* Negative unless both the store and the file are trusted. */
+int enx_store_open_file(const char *store, const char *name, int flags);
+
 #endif

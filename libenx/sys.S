@@ -22,8 +22,8 @@ function enx_sys_child
 	pop	%rax
 	pop	%rdi
 	call	*%rax
-	mov	%eax, %edi
-	mov	$__NR_exit_group, %eax
-	syscall
+	mov	%eax, %esi
+	mov	$__NR_exit_group, %edi
+	call	enx_sys_raw
 	hlt
 end enx_sys_child

@@ -32,7 +32,7 @@ extern const char enx_sys_site[], enx_sys_child[];
 static inline int enx_sys_open(int directory, const char *path, int flags)
 {
 	return (int)enx_sys(SYS_openat, directory, path,
-			    flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+			    flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0644);
 }
 
 /* Of `fd` itself if `path` is empty. */

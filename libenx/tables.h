@@ -6,12 +6,14 @@
 #include <enx/status.h>
 
 #include "follow.h"
+#include "linker.h"
 #include "settings.h"
 #include "space.h"
 #include "sys.h"
 #include "wrappers.h"
 
 #define ENX_MAX_MAPS 4096
+#define ENX_LINK_WORDS (1 << 18)
 
 /* Never unmapped, as another thread may be walking by it. */
 struct enx_kept_map {
@@ -35,9 +37,15 @@ struct enx_tables {
 	char program[PATH_MAX], analyser[PATH_MAX];
 	struct enx_follow follow;
 
+	bool looked_up_early; /* dlsym ran before start-up */
+	bool uses_policy; /* the module takes pins and a table */
+	struct enx_link link; /* `reach` is NULL if nothing needs it */
+
 	uint32_t map_count;
 	struct enx_object objects[ENX_MAX_OBJECTS];
 	struct enx_kept_map maps[ENX_MAX_MAPS];
+	struct enx_part parts[ENX_MAX_MAPS];
+	uint64_t reach[sizeof(struct enx_reach) / 8 + ENX_LINK_WORDS];
 } __attribute__((aligned(ENX_PAGE)));
 
 extern struct enx_tables enx_tables;

@@ -18,22 +18,30 @@ const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT] = {
 #include "../wrappers.def"
 };
 
+/* Both are wrapped, so neither can be asked for the other. */
+static void find_lookups(void)
+{
+	struct dl_find_object self;
+
+	if (enx_tables.libc.dlsym || _dl_find_object(&enx_tables, &self))
+		return;
+	enx_tables.libc.dlvsym = enx_early_after(self.dlfo_link_map, "dlvsym");
+	enx_tables.libc.dlsym =
+		enx_tables.libc.dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+}
+
 void *enx_wrappers_next(const char *name, const char *version)
 {
-	void *(*lookup)(void *, const char *) = enx_tables.libc.dlsym;
-
 	if (enx_early())
 		return enx_early_next(name);
+	find_lookups();
 	if (version && *version)
-		return dlvsym(RTLD_NEXT, name, version);
-	if (!lookup)
-		lookup = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
-	return lookup(RTLD_NEXT, name);
+		return enx_tables.libc.dlvsym(RTLD_NEXT, name, version);
+	return enx_tables.libc.dlsym(RTLD_NEXT, name);
 }
 
 void enx_wrappers_start(void)
 {
-	enx_tables.libc.dlsym = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
 	enx_tables.libc.dlclose = enx_wrappers_next("dlclose", NULL);
 	enx_tables.libc.makecontext = enx_wrappers_next("makecontext", NULL);
 	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {

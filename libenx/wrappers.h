@@ -48,6 +48,7 @@ struct enx_target {
 /* The next definitions of what the library wraps in C. */
 struct enx_libc {
 	void *(*dlsym)(void *handle, const char *name);
+	void *(*dlvsym)(void *handle, const char *name, const char *version);
 	int (*dlclose)(void *handle);
 	void (*makecontext)(ucontext_t *context, void (*function)(void),
 			    int count, ...);

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: MIT
+#include "policy.h"
+
+#include "reach.h"
+#include "tables.h"
+
+#define POLICY_SIZE(pins) \
+	(sizeof(struct enx_policy) + (pins) * sizeof(uint64_t))
+/* The module reads only pages that are present, and one may have been moved. */
+#define MAX_TRIES 4
+
+_Static_assert(ENX_POLICY_CALLS == ENX_MAP_CALLS, "one size of table");
+
+struct draft {
+	struct enx_policy *policy;
+	uint32_t count; /* can pass the limit */
+	struct enx_calls passed;
+	bool all_passed;
+};
+
+void enx_policy_start(void)
+{
+	struct enx_status *status = &enx_tables.status;
+
+	if (enx_request(ENX_OP_POLICY, NULL, 0) != -EOPNOTSUPP)
+		enx_tables.uses_policy = status->checks & (ENX_CHECK_ORIGIN |
+							   ENX_CHECK_ALLOWLIST);
+	else if (enx_calls_are_none(&enx_tables.settings.narrowing.removed))
+		status->offered &= ~ENX_CHECK_ALLOWLIST;
+}
+
+static void add(struct draft *draft, uint64_t site, uint32_t what)
+{
+	if (draft->count < ENX_MAX_PINS)
+		draft->policy->pins[draft->count] = ENX_PIN(site, what);
+	draft->count++;
+}
+
+static void add_passed(struct draft *draft, uint64_t site)
+{
+	add(draft, site, draft->all_passed ? ENX_PIN_SHARED : ENX_PIN_OPEN);
+	for (uint32_t number = 0; number < ENX_MAP_CALLS; number++)
+		if (enx_calls_hold(&draft->passed, number))
+			add(draft, site, number);
+}
+
+/* One that does not fit is left undescribed. */
+static void add_object(struct draft *draft, const struct enx_object *object)
+{
+	const struct enx_pin *pins =
+		enx_map_table(&object->map, ENX_TABLE_PINS);
+	uint32_t before = draft->count;
+
+	add(draft, object->start, ENX_PIN_OBJECT);
+	for (uint32_t i = 0; i < enx_map_count(&object->map, ENX_TABLE_PINS);
+	     i++) {
+		uint64_t site = object->start + pins[i].offset;
+
+		if (pins[i].number < ENX_MAP_CALLS)
+			add(draft, site, pins[i].number);
+		else if (pins[i].number == ENX_PIN_UNRESOLVED)
+			add(draft, site, ENX_PIN_OPEN);
+		else if (pins[i].number == ENX_PIN_PASSED)
+			add_passed(draft, site);
+	}
+	if (draft->count > ENX_MAX_PINS)
+		draft->count = before;
+}
+
+/* All that the library needs outside an update, whatever the table says. */
+static void add_library(struct draft *draft)
+{
+	uint64_t site = (uint64_t)enx_sys_site;
+
+	add(draft, site, ENX_PIN_OBJECT);
+	add(draft, site, SYS_rt_sigprocmask);
+	add(draft, site, SYS_getpid);
+	add(draft, site, SYS_exit_group);
+}
+
+static size_t draw_up(struct enx_policy *policy)
+{
+	const struct enx_narrowing *narrowing = &enx_tables.settings.narrowing;
+	const struct enx_reach *reach = enx_tables.link.reach;
+	struct draft draft = { .policy = policy };
+
+	draft.all_passed = enx_link_passed(&enx_tables.link, &draft.passed);
+	for (int i = 0; i < ENX_MAP_CALLS / 64; i++) {
+		policy->table[i] =
+			reach->unbounded ?
+				UINT64_MAX :
+				reach->calls.bits[i] | narrowing->added.bits[i];
+		policy->removed[i] = narrowing->removed.bits[i];
+	}
+	policy->error = narrowing->error;
+	policy->flags = 0;
+	add_library(&draft);
+	for (uint32_t i = 0; i < enx_tables.space.count; i++) {
+		const struct enx_object *object = &enx_tables.objects[i];
+
+		if (enx_reach_part(object) >= 0)
+			add_object(&draft, object);
+		if (enx_reach_looks_up(object))
+			policy->flags |= ENX_POLICY_LOOKS_UP;
+	}
+	return POLICY_SIZE(draft.count);
+}
+
+bool enx_policy_hand_over(void)
+{
+	struct enx_policy *policy;
+	long result = -EFAULT;
+
+	if (!enx_tables.uses_policy)
+		return true;
+	policy = enx_sys_allocate(POLICY_SIZE(ENX_MAX_PINS));
+	if (!policy)
+		return false;
+	for (int i = 0; i < MAX_TRIES && result == -EFAULT; i++)
+		result = enx_request(ENX_OP_POLICY, policy, draw_up(policy));
+	enx_sys(SYS_munmap, policy, POLICY_SIZE(ENX_MAX_PINS));
+	return !result;
+}

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: MIT
+#include "reach.h"
+
+#include <sys/resource.h>
+
+#include <enx/store.h>
+
+#include "store.h"
+#include "tables.h"
+
+#define for_each_object(object)                                      \
+	for (const struct enx_object *(object) = enx_tables.objects; \
+	     (object) < enx_tables.objects + enx_tables.space.count; \
+	     (object)++)
+
+/* The library's own references give the program no rights. */
+static bool counts(const struct enx_object *object)
+{
+	return object->size && object->map.header &&
+	       !(object->flags & ENX_OBJECT_SELF);
+}
+
+int enx_reach_part(const struct enx_object *object)
+{
+	int part = counts(object) ?
+			   enx_link_find(&enx_tables.link, &object->map) :
+			   -1;
+
+	return part < (int)enx_tables.link.linked ? part : -1;
+}
+
+bool enx_reach_looks_up(const struct enx_object *object)
+{
+	int part = enx_reach_part(object);
+
+	return part >= 0 && (enx_link_imports(&enx_tables.link, part,
+					      enx_map_name("dlsym")) ||
+			     enx_link_imports(&enx_tables.link, part,
+					      enx_map_name("dlvsym")));
+}
+
+static void add_objects(void)
+{
+	for_each_object(object) if (counts(object))
+		enx_link_add(&enx_tables.link, &object->map);
+}
+
+static void note_unseen_lookups(void)
+{
+	bool unseen = enx_tables.looked_up_early;
+
+	for_each_object(object) unseen |=
+		object->flags & ENX_OBJECT_APART && enx_reach_looks_up(object);
+	enx_tables.link.reach->unbounded |= unseen;
+}
+
+/* False if there is no memory, which leaves the new parts unaccounted for. */
+static bool follow(const struct enx_object *program, uint32_t name)
+{
+	struct enx_link *link = &enx_tables.link;
+	size_t size = enx_link_size(link) * sizeof(struct enx_step);
+	struct enx_round round = { link, enx_sys_allocate(size), 0 };
+	int part = program ? enx_link_find(link, &program->map) : -1;
+
+	if (!round.steps)
+		return false;
+	if (part >= 0)
+		enx_link_enter(&round, part, program->map.header->entry);
+	if (name)
+		enx_link_look_up(&round, name);
+	enx_link_run(&round);
+	enx_sys(SYS_munmap, round.steps, size);
+	return true;
+}
+
+static bool restore(const char *store, const char *name, struct enx_digest key)
+{
+	uint32_t words = enx_tables.link.reach->word_count;
+	int fd = enx_store_open_file(store, name, O_RDONLY);
+
+	if (fd < 0)
+		return false;
+	enx_sys_read(fd, enx_tables.link.reach, enx_reach_size(words));
+	enx_sys(SYS_close, fd);
+	return enx_link_restore(&enx_tables.link, key, words);
+}
+
+/*
+ * In place, with calls that no filter lacks. Every writer has the same bytes,
+ * and a part of them fails its checksum.
+ */
+static void keep(const char *name, struct enx_digest key)
+{
+	size_t size = enx_reach_size(enx_tables.link.reach->word_count);
+	struct rlimit limit = { 0 };
+	int fd;
+
+	/* Writing past this limit would raise a signal. */
+	enx_sys(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+	if (limit.rlim_cur < size)
+		return;
+	fd = enx_store_open_file(enx_tables.settings.store, name,
+				 O_WRONLY | O_CREAT | O_NOFOLLOW);
+	if (fd < 0)
+		return;
+	enx_link_seal(&enx_tables.link, key);
+	enx_sys(SYS_write, fd, enx_tables.link.reach, size);
+	enx_sys(SYS_close, fd);
+}
+
+static const struct enx_object *find_program(void)
+{
+	for_each_object(object) if (object->flags & ENX_OBJECT_PROGRAM &&
+				    counts(object)) return object;
+	return NULL;
+}
+
+static void link_program(const struct enx_object *program)
+{
+	struct enx_digest key =
+		enx_link_settle(&enx_tables.link, &program->map);
+	char name[ENX_STORE_NAME_SIZE];
+
+	enx_store_name(name, key, ".link");
+	if ((enx_store_reads_system() &&
+	     restore(ENX_STORE_SYSTEM, name, key)) ||
+	    restore(enx_tables.settings.store, name, key))
+		return;
+	if (follow(program, 0))
+		keep(name, key);
+}
+
+void enx_reach_start(void)
+{
+	const struct enx_object *program = find_program();
+
+	if (!enx_tables.uses_policy)
+		return;
+	enx_tables.link =
+		(struct enx_link){ .parts = enx_tables.parts,
+				   .reach =
+					   (struct enx_reach *)enx_tables.reach,
+				   .part_room = ENX_MAX_MAPS,
+				   .word_room = ENX_LINK_WORDS };
+	add_objects();
+	if (program)
+		link_program(program);
+	else
+		follow(NULL, 0);
+	note_unseen_lookups();
+}
+
+void enx_reach_catch_up(uint32_t name)
+{
+	if (!enx_tables.link.reach)
+		return;
+	add_objects();
+	/* The name's code would go unaccounted for. */
+	if (!follow(find_program(), name))
+		enx_tables.link.reach->unbounded = true;
+	note_unseen_lookups();
+}
+
+bool enx_reach_lacks(uint32_t name)
+{
+	return name && enx_tables.link.reach &&
+	       enx_link_lacks(&enx_tables.link, name);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* What the process's code can reach: its link, kept in step with its objects.
+ */
+#ifndef LIBENX_REACH_H
+#define LIBENX_REACH_H
+
+#include "space.h"
+
+/* Once the objects are listed. */
+void enx_reach_start(void);
+/* The tables are open. `name` is one that dlsym was given, or 0. */
+void enx_reach_catch_up(uint32_t name);
+bool enx_reach_lacks(uint32_t name);
+
+/* The object's part in the link, or -1 if that does not account for it. */
+int enx_reach_part(const struct enx_object *object);
+/* Whether code of the object that can run refers to dlsym or dlvsym. */
+bool enx_reach_looks_up(const struct enx_object *object);
+
+#endif
