@@ -18,7 +18,7 @@ _enx() {
 			sed 's/--\[no-\]\([a-z-]*\)/--\1 --no-\1/' | grep -o -- '--[a-z][a-z-]*' | sort -u)"
 	elif [[ $previous == --root || $previous == --store || $word == */* ]]; then
 		return
-	elif [[ $command == run ]]; then
+	elif [[ $command == @(run|inspect|export) ]]; then
 		choices=$(compgen -c -- "$word")
 	elif [[ $command != @(doctor|gc|verify) ]]; then
 		choices=$(_enx_units)

@@ -17,6 +17,8 @@
 	X(status, "say whether services or a process are protected")  \
 	X(log, "list violations, and what to do about each")          \
 	X(allow, "exempt the site of a false alarm")                  \
+	X(inspect, "show what enx derives from a program")            \
+	X(export, "print a program's table as a seccomp filter")      \
 	X(check, "validate services' settings")                       \
 	X(doctor, "find what keeps enx from working on this machine") \
 	X(prepare, "build maps ahead of a start")                     \

@@ -14,6 +14,7 @@
 #include "unit.h"
 
 #define MAX_FILE (1 << 20)
+#define MAX_SYSCALLS 8192
 
 #define for_each_allowance(at, config)                                         \
 	for (struct enx_allowance * (at) = (void *)(config)->allowances->data; \
@@ -38,6 +39,7 @@ void enx_config_init(struct enx_config *config)
 	*config = (struct enx_config){
 		.checks = ENX_CHECKS_ALL,
 		.children = ENX_CHILDREN_INHERIT,
+		.syscalls = "",
 		.prepare = g_ptr_array_new(),
 		.allowances =
 			g_array_new(false, false, sizeof(struct enx_allowance)),
@@ -66,7 +68,7 @@ static const char *set_checks(uint32_t *checks, const char *list, bool signs)
 			return "each check needs a + or a -";
 		while (strcmp(*word + signs, known_checks[i].word) != 0)
 			if (++i == G_N_ELEMENTS(known_checks))
-				return "unknown check; there are stack, origin and nonce";
+				return ENX_UNKNOWN_CHECK;
 		if (**word == '+' && !known_checks[i].bit)
 			return "this release lacks that check; leave it out";
 		*checks = **word == '-' ? *checks & ~known_checks[i].bit :
@@ -84,6 +86,37 @@ static const char *set_children(struct enx_config *config, const char *word)
 		}
 	}
 	return "expected none, inherit or all";
+}
+
+static const char *add_syscalls(struct enx_config *config, const char *list)
+{
+	g_auto(GStrv) words = g_strsplit_set(list, ", \t", 0);
+	GString *all = g_string_new(config->syscalls);
+	const char *fault = NULL;
+
+	for (char **word = words; *word && !fault; word++) {
+		if (!**word)
+			continue;
+		fault = enx_narrowing_apply(&config->narrowing, *word,
+					    strlen(*word));
+		g_string_append_printf(all, "%s%s", all->len ? "," : "", *word);
+		if (all->len > MAX_SYSCALLS)
+			fault = "the list passes 8 KiB; name groups instead";
+	}
+	config->syscalls = g_string_free(all, false);
+	return fault;
+}
+
+static const char *set_errno(struct enx_config *config, const char *word)
+{
+	config->narrowing.error = 0;
+	for (int error = 1; error < ENX_MAX_ERRNO; error++)
+		if (strerrorname_np(error) &&
+		    !g_ascii_strcasecmp(word, strerrorname_np(error)))
+			config->narrowing.error = error;
+	return config->narrowing.error || !strcmp(word, "kill") ?
+		       NULL :
+		       ENX_UNKNOWN_ERRNO;
 }
 
 const char *enx_config_set(struct enx_config *config, const char *key,
@@ -107,8 +140,12 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 		return set_checks(&config->audited, word, false);
 	if (!strcmp(key, "children"))
 		return set_children(config, word);
+	if (!strcmp(key, "syscalls"))
+		return add_syscalls(config, word);
+	if (!strcmp(key, "errno"))
+		return set_errno(config, word);
 	if (strcmp(key, "prepare") != 0)
-		return "unknown setting; there are mode, jit, require-kernel, children, checks, audit and prepare";
+		return "unknown setting; there are mode, jit, require-kernel, children, checks, audit, syscalls, errno and prepare";
 	if (*value != '/')
 		return "expected an absolute path, without quotes";
 	g_ptr_array_add(config->prepare, g_strdup(value));
@@ -165,7 +202,7 @@ static int read_setting(void *context, const char *section, const char *name,
 		fault = enx_config_allow(reading->config, key, value);
 	else if (*part && strcmp(part, "enx") != 0)
 		fault = "unknown section; there are [enx] and [allow]";
-	else if (strcmp(key, "prepare") != 0 &&
+	else if (strcmp(key, "prepare") != 0 && strcmp(key, "syscalls") != 0 &&
 		 !g_hash_table_add(reading->seen, g_strdup(key)))
 		fault = "it is set twice; remove one line";
 	else
@@ -244,6 +281,13 @@ char *enx_config_name_checks(uint32_t checks, const char *sign)
 	return g_string_free(list, false);
 }
 
+const char *enx_config_name_errno(const struct enx_config *config)
+{
+	return config->narrowing.error ?
+		       strerrorname_np((int)config->narrowing.error) :
+		       "";
+}
+
 const char *enx_config_name_children(enum enx_children children)
 {
 	return children < ENX_CHILDREN_COUNT ? children_words[children] : "";
@@ -266,6 +310,12 @@ char *enx_config_render(const struct enx_config *config)
 		g_string_append_printf(text, "checks = %s\n", dropped);
 	if (*audited)
 		g_string_append_printf(text, "audit = %s\n", audited);
+	if (*config->syscalls)
+		g_string_append_printf(text, "syscalls = %s\n",
+				       config->syscalls);
+	if (config->narrowing.error)
+		g_string_append_printf(text, "errno = %s\n",
+				       enx_config_name_errno(config));
 	for (guint i = 0; i < config->prepare->len; i++)
 		g_string_append_printf(text, "prepare = %s\n",
 				       (char *)config->prepare->pdata[i]);

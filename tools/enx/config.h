@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <enx/calls.h>
 #include <enx/settings.h>
 
 /* One line of [allow]. An ID has one for each of its site's files. */
@@ -19,6 +20,8 @@ struct enx_config {
 	bool audit, jit, require_kernel;
 	uint32_t checks, audited; /* ENX_CHECK_* */
 	enum enx_children children;
+	struct enx_narrowing narrowing;
+	char *syscalls; /* the words that gave that, with commas between */
 	GPtrArray *prepare; /* paths */
 	GArray *allowances;
 };
@@ -41,6 +44,7 @@ char *enx_config_render(const struct enx_config *config);
 
 /* Each check in `checks` after `sign`, with commas between. */
 char *enx_config_name_checks(uint32_t checks, const char *sign);
+const char *enx_config_name_errno(const struct enx_config *config);
 const char *enx_config_name_children(enum enx_children children);
 /* Each once, in the file's order. */
 char **enx_config_allowed_ids(const struct enx_config *config);

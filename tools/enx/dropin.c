@@ -40,11 +40,12 @@ static void add_variables(GString *text, const struct enx_config *config)
 	g_string_append_printf(
 		text,
 		"Environment=ENX_MODE=%s ENX_JIT=%d ENX_CHILDREN=%s ENX_REQUIRE=%s\n"
-		"Environment=ENX_CHECKS=%s ENX_AUDIT=%s ENX_STORE= ENX_ALLOW=%s\n",
+		"Environment=ENX_CHECKS=%s ENX_AUDIT=%s ENX_STORE= ENX_ALLOW=%s\n"
+		"Environment=ENX_SYSCALLS=%s ENX_ERRNO=%s\n",
 		config->audit ? "audit" : "enforce", config->jit,
 		enx_config_name_children(config->children),
 		config->require_kernel ? "kernel" : "", dropped, audited,
-		allowed);
+		allowed, config->syscalls, enx_config_name_errno(config));
 }
 
 char *enx_dropin_render(const struct enx_unit *unit,

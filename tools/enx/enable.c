@@ -15,6 +15,8 @@ static const char usage[] =
 	"  --[no-]jit             the service generates code or switches stacks itself\n"
 	"  --[no-]require-kernel  fail any start that does not enrol with the module\n"
 	"  --children WHICH       other programs to protect: none, inherit or all\n"
+	"  --syscalls LIST        calls or @groups to remove or add: -@mount,-ptrace\n"
+	"  --errno NAME           what a removed call gets: kill, or an error as EPERM\n"
 	"  --now                  restart it and verify it, or put everything back\n"
 	"  --dry-run              change nothing\n"
 	"  --json                 report as JSON\n"
@@ -24,20 +26,33 @@ static const char usage[] =
 
 struct wishes {
 	gboolean audit, jit, no_jit, require_kernel, no_require_kernel;
-	char *children;
+	char *children, *syscalls, *error;
 };
+
+static void set(struct enx_config *config, const char *option,
+		const char *value)
+{
+	const char *fault =
+		value ? enx_config_set(config, option + 2, value) : NULL;
+
+	if (fault)
+		enx_quit(EXIT_USAGE, option, "%s", fault);
+}
 
 /* Gives the last setting that this changes, or NULL. */
 static const char *grant(const struct wishes *wishes, struct enx_config *config)
 {
 	const struct enx_config before = *config;
-	const char *fault =
-		wishes->children ?
-			enx_config_set(config, "children", wishes->children) :
-			NULL;
 
-	if (fault)
-		enx_quit(EXIT_USAGE, "--children", "%s", fault);
+	if (wishes->syscalls) {
+		config->syscalls = "";
+		config->narrowing = (struct enx_narrowing){
+			.error = before.narrowing.error
+		};
+	}
+	set(config, "--children", wishes->children);
+	set(config, "--syscalls", wishes->syscalls);
+	set(config, "--errno", wishes->error);
 	config->audit |= wishes->audit;
 	config->jit = (config->jit || wishes->jit) && !wishes->no_jit;
 	config->require_kernel =
@@ -49,6 +64,10 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 		return "jit";
 	if (config->require_kernel != before.require_kernel)
 		return "require-kernel";
+	if (strcmp(config->syscalls, before.syscalls) != 0)
+		return "syscalls";
+	if (config->narrowing.error != before.narrowing.error)
+		return "errno";
 	return config->children != before.children ? "children" : NULL;
 }
 
@@ -123,6 +142,8 @@ int enx_enable_command(int argc, char **argv)
 		ENX_FLAG("require-kernel", &wishes.require_kernel),
 		ENX_FLAG("no-require-kernel", &wishes.no_require_kernel),
 		ENX_VALUE("children", &wishes.children),
+		ENX_VALUE("syscalls", &wishes.syscalls),
+		ENX_VALUE("errno", &wishes.error),
 		ENX_CHANGE_OPTIONS(change),
 		{ 0 },
 	};

@@ -85,6 +85,9 @@ static void sweep_file(struct sweep *sweep, const char *name)
 		return;
 	if (is_ours(name, ".new") && st.st_mtime < time(NULL) - DAY)
 		discard(sweep, name);
+	if (is_ours(name, ".link") &&
+	    MAX(st.st_atime, st.st_mtime) <= sweep->cutoff)
+		discard(sweep, name);
 	if (!is_ours(name, ".map"))
 		return;
 	if (g_hash_table_contains(sweep->needed, name) ||

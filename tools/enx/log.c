@@ -43,6 +43,8 @@ static char *advise(const struct enx_violation *violation, const char *unit)
 				strchr(unit, '\\') ? g_shell_quote(unit) :
 						     g_strdup(unit);
 	const char *check = enx_violation_field(violation, "check");
+	const char *reason = enx_violation_field(violation, "reason");
+	const char *call = enx_violation_field(violation, "syscall");
 
 	if (unit && is_allowed(violation))
 		return g_strdup(
@@ -51,6 +53,14 @@ static char *advise(const struct enx_violation *violation, const char *unit)
 		return g_strdup_printf(
 			"Injected code looks like this, and so does a JIT. If the program is known to have one, turn it off or set %s.",
 			unit ? "jit = yes for the unit" : "ENX_JIT=1");
+	if (!strcmp(reason, "removed"))
+		return g_strdup_printf(
+			"You have removed this call. If ordinary work needs it, add +%s to %s.",
+			call, unit ? "the unit's syscalls" : "ENX_SYSCALLS");
+	if (!strcmp(reason, "not-in-table"))
+		return g_strdup_printf(
+			"Treat it as an attack, unless ordinary work causes it, as with a script that makes calls by number. Then add +%s to %s.",
+			call, unit ? "the unit's syscalls" : "ENX_SYSCALLS");
 	if (!*enx_violation_field(violation, "id"))
 		return g_strdup_printf(
 			"Treat it as an attack. If the program does this by design, no one site can be exempted: set %s%s.",

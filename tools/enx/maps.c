@@ -5,6 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <enx/store.h>
+
 #include "../common/message.h"
 #include "../enx-disasm/store.h"
 #include "places.h"
@@ -26,25 +28,71 @@ static bool is_stored(int store, const char *path)
 }
 
 /* The analyser gives its own reason, if it lives. */
-static bool analyse(const char *store, const char *path)
+static bool run_analyser(const char *const *argv, const char *path,
+			 char **output)
 {
-	const char *argv[] = { enx_place_analyser(),
-			       "--no-deps",
-			       "--store",
-			       store,
-			       "--",
-			       path,
-			       NULL };
 	g_autoptr(GError) error = NULL;
 	int status;
 
-	if (!g_spawn_sync(NULL, (char **)argv, NULL, 0, NULL, NULL, NULL, NULL,
-			  &status, &error))
+	if (!g_spawn_sync(NULL, (char **)argv, NULL, 0, NULL, NULL, output,
+			  NULL, &status, &error))
 		enx_complain(path, "%s; install enx again", error->message);
 	else if (WIFSIGNALED(status))
 		enx_complain(path, "enx-disasm was killed by signal %d",
 			     WTERMSIG(status));
 	return !error && !status;
+}
+
+static bool analyse(const char *store, const char *path)
+{
+	return run_analyser((const char *[]){ enx_place_analyser(), "--no-deps",
+					      "--store", store, "--", path,
+					      NULL },
+			    path, NULL);
+}
+
+static struct enx_map_header *find_in(const char *store, const char *path)
+{
+	struct enx_map_header *map = NULL;
+	struct enx_input input;
+	int fd;
+
+	if (access(store, F_OK) || enx_store_open(store, &fd))
+		return NULL;
+	if (!enx_input_open(&input, path))
+		map = enx_store_find(fd, &input);
+	enx_input_close(&input);
+	close(fd);
+	return map;
+}
+
+bool enx_maps_get(const char *store, const char *path, struct enx_map *map)
+{
+	static GHashTable *known;
+	struct enx_map_header *header;
+	const char *argv[] = { enx_place_analyser(),
+			       "--emit",
+			       "--optional-store",
+			       "--store",
+			       store,
+			       "--",
+			       path,
+			       NULL };
+	const char *error;
+
+	if (!known)
+		known = g_hash_table_new(g_str_hash, g_str_equal);
+	header = g_hash_table_lookup(known, path) ?:
+			 find_in(store, path)	  ?:
+			 find_in(ENX_STORE_SYSTEM, path);
+	if (!header && !run_analyser(argv, path, (char **)&header))
+		return false;
+	error = enx_map_open(map, header, header->size);
+	if (error)
+		enx_complain(path, "%s; install enx again", error);
+	else
+		g_hash_table_insert(known, g_strdup(path), header);
+	return !error;
 }
 
 struct enx_harvest enx_maps_prepare(const char *store, const GPtrArray *files,

@@ -6,6 +6,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "../../libenx/map.h"
+
 struct enx_harvest {
 	unsigned int analysed, failed;
 };
@@ -13,5 +15,8 @@ struct enx_harvest {
 /* Says which file it is at on standard error, unless `quiet`. */
 struct enx_harvest enx_maps_prepare(const char *store, const GPtrArray *files,
 				    bool quiet);
+
+/* From a store, or newly made. False after a complaint. */
+bool enx_maps_get(const char *store, const char *path, struct enx_map *map);
 
 #endif

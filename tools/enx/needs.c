@@ -22,7 +22,7 @@ void enx_needs_init(struct enx_needs *needs)
 {
 	*needs = (struct enx_needs){ g_ptr_array_new(),
 				     g_hash_table_new(g_str_hash, g_str_equal),
-				     false };
+				     g_ptr_array_new(), false };
 }
 
 /* Takes over `path`. */
@@ -47,6 +47,17 @@ static const char *add_alone(struct enx_needs *needs, const char *path,
 	return real;
 }
 
+static void keep_program(struct enx_needs *needs, const char *path,
+			 const enx_paths *libraries)
+{
+	g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+
+	g_strv_builder_add(files, path);
+	vec_for_each(library, libraries)
+		g_strv_builder_add(files, *library);
+	g_ptr_array_add(needs->programs, g_strv_builder_end(files));
+}
+
 /* The loader lists the libraries, so it is not shown another user's file. */
 static bool add_file(struct enx_needs *needs, const char *path)
 {
@@ -58,6 +69,8 @@ static bool add_file(struct enx_needs *needs, const char *path)
 	if (real && elf.needs_libraries && !stat(real, &st) &&
 	    enx_store_trusts(&st, geteuid()))
 		needs->failed |= !enx_deps_list(real, &libraries);
+	if (libraries.count && !elf.library)
+		keep_program(needs, real, &libraries);
 	vec_for_each(library, &libraries) {
 		add_alone(needs, *library, &elf);
 		free(*library);
@@ -226,6 +239,7 @@ void enx_needs_add_unit(struct enx_needs *needs, const struct enx_unit *unit,
 	for (guint i = 0; i < own.files->len; i++)
 		if (!g_hash_table_contains(needs->known, own.files->pdata[i]))
 			keep(needs, own.files->pdata[i]);
+	g_ptr_array_extend(needs->programs, own.programs, NULL, NULL);
 	needs->failed |= own.failed;
 }
 

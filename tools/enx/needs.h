@@ -9,6 +9,7 @@
 struct enx_needs {
 	GPtrArray *files; /* real paths, each once */
 	GHashTable *known;
+	GPtrArray *programs; /* each a GStrv: a program, then its libraries */
 	bool failed; /* after a complaint */
 };
 

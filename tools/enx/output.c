@@ -36,6 +36,14 @@ json_object *enx_put_list(json_object *record, const char *key)
 	return list;
 }
 
+json_object *enx_put_record(json_object *record, const char *key)
+{
+	json_object *inner = json_object_new_object();
+
+	json_object_object_add(record, key, inner);
+	return inner;
+}
+
 void enx_add_text(json_object *list, const char *text)
 {
 	json_object_array_add(list, new_text(text));
@@ -104,6 +112,11 @@ static bool holds_records(json_object *value)
 				    json_type_string);
 }
 
+static bool is_record(json_object *value)
+{
+	return json_object_is_type(value, json_type_object);
+}
+
 static void print_field(const char *key, json_object *value)
 {
 	printf("%s=", key);
@@ -125,17 +138,22 @@ static void print_record(json_object *record, int depth)
 	int printed = 0;
 
 	json_object_object_foreachC(record, field) {
-		if (!holds_records(field.val)) {
+		if (!holds_records(field.val) && !is_record(field.val)) {
 			printf("%*s", printed++ ? 1 : 2 * depth, "");
 			print_field(field.key, field.val);
 		}
 	}
 	if (printed)
 		putchar('\n');
-	json_object_object_foreachC(record, field)
-		if (holds_records(field.val))
+	json_object_object_foreachC(record, field) {
+		if (holds_records(field.val)) {
 			enx_for_each(item, field.val)
 				print_record(item, depth + !!printed);
+		} else if (is_record(field.val)) {
+			printf("%*s%s:\n", 2 * depth, "", field.key);
+			print_record(field.val, depth + 1);
+		}
+	}
 }
 
 void enx_print(json_object *record, bool json)

@@ -13,6 +13,8 @@ void enx_put_number(json_object *record, const char *key, int64_t number);
 void enx_put_flag(json_object *record, const char *key, bool flag);
 /* Gives the new, empty list. */
 json_object *enx_put_list(json_object *record, const char *key);
+/* Gives the new, empty record. */
+json_object *enx_put_record(json_object *record, const char *key);
 void enx_add_text(json_object *list, const char *text);
 /* Gives the new, empty record. */
 json_object *enx_add_record(json_object *list);

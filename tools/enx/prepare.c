@@ -7,6 +7,7 @@
 
 #include "../enx-disasm/store.h"
 #include "commands.h"
+#include "linked.h"
 #include "maps.h"
 #include "needs.h"
 #include "output.h"
@@ -109,6 +110,8 @@ int enx_prepare_command(int argc, char **argv)
 	if (needs.files->len)
 		enx_needs_add_common(&needs);
 	harvest = enx_maps_prepare(store, needs.files, quiet);
+	if (!harvest.failed && !needs.failed)
+		enx_linked_prepare(store, needs.programs);
 
 	enx_put_text(report, "store", store);
 	enx_put_number(report, "files", needs.files->len);

@@ -23,10 +23,10 @@ static bool ask_module(pid_t pid, struct enx_protection *answer)
 		return false;
 	while (!found && fgets(line, sizeof(line), list))
 		found = sscanf(line,
-			       "pid=%d checks=%u audit=%u jit=%u objects=%u mapless=%u io_uring=%u",
+			       "pid=%d checks=%u audit=%u jit=%u objects=%u mapless=%u io_uring=%u syscalls=%u lifted=%u",
 			       &listed, &entry.checks, &entry.audit, &entry.jit,
-			       &entry.objects, &entry.mapless,
-			       &entry.io_uring) == 7 &&
+			       &entry.objects, &entry.mapless, &entry.io_uring,
+			       &entry.syscalls, &entry.lifted) >= 7 &&
 			listed == pid;
 	fclose(list);
 	entry.active = entry.enrolled = true;
@@ -143,6 +143,8 @@ static const char *ask_library(pid_t pid, int memory,
 	answer->allowed_count = count;
 	answer->require_kernel = status.require_kernel;
 	answer->children = status.children;
+	answer->narrowing = status.narrowing;
+	answer->offered |= status.offered;
 	/* It may have enrolled since the module was asked. */
 	if (answer->enrolled || status.enrolled)
 		return answer->enrolled || ask_module(pid, answer) ?
@@ -163,7 +165,7 @@ const char *enx_process_ask(pid_t pid, struct enx_protection *answer)
 	char path[32];
 	int memory;
 
-	*answer = (struct enx_protection){ 0 };
+	*answer = (struct enx_protection){ .offered = ENX_CHECKS_BASIC };
 	ask_module(pid, answer);
 	snprintf(path, sizeof(path), "/proc/%d/mem", pid);
 	memory = open(path, O_RDONLY | O_CLOEXEC);
@@ -196,7 +198,10 @@ unsigned int enx_process_reasons(const struct enx_protection *process)
 	       !!process->mapless << ENX_REASON_NO_MAP |
 	       !!process->jit << ENX_REASON_JIT |
 	       !!process->io_uring << ENX_REASON_IO_URING |
-	       (working != ENX_CHECKS_ALL) << ENX_REASON_CHECKS;
+	       !!((process->offered | process->checks) & ~working)
+		       << ENX_REASON_CHECKS |
+	       (process->lifted && !process->mapless)
+		       << ENX_REASON_TABLE_LIFTED;
 }
 
 enum enx_state enx_process_state(const struct enx_protection *process)

@@ -15,8 +15,10 @@ struct enx_protection {
 	unsigned int checks, audit; /* ENX_CHECK_* */
 	unsigned int jit, io_uring;
 	unsigned int objects, mapless;
+	unsigned int syscalls, lifted; /* of its table, if it has one */
+	unsigned int offered; /* the checks that it could run */
 	/* These come from the process itself, if it may be read. */
-	unsigned int require_kernel, children, allowed_count;
+	unsigned int require_kernel, children, narrowing, allowed_count;
 	uint64_t allowed[ENX_MAX_ALLOWED];
 };
 
@@ -35,7 +37,8 @@ enum enx_state {
 	X(NO_MAP, "no-map")       \
 	X(JIT, "jit")             \
 	X(IO_URING, "io-uring")   \
-	X(CHECKS, "checks")
+	X(CHECKS, "checks")       \
+	X(TABLE_LIFTED, "table-lifted")
 
 enum {
 #define X(name, word) ENX_REASON_##name,

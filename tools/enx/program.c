@@ -35,8 +35,12 @@ static void read_segment(Elf *file, const GElf_Phdr *segment,
 			 (int)MIN(data->d_size, sizeof(elf->interpreter)),
 			 (char *)data->d_buf);
 	for (int i = 0;
-	     segment->p_type == PT_DYNAMIC && gelf_getdyn(data, i, &entry); i++)
+	     segment->p_type == PT_DYNAMIC && gelf_getdyn(data, i, &entry);
+	     i++) {
 		elf->needs_libraries |= entry.d_tag == DT_NEEDED;
+		if (entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
+			elf->library = false;
+	}
 }
 
 static bool read_elf(Elf *file, struct enx_elf *elf)
@@ -48,7 +52,7 @@ static bool read_elf(Elf *file, struct enx_elf *elf)
 
 	if (!gelf_getehdr(file, &header))
 		return false;
-	elf->position_independent = header.e_type == ET_DYN;
+	elf->library = elf->position_independent = header.e_type == ET_DYN;
 	for (int i = 0; gelf_getphdr(file, i, &segment); i++) {
 		/* A file of debug information has no code. */
 		elf->native |= segment.p_type == PT_LOAD &&
@@ -56,6 +60,7 @@ static bool read_elf(Elf *file, struct enx_elf *elf)
 		if (segment.p_type == PT_INTERP || segment.p_type == PT_DYNAMIC)
 			read_segment(file, &segment, elf);
 	}
+	elf->library &= !*elf->interpreter;
 	elf->native &= header.e_machine == EM_X86_64 &&
 		       gelf_getclass(file) == ELFCLASS64 &&
 		       header.e_type != ET_CORE;

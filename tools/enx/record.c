@@ -134,6 +134,8 @@ static void put_protection(json_object *record,
 	put_checks(record, "checks", protection->checks);
 	put_checks(record, "audited",
 		   enx_process_audits(protection) ? 0 : protection->audit);
+	if (protection->syscalls)
+		enx_put_number(record, "syscalls", protection->syscalls);
 	put_tallies(record, process->task.pid);
 	put_warnings(record, process);
 }

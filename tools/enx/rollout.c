@@ -7,6 +7,7 @@
 #include <enx/store.h>
 
 #include "journal.h"
+#include "linked.h"
 #include "maps.h"
 #include "module.h"
 #include "needs.h"
@@ -38,12 +39,16 @@ GArray *enx_rollout_services(const struct enx_unit *unit)
 bool enx_rollout_prepare(const struct enx_unit *unit,
 			 const struct enx_config *config)
 {
+	struct enx_harvest harvest;
 	struct enx_needs needs;
 
 	enx_needs_init(&needs);
 	enx_needs_add_unit(&needs, unit, config, true);
 	enx_needs_add_common(&needs);
-	return enx_maps_prepare(ENX_STORE_SYSTEM, needs.files, false).analysed;
+	harvest = enx_maps_prepare(ENX_STORE_SYSTEM, needs.files, false);
+	if (!harvest.failed && !needs.failed)
+		enx_linked_prepare(ENX_STORE_SYSTEM, needs.programs);
+	return harvest.analysed;
 }
 
 static bool allows_the_same(const struct enx_protection *process,
@@ -62,9 +67,12 @@ static bool follows(const struct enx_protection *process,
 {
 	if (!config || !process->active)
 		return !config && !process->active;
-	return process->checks == config->checks &&
-	       process->audit ==
-		       (config->audit ? ENX_CHECKS_ALL : config->audited) &&
+	return (process->checks & process->offered) ==
+		       (config->checks & process->offered) &&
+	       (process->audit & process->offered) ==
+		       ((config->audit ? ENX_CHECKS_ALL : config->audited) &
+			process->offered) &&
+	       process->narrowing == enx_narrowing_digest(&config->narrowing) &&
 	       process->jit == config->jit &&
 	       process->children == config->children &&
 	       process->require_kernel == config->require_kernel &&

@@ -1,10 +1,11 @@
 PRODUCTS += $(B)/enx
 
-ENX_PACKAGES := glib-2.0 inih json-c libdw libelf libkmod libsystemd
+ENX_PACKAGES := glib-2.0 inih json-c libdw libelf libkmod libseccomp libsystemd
 ENX_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0)) \
 	-DENX_BINDIR='"$(BINDIR)"' -DENX_LIBDIR='"$(LIBDIR)"'
 # It reads the store, and lists libraries, exactly as the analyser does.
-ENX_BORROWED := $(addprefix $(B)/obj/enx-disasm/,deps.o input.o map.o store.o vec.o)
+ENX_BORROWED := $(addprefix $(B)/obj/enx-disasm/,deps.o input.o map.o store.o vec.o) \
+	$(B)/obj/enx/linker.o
 
 $(B)/enx: $(patsubst tools/%.c,$(B)/obj/%.o,$(wildcard tools/enx/*.c)) $(ENX_BORROWED) \
 		$(TOOLS_COMMON)
@@ -14,3 +15,7 @@ $(B)/enx: $(patsubst tools/%.c,$(B)/obj/%.o,$(wildcard tools/enx/*.c)) $(ENX_BOR
 $(B)/obj/enx/%.o: tools/enx/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(ENX_FLAGS) -c -o $@ $<
+
+$(B)/obj/enx/linker.o: libenx/linker.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c -o $@ $<

@@ -131,8 +131,8 @@ static Dwfl_Module *open_module(const char *path)
 }
 
 /* A return address belongs to the call before it, if there is one. */
-static void put_symbol(json_object *record, const char *path, uint64_t address,
-		       bool after_call)
+void enx_symbols_put(json_object *record, const char *path, uint64_t address,
+		     bool after_call)
 {
 	Dwfl_Module *module = open_module(path);
 	Dwfl_Line *line =
@@ -211,9 +211,10 @@ void enx_symbols_describe(json_object *record,
 		entry = enx_add_record(frames);
 		enx_put_text(entry, "frame", *frame);
 		if (path)
-			put_symbol(entry, path,
-				   strtoull(*frame + strlen(object), NULL, 16),
-				   frame[1] || ends_in_call);
+			enx_symbols_put(
+				entry, path,
+				strtoull(*frame + strlen(object), NULL, 16),
+				frame[1] || ends_in_call);
 		add_object(objects, violation, object);
 	}
 }

@@ -12,6 +12,9 @@
  */
 const char *enx_symbols_file(const struct enx_violation *violation,
 			     const char *frame);
+/* Adds "symbol" and "source" for an address in a file, if they are known. */
+void enx_symbols_put(json_object *record, const char *path, uint64_t address,
+		     bool after_call);
 /* Adds the lists "frames" and "objects". */
 void enx_symbols_describe(json_object *record,
 			  const struct enx_violation *violation);

@@ -37,6 +37,8 @@ char *enx_variables_read(char **environment, struct enx_config *config)
 		{ "ENX_CHILDREN", "children" },
 		{ "ENX_REQUIRE", "require-kernel" },
 		{ "ENX_ALLOW", "allow" },
+		{ "ENX_SYSCALLS", "syscalls" },
+		{ "ENX_ERRNO", "errno" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {

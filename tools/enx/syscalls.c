@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: MIT
+#include "syscalls.h"
+
+#include <seccomp.h>
+
+char *enx_syscalls_name(uint32_t number)
+{
+	return seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64, (int)number);
+}
+
+static int compare(const void *left, const void *right)
+{
+	return g_strcmp0(*(char *const *)left, *(char *const *)right);
+}
+
+char **enx_syscalls_names(const struct enx_calls *calls)
+{
+	GPtrArray *names = g_ptr_array_new();
+
+	for (uint32_t number = 0; number < ENX_MAP_CALLS; number++) {
+		char *name = enx_calls_hold(calls, number) ?
+				     enx_syscalls_name(number) :
+				     NULL;
+
+		if (name)
+			g_ptr_array_add(names, name);
+	}
+	g_ptr_array_sort(names, compare);
+	g_ptr_array_add(names, NULL);
+	return (char **)g_ptr_array_free(names, false);
+}
+
+unsigned int enx_syscalls_put(json_object *record, const char *key,
+			      const struct enx_calls *calls)
+{
+	g_auto(GStrv) names = enx_syscalls_names(calls);
+	json_object *list = enx_put_list(record, key);
+
+	for (char **name = names; *name; name++)
+		enx_add_text(list, *name);
+	return g_strv_length(names);
+}
