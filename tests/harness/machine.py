@@ -200,7 +200,11 @@ class Machine:
         What is not an x86-64 program or library is passed over.
         """
         if files := self.call("elf_files", names=[str(name) for name in names], search=PATH):
-            self.run([DISASM, *files], env=self._enx_env(""), timeout=1200).check()
+            self.run([DISASM, *files], env=self.store_env(), timeout=1200).check()
+
+    def store_env(self) -> dict[str, str]:
+        """The variables by which a tool finds this machine's store."""
+        return self._enx_env("")
 
     def tmpdir(self, user: str | None = None) -> PurePosixPath:
         """A new directory (mode 755) that `user` owns. It goes when the machine does."""

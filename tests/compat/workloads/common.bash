@@ -2,6 +2,7 @@
 # prints a result that is the same on every run, and fails when the work does.
 # The shell, the clients and the program under test all inherit its LD_PRELOAD.
 # ENX_COMMAND names the enx command, and is unset in the run without enx.
+# With UNIT_FILTER, a SystemCallFilter= line, daemons run as services under it.
 
 set -euo pipefail
 shopt -s inherit_errexit
@@ -72,9 +73,21 @@ serve() {
 	local port=$1
 
 	shift
-	setsid "$@" >&2 &
-	daemon=$!
+	if [[ ${UNIT_FILTER-} ]]; then
+		unit=workload-$$-$SECONDS
+		systemd-run --quiet --unit "$unit" --remain-after-exit --service-type exec \
+			--property "$UNIT_FILTER" "$@"
+		daemon=$(systemctl show -P MainPID "$unit")
+		grep Seccomp: "/proc/$daemon/status" >&2
+	else
+		setsid "$@" >&2 &
+		daemon=$!
+	fi
 	retry listening "$port"
+}
+
+has_ended() {
+	[[ $(systemctl show -P MainPID "$unit") == 0 ]]
 }
 
 # stop SIGNAL: stop the daemon and print its exit status.
@@ -82,7 +95,13 @@ stop() {
 	local status=0
 
 	kill "-$1" "$daemon"
-	wait "$daemon" || status=$?
+	if [[ ${UNIT_FILTER-} ]]; then
+		daemon=
+		retry has_ended
+		status=$(systemctl show -P ExecMainStatus "$unit")
+	else
+		wait "$daemon" || status=$?
+	fi
 	daemon=
 	echo "daemon exited with $status"
 }
