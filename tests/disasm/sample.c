@@ -103,6 +103,29 @@ static void check_exports(const struct enx_map *map)
 	assert(used <= count / 2);
 }
 
+static void check_graph(const struct enx_map *map)
+{
+	const uint32_t *nodes = enx_map_table(map, ENX_TABLE_NODES);
+	const uint32_t *edges = enx_map_table(map, ENX_TABLE_EDGES);
+	uint32_t count = enx_map_count(map, ENX_TABLE_NODES) - 1;
+
+	assert(count == enx_map_count(map, ENX_TABLE_FUNCTIONS) +
+				enx_map_count(map, ENX_TABLE_HOLDERS) + 1);
+	assert(nodes[count] == enx_map_count(map, ENX_TABLE_EDGES));
+	for (uint32_t i = 0; i < count; i++)
+		assert(nodes[i] <= nodes[i + 1]);
+	for (uint32_t i = 0; i < nodes[count]; i++) {
+		uint32_t kind = edges[i] & ENX_EDGE_KIND;
+		uint32_t to = edges[i] & ENX_EDGE_INDEX;
+
+		if (kind == ENX_EDGE_IMPORT)
+			assert(to < enx_map_count(map, ENX_TABLE_IMPORTS));
+		else
+			assert(to <
+			       (kind == ENX_EDGE_NODE ? count : ENX_MAP_CALLS));
+	}
+}
+
 const char *sample_analyse(struct sample *sample)
 {
 	struct enx_map_header *header;
@@ -118,6 +141,7 @@ const char *sample_analyse(struct sample *sample)
 	check_rules(&sample->map);
 	check_functions(&sample->map);
 	check_exports(&sample->map);
+	check_graph(&sample->map);
 	return error;
 }
 

@@ -224,6 +224,22 @@ static long seal_without_memory(void)
 	return seal_pages();
 }
 
+/* COUNT WHAT FLAGS ERROR: a full table, and that many pins of one kind. */
+static long policy(void)
+{
+	size_t size = sizeof(struct enx_policy) + number(0) * sizeof(__u64);
+	struct enx_policy *draft =
+		memset(bare_map(size, PROT_READ | PROT_WRITE, -1), 0, size);
+
+	memset(draft->table, 0xff, sizeof(draft->table));
+	draft->flags = number(2);
+	draft->error = number(3);
+	for (long i = 0; i < number(0); i++)
+		draft->pins[i] = ENX_PIN(PAGE + i, number(1));
+	must(enrol());
+	return from_raw(ENX_OP_POLICY, (long)draft, (long)size, 0);
+}
+
 static long update_again(void)
 {
 	settle();
@@ -349,6 +365,7 @@ static const struct {
 	{ "seal-many", seal_many },
 	{ "seal-without-memory", seal_without_memory },
 	{ "hold-seals", hold_seals },
+	{ "policy", policy },
 	{ "update-again", update_again },
 	{ "update-after-call", update_after_call },
 	{ "update-after-signal", update_after_signal },

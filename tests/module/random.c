@@ -28,7 +28,8 @@
 #define THREADS 3
 #define STEPS 1500 /* of a thread */
 #define ARENA_PAGES 64
-#define OPS (ENX_OP_ECHOED + 2) /* with an unknown one at each end */
+#define MAX_PINS 600
+#define OPS (ENX_OP_LAST + 2) /* with an unknown one at each end */
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
 
 static struct {
@@ -123,10 +124,31 @@ static void ask_to_enrol(unsigned int odds_of_damage)
 	ask(from_raw, ENX_OP_ENROL, (long)&copy, sizeof(copy));
 }
 
+/* It has a large table and describes few objects, or none would live long. */
+static void hand_over_policy(void)
+{
+	__u64 words[sizeof(struct enx_policy) / 8 + MAX_PINS] = { 0 };
+	struct enx_policy *policy = (struct enx_policy *)words;
+	size_t count = draw() % MAX_PINS;
+
+	for (size_t i = 0; i < COUNT(policy->table); i++)
+		policy->table[i] = one_in(10) ? draw() : UINT64_MAX;
+	for (size_t i = 0; i < count; i++)
+		policy->pins[i] = ENX_PIN(some_value(),
+					  one_in(2) ? UINT16_MAX - draw() % 3 :
+						      draw() % 512);
+	if (one_in(4))
+		words[draw() % COUNT(words)] = some_value();
+	ask(from_raw, ENX_OP_POLICY, (long)policy,
+	    (long)(sizeof(*policy) + count * sizeof(*policy->pins)));
+}
+
 /* Chance alone would seldom make these in order. */
 static void update(void)
 {
 	ask(from_update, ENX_OP_UPDATE, 0, 0);
+	if (one_in(4))
+		hand_over_policy();
 	while (!one_in(3))
 		ask(from_raw, ENX_OP_SEAL,
 		    one_in(4) ? some_value() : (long)some_page(),
@@ -234,8 +256,9 @@ static void run_worker(void)
 	timer_create(CLOCK_MONOTONIC, (struct sigevent *)&end, &timer);
 	timer_settime(timer, 0, &limit, NULL);
 	/* Most only audit, or they would not live long. */
-	enrolment = bare_enrolment(one_in(4) ? draw() % 8 : ENX_CHECKS_ALL,
-				   one_in(4) ? draw() % 8 : ENX_CHECKS_ALL);
+	enrolment = bare_enrolment(
+		one_in(4) ? draw() & ENX_CHECKS_ALL : ENX_CHECKS_ALL,
+		one_in(4) ? draw() & ENX_CHECKS_ALL : ENX_CHECKS_ALL);
 	enrolment.flags = one_in(4) ? ENX_ENROL_JIT : 0;
 	if (!one_in(10))
 		ask_to_enrol(8);
@@ -251,7 +274,7 @@ static void print_tally(void)
 	       "unmaps %ld\nsignals %ld\n",
 	       tally->requests, tally->workers, tally->forks, tally->execs,
 	       tally->exits, tally->unmaps, tally->signals);
-	for (int op = ENX_OP_ENROL; op <= ENX_OP_ECHOED; op++)
+	for (int op = ENX_OP_ENROL; op <= ENX_OP_LAST; op++)
 		printf("accepted-%d %ld\nrefused-%d %ld\n", op,
 		       tally->accepted[op], op, tally->refused[op]);
 }

@@ -88,7 +88,7 @@ def test_an_operation_has_one_site(guest, op, site):
     assert request(guest, "enrolled", site, op, OPENAT) == "EPERM"
 
 
-@pytest.mark.parametrize("op", ["seal", "commit", "fetch", "echoed"])
+@pytest.mark.parametrize("op", ["seal", "policy", "commit", "fetch", "echoed"])
 def test_an_operation_out_of_turn(guest, op):
     assert request(guest, "enrolled", "raw", op, "page", 4096) == "EPERM"
 
@@ -105,6 +105,30 @@ def test_an_operation_out_of_turn(guest, op):
 )
 def test_sealing(guest, site, start, size, answer):
     assert request(guest, "updating", site, "seal", start, size) == answer
+
+
+POLICIES = {
+    "0 0 0 0": "0",
+    f"{LIMIT['PINS']} 0 1 13": "0",
+    "3 0xfffd 0 0": "0",
+    f"{LIMIT['PINS'] + 1} 0 0 0": "E2BIG",
+    "1 1024 0 0": "EINVAL",
+    f"0 0 {2**31} 0": "EINVAL",
+    "0 0 0 512": "EINVAL",
+}
+
+
+@pytest.mark.parametrize("case", POLICIES)
+def test_policy(guest, case):
+    assert ask(guest, "policy", *case.split()) == POLICIES[case]
+
+
+@pytest.mark.parametrize(
+    ("start", "size", "answer"),
+    [("page", 0, "EINVAL"), ("page", 265, "EINVAL"), (KERNEL_ADDRESS, 264, "EFAULT")],
+)
+def test_a_policy_that_cannot_be_read(guest, start, size, answer):
+    assert request(guest, "updating", "raw", "policy", start, size) == answer
 
 
 @pytest.mark.parametrize(

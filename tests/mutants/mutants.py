@@ -90,7 +90,7 @@ LIBRARY = [
         stopped("tables_"),
     ),
     on("maps-sealed", STORE, "enx_tables_seal(data, size)", stopped("tables_")),
-    off("map-owner", STORE, "!enx_store_trusts(&st, enx_tables.user)", "core another_user"),
+    on("map-owner", STORE, "enx_store_trusts(&st, enx_tables.user)", "core another_user"),
     on("map-of-this-file", STORE, "describes(map.header, wanted)", "core another_file"),
     off("kernel-required", "libenx/enrol.c", "settings->require_kernel", "core require_kernel"),
     on(
@@ -179,4 +179,29 @@ MODULE = [
     ),
 ]
 
-MUTANTS = [*WALKER, *LIBRARY, *MODULE]
+POLICY, LINKER = "kmod/policy.c", "libenx/linker.c"
+TABLES = [
+    Mutant(
+        "pins", POLICY, "outcome = check_pin(call, pins);", "(void)check_pin;", "tables stopped"
+    ),
+    Mutant("table", POLICY, "if (!lifted)", "if (0)", "tables stopped"),
+    off("removed", POLICY, "test_bit(number, pins->removed)", "tables removed_call"),
+    on("restart-site", POLICY, "site == call->thread->last_ip", "tables restart_syscall"),
+    on("lifted-by-stranger", POLICY, "enx_code_has_stranger(process, pins)", "tables stopped"),
+    Mutant(
+        "pins-of-fork",
+        "kmod/state.c",
+        "RCU_INIT_POINTER(process->pins, enx_pins_get(&parent->pins));",
+        "",
+        "tables in_child",
+    ),
+    on("link-checksum", LINKER, "reach->checksum == checksum(reach)", "tables damaged_one"),
+    off(
+        "own-references",
+        "libenx/reach.c",
+        "object->flags & ENX_OBJECT_SELF",
+        "tables inspect_shows",
+    ),
+]
+
+MUTANTS = [*WALKER, *LIBRARY, *MODULE, *TABLES]

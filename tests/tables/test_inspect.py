@@ -154,7 +154,7 @@ def test_the_groups_are_systemds(root):
     known = {*words_of("enx_call_names"), *ours}
     assert set(theirs) - set(ours) == {"@known"}
     for name, members in ours.items():
-        assert members & (theirs["@known"] | set(ours)) >= theirs[name] & known
+        assert not (theirs[name] & known) - members, name
         assert not (members - theirs[name]) & theirs["@known"] - {"fchmodat2"}, name
 
 

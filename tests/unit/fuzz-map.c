@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 /*
  * For libFuzzer. The input is laid over a sound map by exclusive or, and the
- * checksum is put right. The map is then refused, or safe to read and walk by.
+ * checksum is put right. The map is then refused, or safe to read, link and
+ * walk by.
  */
 #include <stdlib.h>
 
+#include "../../libenx/linker.h"
 #include "world.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -24,6 +26,28 @@ static void read_all(const struct enx_map *map)
 	}
 	while (enx_map_next_export(map, enx_map_name("open"), &probe))
 		;
+}
+
+static void link_all(const struct world *world)
+{
+	struct enx_part parts[2];
+	struct enx_link link = { parts, .part_room = 2 };
+	struct enx_round round = { .link = &link };
+	struct enx_calls passed;
+
+	for (int i = 0; i < 2; i++)
+		link.word_room += enx_link_words(&world->objects[i].map);
+	link.reach = calloc(1, enx_reach_size(link.word_room));
+	for (int i = 0; i < 2; i++)
+		enx_link_add(&link, &world->objects[i].map);
+	round.steps = calloc(enx_link_size(&link), sizeof(*round.steps));
+	enx_link_enter(&round, 0, world->objects[0].map.header->entry);
+	enx_link_look_up(&round, enx_map_name("open"));
+	enx_link_run(&round);
+	enx_link_passed(&link, &passed);
+	enx_link_cause(&round, 2);
+	free(round.steps);
+	free(link.reach);
 }
 
 static void walk_all(struct world *world)
@@ -58,6 +82,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		/* The library takes no map whose size of code differs. */
 		object->size = header->code_size;
 		read_all(&object->map);
+		link_all(&world);
 		walk_all(&world);
 	}
 	world_end(&world);

@@ -127,13 +127,23 @@ struct enx_map_header *program_map(void)
 	const struct enx_function functions[PROGRAM_FUNCTIONS] = {
 		[RELAY] = { .locals = 1, .imports = 1 },
 	};
-	const uint32_t tails[] = { WORK, open };
+	const uint32_t tails[] = { WORK, open }, imports[] = { open };
+	const uint32_t nodes[PROGRAM_FUNCTIONS + 2] = { 0, 1, 4, 5, 7,
+							8, 8, 8, 8 };
+	const uint32_t edges[] = {
+		ENX_EDGE_TAKES | MAIN, WORK, RELAY,	      FRAMED,
+		ENX_EDGE_IMPORT,       WORK, ENX_EDGE_IMPORT, WORK
+	};
 	struct enx_map_header *map = new_map();
 
+	map->content.low = 1;
 	ADD(map, SITES, sites);
 	ADD(map, ROWS, rows);
 	ADD(map, FUNCTIONS, functions);
 	ADD(map, TAILS, tails);
+	ADD(map, NODES, nodes);
+	ADD(map, EDGES, edges);
+	ADD(map, IMPORTS, imports);
 	return finish_map(map, sites);
 }
 
@@ -149,6 +159,8 @@ struct enx_map_header *library_map(void)
 		{ .offset = UINT32_MAX },
 	};
 	const struct enx_function functions[4] = { 0 };
+	const uint32_t nodes[] = { 0, 1, 1, 1, 1, 1 };
+	const uint32_t edges[] = { ENX_EDGE_NUMBER | 2 };
 	struct enx_export exports[EXPORT_SLOTS] = { 0 };
 	struct enx_map_header *map = new_map();
 
@@ -157,6 +169,8 @@ struct enx_map_header *library_map(void)
 	ADD(map, SITES, sites);
 	ADD(map, FUNCTIONS, functions);
 	ADD(map, EXPORTS, exports);
+	ADD(map, NODES, nodes);
+	ADD(map, EDGES, edges);
 	return finish_map(map, sites);
 }
 

@@ -7,6 +7,7 @@
 
 /* How far the instructions around a call are searched for its arguments. */
 #define MAX_SETUP 12
+#define MOVABS_LENGTH 10
 
 static void add(struct enx_program *program, uint64_t to, uint64_t from,
 		enum enx_mention_kind kind)
@@ -112,17 +113,33 @@ static void add_transfer(struct enx_program *program,
 		note_first_argument(program, body, node);
 }
 
+/* The large code model finds the GOT by its distance, and all else from there.
+ */
+static bool finds_got(const struct enx_image *image,
+		      const struct enx_body *body, const struct enx_node *node,
+		      uint64_t taken)
+{
+	if (node->insn.op != ENX_OP_LEA || taken < body->entry ||
+	    taken > node->insn.address)
+		return false;
+	for (int i = 0; i < MAX_SETUP && node->next != ENX_MAP_NONE; i++) {
+		node = &body->nodes.items[node->next];
+		if (node->insn.length == MOVABS_LENGTH &&
+		    node->insn.src.kind == ENX_OPERAND_IMMEDIATE &&
+		    enx_image_load(image, taken + node->insn.src.value) &&
+		    !enx_image_is_code(image, taken + node->insn.src.value))
+			return true;
+	}
+	return false;
+}
+
 static void add_values(struct enx_program *program, const struct enx_body *body,
 		       const struct enx_node *node)
 {
 	const struct enx_insn *insn = &node->insn;
 	uint64_t taken = enx_insn_taken(&program->image, insn);
 
-	/* The large code model finds all else by its distance from here. */
-	program->far_addresses |=
-		taken == insn->address && insn->op == ENX_OP_LEA &&
-		node->next != ENX_MAP_NONE &&
-		body->nodes.items[node->next].insn.length == 10;
+	program->far_addresses |= finds_got(&program->image, body, node, taken);
 	if (taken)
 		add(program, taken, insn->address,
 		    is_only_passed(body, node) ? ENX_MENTION_PASS :

@@ -8,6 +8,11 @@
 #include "mentions.h"
 #include "slice.h"
 
+/* A function that names more calls is where they are looked up. */
+#define MAX_NAMES 64
+/* How far up the arguments of a call through a pointer are followed. */
+#define POINTER_CALLERS 1
+
 struct finder {
 	struct enx_program *program;
 	enx_sources sources;
@@ -72,7 +77,7 @@ static void pin_instruction(struct finder *finder, const struct enx_call *call)
 	struct enx_program *program = finder->program;
 	uint32_t offset = call->end - program->image.code_start;
 
-	enx_slice(program, call->end - call->length, ENX_RAX, true,
+	enx_slice(program, call->end - call->length, ENX_RAX, ENX_SLICE_ALL,
 		  &finder->sources);
 	vec_for_each(source, &finder->sources) {
 		uint32_t pin = resolve(finder, source);
@@ -90,7 +95,7 @@ static void follow_import(struct finder *finder, const struct enx_slot *slot)
 
 	finder->sources.count = 0;
 	if (slot->kind == ENX_SLOT_IMPORT && !program->far_addresses)
-		enx_slice(program, slot->address, ENX_RDI, true,
+		enx_slice(program, slot->address, ENX_RDI, ENX_SLICE_ALL,
 			  &finder->sources);
 	else
 		vec_push(&finder->sources,
@@ -113,8 +118,8 @@ static void follow_import(struct finder *finder, const struct enx_slot *slot)
 static void add_arguments(struct finder *finder, uint64_t call)
 {
 	for (uint32_t left = finder->indirect; left; left &= left - 1) {
-		enx_slice(finder->program, call, __builtin_ctz(left), false,
-			  &finder->sources);
+		enx_slice(finder->program, call, __builtin_ctz(left),
+			  POINTER_CALLERS, &finder->sources);
 		vec_for_each(source, &finder->sources)
 			if (source->kind == ENX_SOURCE_NUMBER &&
 			    source->value < ENX_MAP_CALLS)
@@ -126,6 +131,19 @@ static void add_arguments(struct finder *finder, uint64_t call)
 static bool is_open(const struct enx_program *program, uint32_t function)
 {
 	return program->routines.items[function].flags & ENX_FUNCTION_OPEN;
+}
+
+static bool jumps_to_thunk(const struct enx_program *program,
+			   const struct enx_span *from,
+			   const struct enx_insn *insn)
+{
+	uint32_t to =
+		enx_insn_jumps(insn) ?
+			enx_program_function_at(program, insn->dst.value) :
+			ENX_MAP_NONE;
+
+	return to != ENX_MAP_NONE && to != from->function &&
+	       is_open(program, to);
 }
 
 /* Any call or jump through a pointer may be one to the forwarder. */
@@ -144,12 +162,12 @@ static void follow_pointers(struct finder *finder)
 		     is_open(program, span->function) && at < span->end &&
 		     enx_insn_decode(&program->image, at, &insn);
 		     at += insn.length)
-			if (enx_insn_jumps_indirectly(&insn))
+			if (enx_insn_jumps_indirectly(&insn) ||
+			    jumps_to_thunk(program, span, &insn))
 				add_arguments(finder, at);
 }
 
-/* A number can be looked up by the call's name, as libseccomp does. */
-static void follow_names(struct enx_program *program)
+static void find_names(struct enx_program *program, enx_addresses *named)
 {
 	vec_for_each(mention, &program->mentions) {
 		const char *text;
@@ -168,9 +186,37 @@ static void follow_names(struct enx_program *program)
 						    left :
 						    ENX_CALL_NAME_SIZE));
 		if (number >= 0)
-			add_issue(program, enx_mention_from(program, mention),
-				  number);
+			vec_push(named,
+				 enx_pair(enx_program_function_at(
+						  program,
+						  enx_mention_from(program,
+								   mention)),
+					  number));
 	}
+	enx_addresses_settle(named);
+}
+
+/* A number can be looked up by the call's name, as libseccomp does. */
+static void follow_names(struct enx_program *program)
+{
+	enx_addresses named = { 0 };
+
+	find_names(program, &named);
+	vec_for_each(pair, &named)
+		if (*pair >> 32 != ENX_MAP_NONE &&
+		    vec_rank(&named, *pair | UINT32_MAX) -
+				    vec_rank(&named, *pair >> 32 << 32) <=
+			    MAX_NAMES)
+			vec_push(&program->issues, *pair);
+	free(named.items);
+}
+
+/* In the large code model no call can be followed, and all functions count. */
+static void add_every_call(struct enx_program *program)
+{
+	for (uint32_t number = 0;
+	     program->routines.count && number < ENX_MAP_CALLS; number++)
+		vec_push(&program->issues, enx_pair(0, number));
 }
 
 void enx_pins_find(struct enx_program *program)
@@ -180,12 +226,14 @@ void enx_pins_find(struct enx_program *program)
 	vec_for_each(slot, &program->image.slots)
 		if (slot->name && !strcmp(slot->name, "syscall"))
 			follow_import(&finder, slot);
-	if (finder.lost)
-		follow_names(program);
 	vec_for_each(call, &program->calls)
 		if (call->kind == ENX_SITE_SYSCALL)
 			pin_instruction(&finder, call);
-	if (finder.indirect)
+	if (finder.lost && !program->image.is_glibc)
+		follow_names(program);
+	if (finder.indirect && program->far_addresses)
+		add_every_call(program);
+	else if (finder.indirect)
 		follow_pointers(&finder);
 	enx_addresses_settle(&program->pins);
 	enx_addresses_settle(&program->passed);

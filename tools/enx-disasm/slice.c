@@ -22,7 +22,8 @@ struct point {
 	int32_t offset; /* from `reg`, if it is `stacked` */
 	uint8_t reg, stacked, sum_count;
 	uint8_t arith[MAX_SUMS];
-	uint8_t unused[3];
+	uint8_t callers; /* how many more levels of calls may be followed */
+	uint8_t unused[2];
 	uint32_t operand[MAX_SUMS];
 };
 
@@ -32,7 +33,6 @@ struct search {
 	VEC(struct point) pending;
 	void *seen;
 	int *steps, nesting;
-	bool callers;
 };
 
 static void run(struct search *search, struct point start);
@@ -334,7 +334,7 @@ static void undo(struct search *search, struct point point, uint64_t from)
 static void leave_by(struct search *search, const struct point *point,
 		     enum enx_source_kind kind)
 {
-	if (point->stacked || point->sum_count || !search->callers)
+	if (point->stacked || point->sum_count || !point->callers)
 		lose(search, point);
 	else
 		vec_push(search->sources, { point->at, point->reg, kind });
@@ -347,7 +347,8 @@ static void follow(struct search *search, struct point point,
 
 	if (mention->kind == ENX_MENTION_JUMP) {
 		undo(search, point, from);
-	} else if (mention->kind == ENX_MENTION_CALL && search->callers) {
+	} else if (mention->kind == ENX_MENTION_CALL && point.callers) {
+		point.callers -= point.callers != ENX_SLICE_ALL;
 		point.at = from;
 		if (point.stacked && point.reg == ENX_RSP)
 			point.offset = (int32_t)(point.offset - 8LL);
@@ -385,6 +386,9 @@ static void visit(struct search *search, struct point point)
 		follow(search, point, mention);
 		entered = true;
 	}
+	if (program->far_addresses &&
+	    enx_program_byte(program, point.at) & ENX_BYTE_START)
+		leave_by(search, &point, ENX_SOURCE_TAKEN);
 	/* Nothing leads to padding. Anything else has a way in that we missed.
 	 */
 	if (!entered && enx_insn_decode(image, point.at, &insn) &&
@@ -429,15 +433,15 @@ static void run(struct search *search, struct point start)
 	free(search->pending.items);
 }
 
-void enx_slice(struct enx_program *program, uint64_t at, int reg, bool callers,
-	       enx_sources *sources)
+void enx_slice(struct enx_program *program, uint64_t at, int reg,
+	       uint8_t callers, enx_sources *sources)
 {
 	int steps = 0;
 	struct search search = { .program = program,
 				 .sources = sources,
-				 .steps = &steps,
-				 .callers = callers };
+				 .steps = &steps };
 
 	sources->count = 0;
-	run(&search, (struct point){ .at = at, .reg = reg });
+	run(&search,
+	    (struct point){ .at = at, .reg = reg, .callers = callers });
 }

@@ -20,14 +20,17 @@ struct enx_source {
 	enum enx_source_kind kind;
 };
 
+#define ENX_SLICE_ALL UINT8_MAX
+
 typedef VEC(struct enx_source) enx_sources;
 
 /*
  * Replaces the content of `sources` with what `reg` can hold before the
- * instruction at `at`. With `callers` it goes on through the object's direct
- * calls; without, an argument is unknown. Needs the mentions complete.
+ * instruction at `at`. It goes on through `callers` levels of the object's
+ * direct calls; past those, an argument is unknown. Needs the mentions
+ * complete.
  */
-void enx_slice(struct enx_program *program, uint64_t at, int reg, bool callers,
-	       enx_sources *sources);
+void enx_slice(struct enx_program *program, uint64_t at, int reg,
+	       uint8_t callers, enx_sources *sources);
 
 #endif
