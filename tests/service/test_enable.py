@@ -43,6 +43,23 @@ def test_the_mode_follows_the_command_and_the_rest_is_kept(installed):
     assert environment(installed, unit)["ENX_JIT"] == "0"
 
 
+def test_calls_can_be_removed_by_option_or_by_setting(installed):
+    def narrowing():
+        found = environment(installed, unit)
+        return found["ENX_SYSCALLS"], found["ENX_ERRNO"]
+
+    unit = new_unit(installed)
+    enx(installed, "enable", "--syscalls", "-@Mount, -ptrace", "--errno", "eperm", unit)
+    enx(installed, "enable", unit)
+    assert narrowing() == ("-@mount,-ptrace", "EPERM")
+    assert "unknown call" in refusal(installed, "enable", "--syscalls", "-mnt", unit, status=2)
+    enx(installed, "enable", "--syscalls", "", "--errno", "kill", unit)
+    assert narrowing() == ("", "")
+    installed.write(settings(unit), "[enx]\r\nsyscalls = -@swap\r\nSysCalls= +swapon \r\n")
+    enx(installed, "enable", unit)
+    assert narrowing() == ("-@swap,+swapon", "")
+
+
 def test_systemd_accepts_what_is_written(installed):
     units = [new_unit(installed), new_unit(installed, "ExecStart=sleep 9", "[Unit]", EARLY)]
     for unit in units:

@@ -18,6 +18,7 @@ static const char usage[] =
 	"  jit        ENX_JIT=1 lets generated code and home-made stacks pass\n"
 	"  io-uring   it has set up io_uring, whose operations no check sees\n"
 	"  checks     ENX_CHECKS has dropped a check, or ENX_AUDIT only reports it\n"
+	"  table-lifted  a call outside its table has passed, for code that was not followed\n"
 	"\n"
 	"Exit status: 0 if full, 1 if not, 2 if there is no answer. A stopped unit\n"
 	"counts only if it is named.\n";
