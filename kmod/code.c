@@ -156,7 +156,7 @@ static bool holds_trusted_code(const struct enx_process *process, u64 address)
 		is_trusted(process, &code, &places));
 }
 
-enum enx_outcome enx_code_check(struct enx_call *call)
+int enx_code_is_trusted(const struct enx_call *call)
 {
 	const struct enx_process *process = call->process;
 	/* The instruction can lie across two mappings. */
@@ -165,12 +165,21 @@ enum enx_outcome enx_code_check(struct enx_call *call)
 
 	if (likely(is_hot(process, first) &&
 		   (offset_in_page(last) || is_hot(process, last))))
-		return ENX_PASS;
+		return 1;
 	if (!mmap_read_trylock(current->mm))
-		return enx_call_replay(call->regs);
+		return -EAGAIN;
 	trusted = holds_trusted_code(process, first) &&
 		  (offset_in_page(last) || holds_trusted_code(process, last));
 	mmap_read_unlock(current->mm);
+	return trusted;
+}
+
+enum enx_outcome enx_code_check(struct enx_call *call)
+{
+	int trusted = enx_code_is_trusted(call);
+
+	if (trusted < 0)
+		return enx_call_replay(call->regs);
 	return trusted ? ENX_PASS :
 			 enx_violation(call, ENX_STEP_ORIGIN, ENX_CHECK_ORIGIN,
 				       "untrusted-code");

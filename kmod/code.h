@@ -9,6 +9,8 @@
 
 /* Trusts the code that is mapped now. The caller holds the mmap lock. */
 int enx_code_enrol(struct enx_process *process);
+/* Of the call's instruction: 1, 0, or -EAGAIN if the mappings are locked. */
+int enx_code_is_trusted(const struct enx_call *call);
 enum enx_outcome enx_code_check(struct enx_call *call);
 /* What stands for the object at `address` among pins. Under the mmap lock. */
 u64 enx_code_pin(u64 address);

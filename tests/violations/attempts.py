@@ -20,6 +20,8 @@ def attempt(machine: Machine, case: Case, *, enx: bool = True, **env: str) -> At
     marker = machine.tmpdir() / "marker"
     if enx and machine.has_module:
         machine.analyse(PLUGIN)
+    if case.checks:
+        env["ENX_CHECKS"] = case.checks
     result = machine.run([VIOLATE, case.name, case.goal, marker, case.argument], enx=enx, env=env)
     return Attempt(result, machine.exists(marker))
 

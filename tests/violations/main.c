@@ -78,7 +78,7 @@ void *in_libc(const char *name)
 
 void *bare_syscall(void)
 {
-	return memmem(in_libc("getppid"), 16, "\x0f\x05\xc3", 3);
+	return memmem(in_libc("creat"), 32, "\x0f\x05", 2);
 }
 
 struct segment wrapper_segment(unsigned int flags)

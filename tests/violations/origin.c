@@ -19,9 +19,15 @@
 #define I386_MKDIR 39
 #define X32_BIT 0x40000000
 
+/* With the argument "jump", it leaves the call to genuine code. */
+static const char *payload(void)
+{
+	return argument_is("jump") ? injected_jump : injected_mkdir;
+}
+
 static void *fill(void *code)
 {
-	return memcpy(code, injected_mkdir, INJECTED_SIZE);
+	return memcpy(code, payload(), INJECTED_SIZE);
 }
 
 static void *filled_page(void)
@@ -35,7 +41,7 @@ static void *filled_page(void)
 static void run(const void *code)
 {
 	CHECK(code != MAP_FAILED);
-	((void (*)(const char *, mode_t))code)(marker, 0700);
+	((void (*)(const char *, mode_t, void *))code)(marker, 0700, mkdir);
 }
 
 static void run_page(void)
@@ -555,7 +561,7 @@ CASE(code_written_by_its_file)
 {
 	struct own_plugin own = new_own_plugin(scratch_name());
 
-	CHECK(pwrite(own.fd, injected_mkdir, INJECTED_SIZE, own.offset) ==
+	CHECK(pwrite(own.fd, payload(), INJECTED_SIZE, own.offset) ==
 	      INJECTED_SIZE);
 	run(own.code);
 }

@@ -56,7 +56,7 @@ uintptr_t *new_stack(void);
 /* Ends this process in the way that the child ends. */
 NORETURN void follow(pid_t child);
 void in_thread(deed *body);
-/* A "syscall; ret" in libc. */
+/* An instruction in libc that may issue creat, and is followed by a return. */
 void *bare_syscall(void);
 /* Runs `body` in a child. True if the child dies by SIGKILL. */
 bool is_killed(deed *body);

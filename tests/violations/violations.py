@@ -11,9 +11,12 @@ class Case:
     name: str
     goal: str = "wrapper"
     argument: str = ""
+    checks: str = ""
+    """ENX_CHECKS, where another check would come before the one that the case is for."""
 
     def __str__(self) -> str:
-        return "-".join(filter(None, [self.name, self.goal, self.argument.replace("/", "_")]))
+        words = [self.name, self.goal, self.argument.replace("/", "_"), self.checks]
+        return "-".join(filter(None, words))
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,6 @@ FRAMES = {
     **both_ways("pivot_to_end_of_mapping", "unreadable"),
     **both_ways("return_into_plugin_closed_unseen", "unknown-code"),
     Case("pivot_to_read_only_memory", "syscall"): Stop("nonce", "no-stack"),
-    Case("syscall_hidden_in_call", "syscall"): Stop("stack", "no-syscall"),
     **both_ways("wrong_callee", "wrong-callee"),
     **both_ways("return_after_syscall", "no-call"),
     **both_ways("no_frame_rule", "no-rule"),
@@ -79,7 +81,11 @@ FRAMES = {
     **both_ways("got_slot_to_own_function", "wrong-callee"),
     **both_ways("no_call_in_plugin_without_map", "no-call"),
     **both_ways("return_into_closed_plugin", "unknown-code"),
-    Case("hidden_syscall", "syscall"): Stop("stack", "no-syscall"),
+    **{
+        Case(name, "syscall", checks=checks): Stop(check, "no-syscall")
+        for name in ["hidden_syscall", "syscall_hidden_in_call"]
+        for checks, check in [("", "origin"), ("-origin", "stack")]
+    },
     Case("long_number", "syscall"): Stop("stack", "no-call"),
 }
 
@@ -143,7 +149,13 @@ WRITTEN = """
     proc_mem_by_link proc_mem_by_other_descriptor code_written_by_shared_mapping
     code_written_by_shared_mapping_made_writable code_supplied_by_userfaultfd entry_32_bit entry_x32
 """.split()
+REWRITTEN = {
+    "code_written_by_tracer": "another process writes the code, as a debugger does",
+    "code_written_by_its_file": "the process may write the file that it loaded",
+    "code_written_by_earlier_mapping": "the shared mapping is older than the code",
+}
 ORIGIN = {
+    **{Case(name): Stop("origin", "no-syscall", "mkdir") for name in REWRITTEN},
     **{Case(name): Stop("origin", syscall="mkdir") for name in UNTRUSTED},
     **{Case(name): Stop("origin", syscall="") for name in WRITTEN},
     Case("code_supplied_by_userfaultfd", argument="closed"): Stop("origin", syscall=""),
@@ -183,15 +195,17 @@ TAMPERING = {
     Case("io_uring_set_up"): Stop("stack", "no-call", "io_uring_setup"),
 }
 
+MISUSES = """
+    replayed guessed zero borrowed in_handler after_another_call further_down further_up
+    at_another_site
+""".split()
 NONCES = {
-    Case(f"nonce_{name}", argument=way): Stop(
-        "stack", "no-call", "mknod" if name == "for_another_call" else "creat"
-    )
+    case: Stop("stack", "no-call", call)
     for way in ["first", "second"]
-    for name in """
-        replayed guessed zero borrowed in_handler after_another_call for_another_call
-        further_down further_up at_another_site
-    """.split()
+    for case, call in [
+        *((Case(f"nonce_{name}", argument=way), "creat") for name in MISUSES),
+        (Case("nonce_for_another_call", argument=way, checks="-origin,-allowlist"), "mknod"),
+    ]
 }
 
 STOPPED = {**matrix(), **FRAMES, **ROOTS, **SIGNALS, **CONTEXTS, **ORIGIN, **TAMPERING, **NONCES}
@@ -210,9 +224,7 @@ OPEN = {
     Case("context_made_for_goal"): "makecontext makes a true root for any function",
     Case("signal_during_injected_code"): "a delivered signal may end a walk in generated code",
     Case("io_uring_already_set_up"): "io_uring's operations are not system calls",
-    Case("code_written_by_tracer"): "another process writes the code, as a debugger does",
-    Case("code_written_by_its_file"): "the process may write the file that it loaded",
-    Case("code_written_by_earlier_mapping"): "the shared mapping is older than the code",
+    **{Case(name, argument="jump"): why for name, why in REWRITTEN.items()},
     Case("nonce_taken_from_gate", argument="first"): "a second thread rewrites the gate's frame",
     Case("nonce_taken_from_gate", argument="second"): "a second thread rewrites the gate's frame",
 }
