@@ -113,6 +113,15 @@ void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip)
 		  offset, name, offset);
 }
 
+void enx_describe_program(struct enx_finding *finding, const char *path)
+{
+	int length = scnprintf(finding->tail, sizeof(finding->tail),
+			       "reason=unlisted-program program=");
+
+	escape(finding->tail + length, sizeof(finding->tail) - length, path,
+	       " ,=");
+}
+
 bool enx_describe_walk(struct enx_finding *finding, u64 text, u64 size)
 {
 	char *tail = finding->tail;
@@ -147,11 +156,14 @@ static const char *name_call(char *buffer, size_t size,
 int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,
 		      const struct enx_finding *finding, pid_t pid)
 {
-	static const char *const checks[] = { [ENX_CHECK_STACK] = "stack",
-					      [ENX_CHECK_ORIGIN] = "origin",
-					      [ENX_CHECK_NONCE] = "nonce",
-					      [ENX_CHECK_ALLOWLIST] =
-						      "allowlist" };
+	static const char *const checks[] = {
+		[ENX_CHECK_STACK] = "stack",
+		[ENX_CHECK_ORIGIN] = "origin",
+		[ENX_CHECK_NONCE] = "nonce",
+		[ENX_CHECK_ALLOWLIST] = "allowlist",
+		[ENX_CHECK_CALLTYPE] = "calltype",
+		[ENX_CHECK_ARGS] = "args"
+	};
 	const struct enx_image *image = &call->process->image;
 	char number[16];
 	/* Long names push the last frames out, but never the newline. */

@@ -12,12 +12,14 @@ struct enx_finding {
 	u32 check, number;
 	bool fatal;
 	bool fails; /* the call gets an error, and the process lives */
+	bool spared; /* it only reports, whatever its check does */
 	char tail[ENX_REPORT_SIZE]; /* from "reason=" on */
 };
 
 /* Fills in the names and the family. */
 int enx_describe_image(struct enx_image *image);
-/* These two fill in the tail. */
+/* These fill in the tail. */
+void enx_describe_program(struct enx_finding *finding, const char *path);
 void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip);
 bool enx_describe_walk(struct enx_finding *finding, u64 text, u64 size);
 /* Gives the line's length, with its newline. */

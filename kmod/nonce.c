@@ -6,7 +6,7 @@
 #include <linux/prctl.h>
 #include <linux/random.h>
 
-#include <enx/guarded.h>
+#include <enx/arguments.h>
 
 #include "counters.h"
 #include "shield.h"
@@ -20,6 +20,7 @@
 	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery))
 
 static DECLARE_BITMAP(guarded, NUMBERS) __ro_after_init;
+static const char *kinds[NUMBERS] __ro_after_init;
 /*
  * Where an answer is put together. Too big for the kernel's stack. kmemleak
  * does not look in a module's __ro_after_init data, so the pointer is not
@@ -29,9 +30,11 @@ static struct enx_answer __percpu *drafts __read_mostly;
 
 int __init enx_nonce_start(void)
 {
-	for (u32 number = 0; number < NUMBERS; number++)
+	for (u32 number = 0; number < NUMBERS; number++) {
 		if (enx_guarded_name(number))
 			__set_bit(number, guarded);
+		kinds[number] = enx_call_kinds(number);
+	}
 	drafts = __alloc_percpu(ANSWER_SIZE, __alignof__(*drafts));
 	return drafts ? 0 : -ENOMEM;
 }
@@ -50,7 +53,18 @@ bool enx_nonce_guards(const struct enx_call *call)
 	       test_bit(array_index_nospec(call->number, NUMBERS), guarded);
 }
 
-enum enx_outcome enx_nonce_authorise(struct enx_call *call, u32 number)
+static u32 digest_arguments(const struct enx_call *call)
+{
+	const struct pt_regs *regs = call->regs;
+	const u64 values[] = { regs->di,  regs->si, regs->dx,
+			       regs->r10, regs->r8, regs->r9 };
+
+	return enx_arguments_digest(
+		kinds[array_index_nospec(call->number % NUMBERS, NUMBERS)],
+		values);
+}
+
+enum enx_outcome enx_nonce_authorise(struct enx_call *call)
 {
 	struct enx_thread *thread = call->thread;
 	struct pt_regs *regs = call->regs;
@@ -60,7 +74,8 @@ enum enx_outcome enx_nonce_authorise(struct enx_call *call, u32 number)
 		return enx_call_replay(regs);
 	thread->nonce = (struct enx_nonce){
 		.way = ENX_BY_WRAPPER,
-		.number = number,
+		.number = regs->dx,
+		.arguments = upper_32_bits(regs->dx),
 		.value = get_random_u64() & ~(u64)ENX_VERDICT_MASK,
 		.sp = regs->sp,
 	};
@@ -88,6 +103,9 @@ static bool is_valid(const struct enx_call *call, u64 word)
 
 	if (call->way == ENX_NO_NONCE || call->number != nonce->number ||
 	    (word & ~(u64)ENX_VERDICT_MASK) != nonce->value)
+		return false;
+	if (call->setup->checks & ENX_CHECK_ARGS &&
+	    digest_arguments(call) != nonce->arguments)
 		return false;
 	if (call->way == ENX_SENT_BACK)
 		return regs->ip == nonce->ip && regs->sp == nonce->sp;
@@ -130,6 +148,9 @@ static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 		.number = call->number,
 		.nonce = get_random_u32() & ~ENX_VERDICT_MASK ?:
 				 ENX_VERDICT_MASK + 1,
+		.report_size = READ_ONCE(call->process->facts.sandboxed) ?
+				       ENX_ANSWER_SANDBOXED :
+				       0,
 		.delivery_count = count,
 	};
 	if (test_thread_flag(TIF_FORCED_TF))
@@ -139,6 +160,7 @@ static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 
 	thread->nonce = (struct enx_nonce){ .way = ENX_SENT_BACK,
 					    .number = call->number,
+					    .arguments = digest_arguments(call),
 					    .value = answer->nonce,
 					    .ip = regs->ip,
 					    .sp = regs->sp,

@@ -10,7 +10,7 @@ void enx_nonce_stop(void);
 
 bool enx_nonce_guards(const struct enx_call *call);
 /* ENX_OP_AUTHORISE. */
-enum enx_outcome enx_nonce_authorise(struct enx_call *call, u32 number);
+enum enx_outcome enx_nonce_authorise(struct enx_call *call);
 enum enx_outcome enx_nonce_check(struct enx_call *call);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "check.h"
 #include "echo.h"
+#include "programs.h"
 #include "request.h"
 #include "shield.h"
 #include "signals.h"
@@ -79,6 +80,10 @@ static void on_exit(void *unused, struct task_struct *task)
 static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *binary)
 {
+	struct enx_thread *thread = enx_thread_current();
+
+	if (thread)
+		enx_programs_check(thread, binary->filename);
 	leave();
 }
 

@@ -7,6 +7,7 @@
 #include "describe.h"
 #include "nonce.h"
 #include "policy.h"
+#include "programs.h"
 #include "veto.h"
 #include "violation.h"
 
@@ -119,7 +120,7 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 		break;
 	case ENX_OP_AUTHORISE:
 		if (regs->ip == call->setup->authorise_site)
-			return enx_nonce_authorise(call, regs->dx);
+			return enx_nonce_authorise(call);
 		break;
 	case ENX_OP_UPDATE:
 		if (regs->ip == call->setup->update_site) {
@@ -137,6 +138,11 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 						regs->r10);
 		if (result == -EAGAIN)
 			return enx_call_replay(regs);
+		break;
+	case ENX_OP_PROGRAMS:
+		if (thread->updating)
+			result = enx_programs_set(call->process, regs->dx,
+						  regs->r10, regs->r8);
 		break;
 	case ENX_OP_COMMIT:
 		if (thread->updating)

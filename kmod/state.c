@@ -5,6 +5,7 @@
 
 #include "counters.h"
 #include "pins.h"
+#include "programs.h"
 
 DEFINE_HASHTABLE(enx_threads, ENX_THREAD_BITS);
 /* Covers changes to the table. Never taken in an interrupt. */
@@ -27,6 +28,7 @@ static struct enx_process *process_new(const struct enx_process *parent)
 		enx_ledger_share(&process->trusted, &parent->trusted);
 		enx_ledger_share(&process->sealed, &parent->sealed);
 		RCU_INIT_POINTER(process->pins, enx_pins_get(&parent->pins));
+		process->programs = enx_programs_get(parent);
 	}
 	enx_count(enrolled, 1);
 	return process;
@@ -39,6 +41,7 @@ static void process_put(struct enx_process *process)
 	enx_ledger_release(&process->trusted);
 	enx_ledger_release(&process->sealed);
 	enx_pins_replace(&process->pins, NULL);
+	enx_programs_put(process->programs);
 	kfree_rcu(process, rcu);
 	enx_count(enrolled, -1);
 	/* Unloading waits for the probe that we are in to return. */

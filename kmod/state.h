@@ -59,6 +59,7 @@ struct enx_process {
 	struct enx_ledger trusted, sealed;
 	struct enx_pins __rcu
 		*pins; /* holds a reference; NULL if it has none */
+	struct enx_programs *programs; /* likewise; never replaced */
 	unsigned long echo_deadline; /* in jiffies, or 0 if none is echoing */
 	atomic_long_t tallies[ENX_TALLY_COUNT]; /* of threads that have ended */
 	refcount_t threads;
@@ -74,6 +75,7 @@ enum enx_way {
 struct enx_nonce {
 	enum enx_way way;
 	u32 number;
+	u32 arguments; /* their digest */
 	u64 value;
 	u64 ip, sp; /* of the call that drew it */
 	u64 answer; /* if sent back */

@@ -28,8 +28,8 @@ static enum enx_outcome report(struct enx_call *call,
 	if (!(call->setup->checks & finding->check) ||
 	    call->pardoned & finding->step)
 		return ENX_PASS;
-	finding->fatal =
-		!(call->setup->audit & finding->check) && !finding->fails;
+	finding->fatal = !(call->setup->audit & finding->check) &&
+			 !finding->fails && !finding->spared;
 	error = is_to_echo(call, finding) ?
 			enx_echo_reserve(call, finding->fatal) :
 			-EALREADY;
@@ -73,13 +73,20 @@ enum enx_outcome enx_violation_of_removal(struct enx_call *call, int error)
 }
 
 enum enx_outcome enx_violation_of_walk(struct enx_call *call, u32 number,
-				       u64 text, u64 size)
+				       u64 text, u32 report_size)
 {
-	struct enx_finding finding = { .step = ENX_STEP_GUARD,
-				       .check = ENX_CHECK_STACK,
-				       .number = number };
+	u8 check = report_size >> 16;
+	struct enx_finding finding = {
+		.step = ENX_STEP_GUARD,
+		.check =
+			check == ENX_CHECK_CALLTYPE || check == ENX_CHECK_ARGS ?
+				check :
+				ENX_CHECK_STACK,
+		.number = number,
+		.spared = report_size & ENX_REPORT_ONLY
+	};
 
-	if (!enx_describe_walk(&finding, text, size))
+	if (!enx_describe_walk(&finding, text, (u16)report_size))
 		enx_describe_site(&finding, "unreported", call->regs->ip);
 	return report(call, &finding);
 }

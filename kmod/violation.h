@@ -15,7 +15,7 @@ enum enx_outcome enx_violation(struct enx_call *call, enum enx_step step,
 enum enx_outcome enx_violation_of_removal(struct enx_call *call, int error);
 /* The same for a failed walk, which the library describes at `text`. */
 enum enx_outcome enx_violation_of_walk(struct enx_call *call, u32 number,
-				       u64 text, u64 size);
+				       u64 text, u32 report_size);
 enum enx_outcome enx_violation_kill(struct pt_regs *regs);
 
 #endif

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "edge.h"
 
+#include "linker.h"
+
 /* Tail jumps from one object into another, in a row, that are followed. */
 #define MAX_HOPS 6
 /* Names that one search may look up, which bounds it on a cyclic graph. */
@@ -11,6 +13,7 @@ struct search {
 	struct enx_callee callee;
 	uint32_t lookups;
 	bool deeper; /* a longer chain of jumps is still untried */
+	bool open; /* some chain ends in an indirect jump */
 };
 
 static bool name_reaches(struct search *search, const struct enx_object *user,
@@ -30,9 +33,11 @@ static bool function_reaches(struct search *search,
 	const uint32_t *imports = enx_map_table(map, ENX_TABLE_TAILS);
 	struct enx_callee callee = search->callee;
 
+	search->open |= function ? function->flags & ENX_FUNCTION_OPEN :
+				   index == ENX_MAP_ANY;
 	if (!function)
-		return index == ENX_MAP_ANY;
-	if (function->flags & ENX_FUNCTION_OPEN)
+		return false;
+	if (function->flags & ENX_FUNCTION_WILD)
 		return true;
 	if (callee.object == object &&
 	    (callee.id == index || enx_map_has_local(map, function, callee.id)))
@@ -104,24 +109,111 @@ static bool name_reaches(struct search *search, const struct enx_object *user,
 	return !defined && space->late_mapless;
 }
 
-bool enx_edge_search(const struct enx_space *space,
-		     const struct enx_object *caller,
-		     const struct enx_site *site, struct enx_callee callee)
+/* Short chains first: they are the usual ones, and use least stack. */
+static bool jumps_reach(struct search *search, const struct enx_object *caller,
+			bool import, uint32_t target)
 {
-	struct search search;
-	bool import = site->kind == ENX_SITE_IMPORT;
-
-	if (!import && site->kind != ENX_SITE_DIRECT)
-		return false;
-
-	/* Short chains first: they are the usual ones, and use least stack. */
-	search = (struct search){ space, callee, 0, true };
-	for (int hops = 0; hops <= MAX_HOPS && search.deeper; hops++) {
-		search.deeper = false;
-		if (import ? name_reaches(&search, caller, site->callee, hops) :
-			     function_reaches(&search, caller, site->callee,
-					      hops))
+	search->deeper = true;
+	for (int hops = 0; hops <= MAX_HOPS && search->deeper; hops++) {
+		search->deeper = false;
+		if (import ? name_reaches(search, caller, target, hops) :
+			     function_reaches(search, caller, target, hops))
 			return true;
 	}
 	return false;
+}
+
+static struct enx_callee past_relay(const struct enx_space *space,
+				    struct enx_callee callee)
+{
+	if (callee.object && callee.object->flags & ENX_OBJECT_SELF)
+		for (int i = 0; i < ENX_MAX_RELAYS && space->relays[i].name;
+		     i++)
+			if (space->relays[i].function == callee.id)
+				return (struct enx_callee){
+					NULL, space->relays[i].name
+				};
+	return callee;
+}
+
+static bool is_taken(const struct enx_space *space, struct enx_callee callee)
+{
+	if (callee.object)
+		return enx_callee_is_taken(callee);
+	return !space->call_type ||
+	       space->call_type(callee.id) == ENX_INDIRECTLY_CALLABLE;
+}
+
+/* These are no function of the program's, or are on the way to one. */
+static bool is_exempt(const struct enx_object *caller, struct enx_callee callee)
+{
+	const struct enx_function *function;
+
+	if (caller->flags & ENX_OBJECT_SELF || !callee.object)
+		return caller->flags & ENX_OBJECT_SELF;
+	if (is_mapless(callee.object) || callee.object->flags & ENX_OBJECT_SELF)
+		return true;
+	function = enx_map_function(&callee.object->map, callee.id);
+	return function &&
+	       function->flags & (ENX_FUNCTION_PLT | ENX_FUNCTION_BINDER);
+}
+
+static bool stands_for(const struct enx_space *space, struct enx_callee callee,
+		       uint32_t name)
+{
+	struct search search = { .space = space, .callee = callee };
+	const struct enx_export *export;
+	uint32_t probe = 0;
+
+	if (!callee.object)
+		return callee.id == name;
+	while ((export =
+			enx_map_next_export(&callee.object->map, name, &probe)))
+		if (function_reaches(&search, callee.object, export->function,
+				     0))
+			return true;
+	return false;
+}
+
+/* For a callee that no pointer can lead to. */
+static __attribute__((noinline)) enum enx_fault
+blame(const struct enx_space *space, struct enx_callee callee)
+{
+	enum enx_fault fault = ENX_FAULT_NOT_TAKEN;
+
+	for (uint32_t i = 0; i < space->sensitive_count; i++) {
+		if (!stands_for(space, callee, space->sensitive[i]))
+			continue;
+		if (space->call_type(space->sensitive[i]) != ENX_NOT_CALLABLE)
+			return ENX_FAULT_DIRECT_ONLY;
+		fault = ENX_FAULT_NOT_CALLABLE;
+	}
+	return fault;
+}
+
+enum enx_fault enx_edge_judge(const struct enx_walk *walk,
+			      const struct enx_object *caller,
+			      const struct enx_site *site,
+			      struct enx_callee callee, bool by_profile)
+{
+	const struct enx_space *space = walk->space;
+	struct search search = { .space = space,
+				 .callee = past_relay(space, callee),
+				 .open = site->kind == ENX_SITE_INDIRECT };
+
+	if (site->kind <= ENX_SITE_IMPORT &&
+	    jumps_reach(&search, caller, site->kind == ENX_SITE_IMPORT,
+			site->callee))
+		return ENX_FAULT_NONE;
+	if (!search.open)
+		return ENX_FAULT_WRONG_CALLEE;
+	if (is_exempt(caller, search.callee))
+		return ENX_FAULT_NONE;
+	if (!is_taken(space, search.callee) && !space->initial_mapless &&
+	    !space->late_mapless && !space->is_blind(walk))
+		return blame(space, search.callee);
+	return by_profile && space->is_learned &&
+			       !space->is_learned(caller, site, search.callee) ?
+		       ENX_FAULT_UNLEARNED :
+		       ENX_FAULT_NONE;
 }

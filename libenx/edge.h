@@ -3,17 +3,23 @@
 #ifndef LIBENX_EDGE_H
 #define LIBENX_EDGE_H
 
-#include "space.h"
+#include "walk.h"
 
-/* A function of an object, or with no object a wrapper, known by its name. */
-struct enx_callee {
-	const struct enx_object *object;
-	uint32_t id; /* a function's index or enx_map_name() */
-};
+/* Why the call cannot have led there, if it cannot. */
+enum enx_fault enx_edge_judge(const struct enx_walk *walk,
+			      const struct enx_object *caller,
+			      const struct enx_site *site,
+			      struct enx_callee callee, bool by_profile);
 
-bool enx_edge_search(const struct enx_space *space,
-		     const struct enx_object *caller,
-		     const struct enx_site *site, struct enx_callee callee);
+/* For a callee that has an object. */
+static inline bool enx_callee_is_taken(struct enx_callee callee)
+{
+	const struct enx_object *object = callee.object;
+
+	return !object->taken ||
+	       (callee.id < enx_map_count(&object->map, ENX_TABLE_FUNCTIONS) &&
+		object->taken[callee.id / 64] >> callee.id % 64 & 1);
+}
 
 static inline bool enx_callee_is_named(struct enx_callee callee, uint32_t name)
 {
@@ -31,19 +37,29 @@ static inline bool enx_callee_is_named(struct enx_callee callee, uint32_t name)
 	return false;
 }
 
-static inline bool enx_edge_exists(const struct enx_space *space,
+/* Whether the callee is the call's very target, with no jump in between. */
+static inline bool enx_edge_is_exact(const struct enx_object *caller,
+				     const struct enx_site *site,
+				     struct enx_callee callee)
+{
+	if (site->kind == ENX_SITE_DIRECT)
+		return site->callee == callee.id && callee.object == caller;
+	return site->kind == ENX_SITE_IMPORT &&
+	       enx_callee_is_named(callee, site->callee);
+}
+
+static inline bool enx_edge_exists(const struct enx_walk *walk,
 				   const struct enx_object *caller,
 				   const struct enx_site *site,
 				   struct enx_callee callee)
 {
-	if (site->kind == ENX_SITE_DIRECT && site->callee == callee.id &&
-	    callee.object == caller)
+	if (enx_edge_is_exact(caller, site, callee))
 		return true;
-	if (site->kind == ENX_SITE_IMPORT &&
-	    enx_callee_is_named(callee, site->callee))
+	if (site->kind == ENX_SITE_INDIRECT && callee.object &&
+	    callee.object->taken && enx_callee_is_taken(callee) &&
+	    !walk->space->is_learned)
 		return true;
-	return site->kind == ENX_SITE_INDIRECT ||
-	       enx_edge_search(space, caller, site, callee);
+	return !enx_edge_judge(walk, caller, site, callee, true);
 }
 
 #endif

@@ -119,6 +119,21 @@ static void list_build(struct enx_walk *walk, uint64_t ip)
 		add_build(listing, ip, SHORT_ID);
 }
 
+static void add_detail(struct enx_text *text, const struct enx_walk *failed)
+{
+	size_t size = text->size;
+
+	if (failed->fault == ENX_FAULT_WRONG_ARGUMENT) {
+		enx_text_add(text, " argument=");
+		enx_text_number(text, failed->argument, 10);
+	} else if (failed->fault == ENX_FAULT_UNLISTED_PROGRAM) {
+		enx_text_add(text, " program=");
+		text->size -= enx_text_room(text) / 2;
+		enx_text_escape(text, failed->program, " ,=");
+		text->size = size;
+	}
+}
+
 void enx_finding_describe(const struct enx_walk *failed, struct enx_text *text)
 {
 	struct listing listing = { .walk = *failed,
@@ -128,6 +143,7 @@ void enx_finding_describe(const struct enx_walk *failed, struct enx_text *text)
 
 	enx_text_add(text, "reason=");
 	enx_text_add(text, enx_site_reason(failed->fault));
+	add_detail(text, failed);
 	enx_text_add(text, " frame=");
 	add_frame(text, failed->last_ip);
 	if (failed->below_ip) {

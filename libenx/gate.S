@@ -94,6 +94,7 @@ label enx_gate_authorised
 	mov	%rax, %r11
 	arguments load, ENX_FRAME_REGS
 	call	*%r11
+label enx_gate_called
 	movq	$0, ENX_FRAME_NONCE(%rsp)
 	add	$ENX_FRAME_SIZE, %rsp
 	.cfi_remember_state

@@ -22,7 +22,7 @@ struct enx_route {
 
 /*
  * Runs before any authorisation. Gives a target to jump to, or none and the
- * system call to authorise.
+ * system call to authorise, with its arguments' digest in the upper half.
  */
 struct enx_route enx_gate_choose(uint64_t *regs, uint32_t index);
 
@@ -31,14 +31,14 @@ struct enx_route enx_gate_choose(uint64_t *regs, uint32_t index);
  * verdict, or a negative one if the call has to take the second way.
  */
 struct enx_route enx_gate_validate(uint64_t *regs, uint32_t index,
-				   uint64_t number, uint64_t root,
+				   uint32_t number, uint64_t root,
 				   uint64_t stack_end);
 
 /* The second way. Gives the rax with which to make the call again. */
 uint64_t enx_gate_answer(uint64_t *regs, struct enx_answer *answer);
 
 extern const char enx_gate_sent_back[], enx_gate_touch[], enx_gate_end[];
-extern const char enx_gate_authorised[];
+extern const char enx_gate_authorised[], enx_gate_called[];
 #endif
 
 #endif

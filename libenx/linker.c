@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* A part has a bit for each of its nodes, and then for each of its imports. */
+/*
+ * A part has a bit for each of its nodes, and then for each of its imports,
+ * that can be reached. A second plane has those that a pointer can lead to.
+ */
 #include "linker.h"
 
 #include <enx/store.h>
@@ -8,6 +11,14 @@ static uint32_t node_count(const struct enx_map *map)
 {
 	return enx_map_count(map, ENX_TABLE_NODES) -
 	       !!enx_map_count(map, ENX_TABLE_NODES);
+}
+
+/* The bits in one, and so where the second begins. */
+static uint32_t plane(const struct enx_map *map)
+{
+	return ((node_count(map) + enx_map_count(map, ENX_TABLE_IMPORTS)) |
+		63) +
+	       1;
 }
 
 static bool has_bit(const struct enx_link *link, const struct enx_part *part,
@@ -28,8 +39,13 @@ static bool set_bit(struct enx_link *link, const struct enx_part *part,
 
 uint32_t enx_link_words(const struct enx_map *map)
 {
-	return (node_count(map) + enx_map_count(map, ENX_TABLE_IMPORTS)) / 64 +
-	       1;
+	return 2 * plane(map) / 64;
+}
+
+const uint64_t *enx_link_taken(const struct enx_link *link, uint32_t part)
+{
+	return link->reach->bits + link->parts[part].first +
+	       plane(&link->parts[part].map) / 64;
 }
 
 int enx_link_find(const struct enx_link *link, const struct enx_map *map)
@@ -131,18 +147,24 @@ static const uint32_t *edges_of(const struct enx_map *map, uint32_t node,
 }
 
 static void reach(struct enx_round *round, uint32_t index, uint32_t node,
-		  uint32_t cause)
+		  bool taken, uint32_t cause)
 {
 	const struct enx_part *part = &round->link->parts[index];
 
-	if (node < node_count(&part->map) && set_bit(round->link, part, node))
+	if (node >= node_count(&part->map))
+		return;
+	if (set_bit(round->link, part, node))
 		round->steps[round->count++] =
 			(struct enx_step){ index, node, cause };
+	if (taken && set_bit(round->link, part, plane(&part->map) + node))
+		round->steps[round->count++] =
+			(struct enx_step){ index, node | ENX_STEP_TAKEN,
+					   cause };
 }
 
 /* Any definition of a name may be the one that the loader chose. */
 static void reach_name(struct enx_round *round, uint32_t first, uint32_t name,
-		       uint32_t cause)
+		       bool taken, uint32_t cause)
 {
 	for (uint32_t i = first; i < round->link->part_count; i++) {
 		const struct enx_export *export;
@@ -150,31 +172,91 @@ static void reach_name(struct enx_round *round, uint32_t first, uint32_t name,
 
 		while ((export = enx_map_next_export(&round->link->parts[i].map,
 						     name, &probe)))
-			reach(round, i, export->function, cause);
+			reach(round, i, export->function, taken, cause);
 	}
+}
+
+static void reach_import(struct enx_round *round, uint32_t index,
+			 uint32_t import, bool taken, uint32_t cause)
+{
+	const struct enx_part *part = &round->link->parts[index];
+	const uint32_t *imports = enx_map_table(&part->map, ENX_TABLE_IMPORTS);
+	uint32_t bit = node_count(&part->map) + import;
+
+	if (import >= enx_map_count(&part->map, ENX_TABLE_IMPORTS))
+		return;
+	if (set_bit(round->link, part, bit) +
+	    (taken && set_bit(round->link, part, plane(&part->map) + bit)))
+		reach_name(round, 0, imports[import], taken, cause);
+}
+
+/* Gives the count of imports if there is no such. */
+static uint32_t find_import(const struct enx_map *map, uint32_t name)
+{
+	const uint32_t *imports = enx_map_table(map, ENX_TABLE_IMPORTS);
+	uint32_t count = enx_map_count(map, ENX_TABLE_IMPORTS), low = 0,
+		 high = count;
+
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+
+		if (imports[middle] < name)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < count && imports[low] == name ? low : count;
+}
+
+static void follow_edges(struct enx_round *round, uint32_t part, uint32_t node,
+			 bool all_taken, uint32_t cause)
+{
+	uint32_t count;
+	const uint32_t *edges =
+		edges_of(&round->link->parts[part].map, node, &count);
+
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t kind = edges[i] & ENX_EDGE_KIND,
+			 to = edges[i] & ENX_EDGE_INDEX;
+		bool taken = all_taken || edges[i] & ENX_EDGE_TAKES;
+
+		if (kind == ENX_EDGE_NODE)
+			reach(round, part, to, taken, cause);
+		else if (kind == ENX_EDGE_NUMBER)
+			enx_calls_add(&round->link->reach->calls, to);
+		else
+			reach_import(round, part, to, taken, cause);
+	}
+}
+
+/* A pointer to a function also leads to all that the function jumps to. */
+static void follow_tails(struct enx_round *round, struct enx_step step)
+{
+	const struct enx_map *map = &round->link->parts[step.part].map;
+	uint32_t node = step.node & ~ENX_STEP_TAKEN;
+	const struct enx_function *function = enx_map_function(map, node);
+	const uint32_t *tails = enx_map_table(map, ENX_TABLE_TAILS);
+
+	if (!function)
+		return;
+	if (function->flags & ENX_FUNCTION_WILD)
+		follow_edges(round, step.part, node, true, step.cause);
+	tails += function->first;
+	for (uint32_t i = 0; i < function->locals; i++)
+		reach(round, step.part, *tails++, true, step.cause);
+	for (uint32_t i = 0; i < function->imports; i++)
+		reach_import(round, step.part, find_import(map, *tails++), true,
+			     step.cause);
 }
 
 static void follow(struct enx_round *round, uint32_t index)
 {
 	struct enx_step step = round->steps[index];
-	struct enx_link *link = round->link;
-	const struct enx_part *part = &link->parts[step.part];
-	const uint32_t *imports = enx_map_table(&part->map, ENX_TABLE_IMPORTS);
-	uint32_t count;
-	const uint32_t *edges = edges_of(&part->map, step.node, &count);
 
-	for (uint32_t i = 0; i < count; i++) {
-		uint32_t kind = edges[i] & ENX_EDGE_KIND,
-			 to = edges[i] & ENX_EDGE_INDEX;
-
-		if (kind == ENX_EDGE_NODE)
-			reach(round, step.part, to, index);
-		else if (kind == ENX_EDGE_NUMBER)
-			enx_calls_add(&link->reach->calls, to);
-		else if (to < enx_map_count(&part->map, ENX_TABLE_IMPORTS) &&
-			 set_bit(link, part, node_count(&part->map) + to))
-			reach_name(round, 0, imports[to], index);
-	}
+	if (step.node & ENX_STEP_TAKEN)
+		follow_tails(round, step);
+	else
+		follow_edges(round, step.part, step.node, false, index);
 }
 
 /* An import that is not yet bound may find its definition in a new part. */
@@ -183,10 +265,15 @@ static void bind_again(struct enx_round *round, const struct enx_part *part)
 	const uint32_t *imports = enx_map_table(&part->map, ENX_TABLE_IMPORTS);
 
 	for (uint32_t i = 0; i < enx_map_count(&part->map, ENX_TABLE_IMPORTS);
-	     i++)
-		if (has_bit(round->link, part, node_count(&part->map) + i))
+	     i++) {
+		uint32_t bit = node_count(&part->map) + i;
+
+		if (has_bit(round->link, part, bit))
 			reach_name(round, round->link->linked, imports[i],
+				   has_bit(round->link, part,
+					   plane(&part->map) + bit),
 				   ENX_MAP_NONE);
+	}
 }
 
 /* Adds what any part passes to `name`. False if there may be more. */
@@ -251,7 +338,7 @@ void enx_link_run(struct enx_round *round)
 	for (uint32_t i = 0; i < link->part_count; i++) {
 		if (i >= link->linked)
 			reach(round, i, node_count(&link->parts[i].map) - 1,
-			      ENX_MAP_NONE);
+			      false, ENX_MAP_NONE);
 		else if (link->linked < link->part_count)
 			bind_again(round, &link->parts[i]);
 	}
@@ -264,7 +351,7 @@ void enx_link_run(struct enx_round *round)
 
 void enx_link_enter(struct enx_round *round, uint32_t part, uint32_t function)
 {
-	reach(round, part, function, ENX_MAP_NONE);
+	reach(round, part, function, true, ENX_MAP_NONE);
 }
 
 /* Whoever has a pointer to one of these can make any call with it. */
@@ -286,7 +373,7 @@ static bool is_unbounded(const struct enx_link *link, uint32_t name)
 void enx_link_look_up(struct enx_round *round, uint32_t name)
 {
 	round->link->reach->unbounded |= is_unbounded(round->link, name);
-	reach_name(round, 0, name, ENX_MAP_NONE);
+	reach_name(round, 0, name, true, ENX_MAP_NONE);
 }
 
 bool enx_link_has_function(const struct enx_link *link, uint32_t part,
@@ -305,7 +392,8 @@ bool enx_link_lacks(const struct enx_link *link, uint32_t name)
 
 		while ((export = enx_map_next_export(map, name, &probe)))
 			if (export->function < node_count(map) &&
-			    !enx_link_has_function(link, i, export->function))
+			    !has_bit(link, &link->parts[i],
+				     plane(map) + export->function))
 				return true;
 	}
 	return !link->reach->unbounded && is_unbounded(link, name);
@@ -314,13 +402,31 @@ bool enx_link_lacks(const struct enx_link *link, uint32_t name)
 bool enx_link_imports(const struct enx_link *link, uint32_t part, uint32_t name)
 {
 	const struct enx_map *map = &link->parts[part].map;
-	const uint32_t *imports = enx_map_table(map, ENX_TABLE_IMPORTS);
+	uint32_t import = find_import(map, name);
 
-	for (uint32_t i = 0; i < enx_map_count(map, ENX_TABLE_IMPORTS); i++)
-		if (imports[i] == name)
-			return has_bit(link, &link->parts[part],
-				       node_count(map) + i);
-	return false;
+	return import < enx_map_count(map, ENX_TABLE_IMPORTS) &&
+	       has_bit(link, &link->parts[part], node_count(map) + import);
+}
+
+enum enx_call_type enx_link_call_type(const struct enx_link *link,
+				      uint32_t name)
+{
+	enum enx_call_type type = ENX_NOT_CALLABLE;
+
+	for (uint32_t i = 0; i < link->linked; i++) {
+		const struct enx_map *map = &link->parts[i].map;
+		const struct enx_export *export;
+		uint32_t probe = 0;
+
+		while ((export = enx_map_next_export(map, name, &probe)))
+			if (export->function < node_count(map) &&
+			    has_bit(link, &link->parts[i],
+				    plane(map) + export->function))
+				return ENX_INDIRECTLY_CALLABLE;
+		if (enx_link_imports(link, i, name))
+			type = ENX_DIRECTLY_CALLABLE;
+	}
+	return type;
 }
 
 uint32_t enx_link_cause(const struct enx_round *round, uint32_t number)
@@ -329,8 +435,9 @@ uint32_t enx_link_cause(const struct enx_round *round, uint32_t number)
 		struct enx_step step = round->steps[i];
 		struct enx_calls numbers = { 0 };
 		uint32_t count;
-		const uint32_t *edges = edges_of(
-			&round->link->parts[step.part].map, step.node, &count);
+		const uint32_t *edges =
+			edges_of(&round->link->parts[step.part].map,
+				 step.node & ~ENX_STEP_TAKEN, &count);
 
 		while (count--)
 			if (edges[count] == (ENX_EDGE_NUMBER | number))

@@ -15,6 +15,9 @@ struct enx_part {
 	uint32_t first; /* of its words in `bits` */
 };
 
+/* In a step's node: a pointer can lead there. */
+#define ENX_STEP_TAKEN 0x80000000U
+
 /* A node that has been reached, and the step that led to it. */
 struct enx_step {
 	uint32_t part, node;
@@ -74,6 +77,18 @@ void enx_link_enter(struct enx_round *round, uint32_t part, uint32_t function);
 void enx_link_look_up(struct enx_round *round, uint32_t name);
 /* Follows them, and the new parts' own. */
 void enx_link_run(struct enx_round *round);
+
+/* A bit for each function of the part: whether a pointer can lead there. */
+const uint64_t *enx_link_taken(const struct enx_link *link, uint32_t part);
+
+enum enx_call_type {
+	ENX_NOT_CALLABLE,
+	ENX_DIRECTLY_CALLABLE,
+	ENX_INDIRECTLY_CALLABLE
+};
+
+enum enx_call_type enx_link_call_type(const struct enx_link *link,
+				      uint32_t name);
 
 /* Whether enx_link_look_up() would add anything. */
 bool enx_link_lacks(const struct enx_link *link, uint32_t name);

@@ -133,3 +133,17 @@ const struct enx_object *enx_loaded_identify(uint64_t address,
 	scratch->flags = ENX_OBJECT_LATE;
 	return listed && enx_loaded_same(listed, scratch) ? listed : scratch;
 }
+
+bool enx_loaded_is_ahead(void)
+{
+	struct enx_loaded_cursor cursor = { 0 };
+	struct enx_object object;
+
+	if (enx_tables.settings.jit || !enx_loading)
+		return false;
+	while (enx_loaded_next(&cursor))
+		if (enx_loaded_describe(cursor.map, &object) &&
+		    !enx_space_find(&enx_tables.space, object.start))
+			return true;
+	return false;
+}

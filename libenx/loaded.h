@@ -33,5 +33,7 @@ static inline bool enx_loaded_same(const struct enx_object *a,
 const struct enx_object *enx_loaded_identify(uint64_t address,
 					     const struct enx_object *listed,
 					     struct enx_object *scratch);
+/* Whether this thread is loading an object that the tables have yet to list. */
+bool enx_loaded_is_ahead(void);
 
 #endif

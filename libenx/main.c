@@ -9,6 +9,7 @@
 #include "analyser.h"
 #include "enrol.h"
 #include "gate.h"
+#include "learn.h"
 #include "loaded.h"
 #include "message.h"
 #include "objects.h"
@@ -39,6 +40,9 @@ static void describe_space(char **argv)
 		.entry_sp = (uint64_t)(argv - 1),
 		.gate = { (uint64_t)enx_gate_sent_back,
 			  (uint64_t)enx_gate_end },
+		.gate_return = (uint64_t)enx_gate_called,
+		.sensitive = enx_tables.names,
+		.sensitive_count = ENX_WRAPPER_COUNT,
 		/* Hashed, as those bytes are also the stack protector's. */
 		.context_key = XXH3_64bits((void *)getauxval(AT_RANDOM), 16),
 		.identify = enx_loaded_identify,
@@ -47,6 +51,8 @@ static void describe_space(char **argv)
 		.is_allowed = enx_tables.settings.allowed_count ?
 				      enx_site_is_allowed :
 				      NULL,
+		.call_type = enx_reach_call_type,
+		.is_blind = enx_reach_is_blind,
 	};
 }
 
@@ -79,8 +85,9 @@ static __attribute__((constructor)) void start(int argc, char **argv,
 	(void)argc;
 	note_process(argv);
 	enx_settings_read(&enx_tables.settings, environment);
-	publish_settings();
 	describe_space(argv);
+	enx_profile_start();
+	publish_settings();
 	if (!enx_loaded_start() || _dl_find_object(&enx_tables, &self)) {
 		enx_message("cannot protect", enx_tables.program,
 			    "this glibc is not supported");
@@ -95,9 +102,11 @@ static __attribute__((constructor)) void start(int argc, char **argv,
 	}
 
 	enx_enrol(in_libc);
+	enx_faults_settle();
+	enx_learn_start();
 	enx_objects_start();
 	enx_reach_start();
-	if (!enx_policy_hand_over()) {
+	if (!enx_policy_hand_over() || !enx_profile_hand_over()) {
 		enx_message("cannot protect", enx_tables.program,
 			    "the kernel module is out of memory");
 		enx_message_exit();

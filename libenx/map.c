@@ -18,6 +18,7 @@ static const size_t entry_size[ENX_TABLE_COUNT] = {
 	[ENX_TABLE_PINS] = sizeof(struct enx_pin),
 	[ENX_TABLE_PASSED] = sizeof(struct enx_named),
 	[ENX_TABLE_FORWARDERS] = sizeof(struct enx_named),
+	[ENX_TABLE_ARGUMENTS] = sizeof(struct enx_argument),
 };
 
 static bool tables_fit(const struct enx_map_header *header)
@@ -96,6 +97,31 @@ const struct enx_function *enx_map_function(const struct enx_map *map,
 	    enx_map_count(map, ENX_TABLE_TAILS))
 		return NULL;
 	return function;
+}
+
+const struct enx_argument *enx_map_arguments(const struct enx_map *map,
+					     uint32_t offset, int reg,
+					     uint32_t *count)
+{
+	const struct enx_argument *rows =
+		enx_map_table(map, ENX_TABLE_ARGUMENTS);
+	uint32_t total = enx_map_count(map, ENX_TABLE_ARGUMENTS), low = 0,
+		 high = total;
+
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+
+		if (rows[middle].offset < offset ||
+		    (rows[middle].offset == offset && rows[middle].reg < reg))
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (high < total && rows[high].offset == offset &&
+	       rows[high].reg == reg)
+		high++;
+	*count = high - low;
+	return rows + low;
 }
 
 bool enx_map_has_local(const struct enx_map *map,

@@ -59,6 +59,11 @@ const struct enx_function *enx_map_function(const struct enx_map *map,
 bool enx_map_has_local(const struct enx_map *map,
 		       const struct enx_function *function, uint32_t local);
 
+/* The rows for a register at `offset`. */
+const struct enx_argument *enx_map_arguments(const struct enx_map *map,
+					     uint32_t offset, int reg,
+					     uint32_t *count);
+
 /* Steps through the exports called `name`. `*probe` starts at 0. */
 static inline const struct enx_export *
 enx_map_next_export(const struct enx_map *map, uint32_t name, uint32_t *probe)

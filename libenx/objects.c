@@ -24,7 +24,9 @@ static void find_map(const struct link_map *loaded, struct enx_object *object)
 
 	if (vdso && (uint64_t)object->phdrs - vdso < ENX_PAGE) {
 		enx_store_find_vdso(object, (const void *)vdso);
-	} else if (*loaded->l_name) {
+		return;
+	}
+	if (*loaded->l_name) {
 		enx_store_find(object, loaded->l_name);
 	} else if (!enx_store_find(object, "/proc/self/exe") &&
 		   !enx_store_find(object,
@@ -32,18 +34,20 @@ static void find_map(const struct link_map *loaded, struct enx_object *object)
 		/* Started through the loader, which is then the executable. */
 		enx_store_find(object, enx_tables.started_as);
 	}
+	enx_profile_meet(object);
 }
 
 static void count(uint32_t unlisted)
 {
 	struct enx_space *space = &enx_tables.space;
-	uint32_t objects = unlisted, mapless = unlisted;
+	uint32_t objects = unlisted, mapless = unlisted, stale = 0;
 	bool late_mapless = unlisted;
 
 	for (uint32_t i = 0; i < space->count; i++) {
 		const struct enx_object *object = &enx_tables.objects[i];
 
 		objects += !!object->size;
+		stale += object->size && object->flags & ENX_OBJECT_STALE;
 		if (!object->size || object->map.header)
 			continue;
 		mapless++;
@@ -55,6 +59,7 @@ static void count(uint32_t unlisted)
 	space->late_mapless = late_mapless;
 	enx_tables.status.objects = objects;
 	enx_tables.status.mapless = mapless;
+	enx_tables.status.stale = stale;
 }
 
 static void insert_sorted(const struct enx_object *object)

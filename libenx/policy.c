@@ -22,11 +22,18 @@ void enx_policy_start(void)
 {
 	struct enx_status *status = &enx_tables.status;
 
-	if (enx_request(ENX_OP_POLICY, NULL, 0) != -EOPNOTSUPP)
-		enx_tables.uses_policy = status->checks & (ENX_CHECK_ORIGIN |
-							   ENX_CHECK_ALLOWLIST);
-	else if (enx_calls_are_none(&enx_tables.settings.narrowing.removed))
-		status->offered &= ~ENX_CHECK_ALLOWLIST;
+	enx_tables.old_module =
+		enx_request(ENX_OP_POLICY, NULL, 0) == -EOPNOTSUPP;
+	enx_tables.uses_policy =
+		!enx_tables.old_module &&
+		status->checks & (ENX_CHECK_ORIGIN | ENX_CHECK_ALLOWLIST);
+	if (!enx_tables.old_module)
+		return;
+	/* The process counts as reduced only if the operator has asked for
+	 * more. */
+	status->offered = ENX_CHECKS_BASIC;
+	if (!enx_calls_are_none(&enx_tables.settings.narrowing.removed))
+		status->offered |= ENX_CHECK_ALLOWLIST;
 }
 
 static void add(struct draft *draft, uint64_t site, uint32_t what)
@@ -75,6 +82,7 @@ static void add_library(struct draft *draft)
 	add(draft, site, ENX_PIN_OBJECT);
 	add(draft, site, SYS_rt_sigprocmask);
 	add(draft, site, SYS_getpid);
+	add(draft, site, SYS_newfstatat);
 	add(draft, site, SYS_exit_group);
 }
 
@@ -93,15 +101,13 @@ static size_t draw_up(struct enx_policy *policy)
 		policy->removed[i] = narrowing->removed.bits[i];
 	}
 	policy->error = narrowing->error;
-	policy->flags = 0;
+	policy->flags = enx_tables.status.looks_up ? ENX_POLICY_LOOKS_UP : 0;
 	add_library(&draft);
 	for (uint32_t i = 0; i < enx_tables.space.count; i++) {
 		const struct enx_object *object = &enx_tables.objects[i];
 
 		if (enx_reach_part(object) >= 0)
 			add_object(&draft, object);
-		if (enx_reach_looks_up(object))
-			policy->flags |= ENX_POLICY_LOOKS_UP;
 	}
 	return POLICY_SIZE(draft.count);
 }

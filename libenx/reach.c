@@ -5,11 +5,12 @@
 
 #include <enx/store.h>
 
+#include "loaded.h"
 #include "store.h"
 #include "tables.h"
 
 #define for_each_object(object)                                      \
-	for (const struct enx_object *(object) = enx_tables.objects; \
+	for (struct enx_object * (object) = enx_tables.objects;      \
 	     (object) < enx_tables.objects + enx_tables.space.count; \
 	     (object)++)
 
@@ -29,7 +30,7 @@ int enx_reach_part(const struct enx_object *object)
 	return part < (int)enx_tables.link.linked ? part : -1;
 }
 
-bool enx_reach_looks_up(const struct enx_object *object)
+static bool looks_up(const struct enx_object *object)
 {
 	int part = enx_reach_part(object);
 
@@ -41,17 +42,31 @@ bool enx_reach_looks_up(const struct enx_object *object)
 
 static void add_objects(void)
 {
-	for_each_object(object) if (counts(object))
-		enx_link_add(&enx_tables.link, &object->map);
+	for_each_object(object)
+		if (counts(object))
+			enx_link_add(&enx_tables.link, &object->map);
 }
 
-static void note_unseen_lookups(void)
+static void publish(void)
 {
-	bool unseen = enx_tables.looked_up_early;
+	struct enx_reach *reach = enx_tables.link.reach;
 
-	for_each_object(object) unseen |=
-		object->flags & ENX_OBJECT_APART && enx_reach_looks_up(object);
-	enx_tables.link.reach->unbounded |= unseen;
+	for_each_object(object) {
+		int part = enx_reach_part(object);
+
+		if (looks_up(object)) {
+			enx_tables.status.looks_up = true;
+			reach->unbounded |=
+				!!(object->flags & ENX_OBJECT_APART);
+		}
+		if (part >= 0)
+			__atomic_store_n(&object->taken,
+					 enx_link_taken(&enx_tables.link, part),
+					 __ATOMIC_RELEASE);
+		else if (counts(object))
+			enx_tables.status.unbounded = true;
+	}
+	enx_tables.status.unbounded |= reach->unbounded;
 }
 
 /* False if there is no memory, which leaves the new parts unaccounted for. */
@@ -110,8 +125,9 @@ static void keep(const char *name, struct enx_digest key)
 
 static const struct enx_object *find_program(void)
 {
-	for_each_object(object) if (object->flags & ENX_OBJECT_PROGRAM &&
-				    counts(object)) return object;
+	for_each_object(object)
+		if (object->flags & ENX_OBJECT_PROGRAM && counts(object))
+			return object;
 	return NULL;
 }
 
@@ -134,7 +150,7 @@ void enx_reach_start(void)
 {
 	const struct enx_object *program = find_program();
 
-	if (!enx_tables.uses_policy)
+	if (!enx_tables.uses_policy && enx_tables.faults.skip_walk)
 		return;
 	enx_tables.link =
 		(struct enx_link){ .parts = enx_tables.parts,
@@ -147,7 +163,12 @@ void enx_reach_start(void)
 		link_program(program);
 	else
 		follow(NULL, 0);
-	note_unseen_lookups();
+	enx_tables.link.reach->unbounded |=
+		enx_tables.early_count > ENX_MAX_EARLY_NAMES;
+	for (uint32_t i = 0;
+	     i < enx_tables.early_count && i < ENX_MAX_EARLY_NAMES; i++)
+		enx_reach_catch_up(enx_tables.early_names[i]);
+	publish();
 }
 
 void enx_reach_catch_up(uint32_t name)
@@ -158,11 +179,28 @@ void enx_reach_catch_up(uint32_t name)
 	/* The name's code would go unaccounted for. */
 	if (!follow(find_program(), name))
 		enx_tables.link.reach->unbounded = true;
-	note_unseen_lookups();
+	publish();
 }
 
 bool enx_reach_lacks(uint32_t name)
 {
 	return name && enx_tables.link.reach &&
 	       enx_link_lacks(&enx_tables.link, name);
+}
+
+int enx_reach_call_type(uint32_t name)
+{
+	return enx_link_call_type(&enx_tables.link, name);
+}
+
+bool enx_reach_is_blind(const struct enx_walk *walk)
+{
+	if (enx_tables.status.unbounded)
+		return true;
+	/* Under its own filter, the library follows no lookup and no load. */
+	if (walk->sandboxed &&
+	    (enx_tables.status.looks_up ||
+	     __atomic_load_n(&enx_hints.mapless, __ATOMIC_RELAXED)))
+		return true;
+	return enx_loaded_is_ahead();
 }

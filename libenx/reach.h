@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* What the process's code can reach: its link, kept in step with its objects.
- */
+/* What the process's code can reach, kept in step with its objects. */
 #ifndef LIBENX_REACH_H
 #define LIBENX_REACH_H
 
-#include "space.h"
+#include "walk.h"
 
 /* Once the objects are listed. */
 void enx_reach_start(void);
@@ -14,7 +13,9 @@ bool enx_reach_lacks(uint32_t name);
 
 /* The object's part in the link, or -1 if that does not account for it. */
 int enx_reach_part(const struct enx_object *object);
-/* Whether code of the object that can run refers to dlsym or dlvsym. */
-bool enx_reach_looks_up(const struct enx_object *object);
+
+/* For struct enx_space. */
+int enx_reach_call_type(uint32_t name);
+bool enx_reach_is_blind(const struct enx_walk *walk);
 
 #endif

@@ -32,7 +32,9 @@ static uint64_t count_sighting(uint64_t id)
 /* After its first lines, a violation gets one whenever its count doubles. */
 static bool start_line(struct enx_text *text, const struct enx_walk *failed)
 {
-	uint64_t count = count_sighting(enx_site_id(failed, failed->fault));
+	uint64_t count = count_sighting(
+		failed->program ? enx_map_name(failed->program) :
+				  enx_site_id(failed, failed->fault));
 	uint64_t multiple = count / OWN_LINES;
 
 	if (count <= OWN_LINES) {
@@ -44,6 +46,29 @@ static bool start_line(struct enx_text *text, const struct enx_walk *failed)
 	return !(count % OWN_LINES) && !(multiple & (multiple - 1));
 }
 
+static const char *name_check(uint32_t check)
+{
+#define X(word, bit)        \
+	if (check == (bit)) \
+		return word;
+	ENX_CHECK_WORDS(X)
+#undef X
+	return "";
+}
+
+static bool is_audited(const struct enx_walk *failed)
+{
+	return enx_tables.faults.audited & ENX_FAULT_BIT(failed->fault);
+}
+
+uint32_t enx_report_size(const struct enx_walk *failed, uint32_t size)
+{
+	if (enx_tables.old_module)
+		return size;
+	return ENX_REPORT(size, enx_fault_check(failed->fault)) |
+	       (is_audited(failed) ? ENX_REPORT_ONLY : 0);
+}
+
 static void write_line(const struct enx_walk *failed, int number, bool audit)
 {
 	char line[ENX_LINE_SIZE];
@@ -51,7 +76,9 @@ static void write_line(const struct enx_walk *failed, int number, bool audit)
 
 	if (!start_line(&text, failed))
 		return;
-	enx_text_add(&text, " check=stack action=");
+	enx_text_add(&text, " check=");
+	enx_text_add(&text, name_check(enx_fault_check(failed->fault)));
+	enx_text_add(&text, " action=");
 	enx_text_add(&text, audit ? "audit pid=" : "kill pid=");
 	enx_text_number(&text, enx_sys(SYS_getpid), 10);
 	enx_text_add(&text, " exe=");
@@ -71,7 +98,8 @@ static void tell_module(const struct enx_walk *failed, int number)
 	struct enx_text text = enx_text_in(tail, sizeof(tail));
 
 	enx_finding_describe(failed, &text);
-	enx_request(ENX_OP_REPORT, tail, text.length, number);
+	enx_request(ENX_OP_REPORT, tail, enx_report_size(failed, text.length),
+		    number);
 }
 
 static _Noreturn void die(void)
@@ -84,7 +112,7 @@ static _Noreturn void die(void)
 
 void enx_report_violation(const struct enx_walk *failed, int number)
 {
-	bool audit = enx_tables.settings.audit & ENX_CHECK_STACK;
+	bool audit = is_audited(failed);
 	uint64_t mask;
 
 	/* The filter might kill for the report, which audit mode never does. */

@@ -10,7 +10,7 @@ LIBENX_FLAGS := -fPIC -fvisibility=hidden -mgeneral-regs-only -fno-plt \
 $(addprefix $(B)/obj/libenx/,walk.c.o space.c.o edge.c.o): \
 	LIBENX_FLAGS += -Wa,-mbranches-within-32B-boundaries
 
-$(B)/obj/libenx/relay.c.o: LIBENX_FLAGS += -fno-optimize-sibling-calls
+$(B)/obj/libenx/relay.c.o: LIBENX_FLAGS += -fno-optimize-sibling-calls -fno-ipa-icf
 
 LIBENX_LINK := -Wl,-soname,libenx.so,--version-script=$(B)/obj/libenx/versions \
 	-Wl,-z,initfirst,-z,nodelete,-z,now,-z,relro,-z,defs

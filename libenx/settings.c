@@ -192,6 +192,22 @@ static uint32_t read_errno(struct variable variable)
 	refuse(variable, ENX_UNKNOWN_ERRNO);
 }
 
+static bool read_path(struct variable variable, char path[PATH_MAX])
+{
+	char *end = path;
+
+	if (!*next_word(variable.value).start)
+		return false;
+	if (!enx_path_join(path, variable.value, ""))
+		refuse(variable, "the path is too long; name a shorter one");
+	/* From a file of variables that was saved with CRLF. */
+	while (end[1])
+		end++;
+	if (*end == '\r')
+		*end = '\0';
+	return true;
+}
+
 static void read_store(struct enx_settings *settings, char **environment)
 {
 	struct variable named = find(environment, "ENX_STORE");
@@ -199,25 +215,15 @@ static void read_store(struct enx_settings *settings, char **environment)
 	const char *home = find(environment, "HOME").value;
 	char *store = settings->store;
 
-	settings->store_named = *named.value;
-	if (settings->store_named) {
-		char *end = store;
-
-		if (!enx_path_join(store, named.value, ""))
-			refuse(named,
-			       "the path is too long; name a shorter one");
-		/* From a file of variables that was saved with CRLF. */
-		while (end[1])
-			end++;
-		if (*end == '\r')
-			*end = '\0';
-	} else if (!getauxval(AT_EUID)) {
+	settings->store_named = read_path(named, store);
+	if (settings->store_named)
+		return;
+	if (!getauxval(AT_EUID))
 		enx_path_join(store, ENX_STORE_SYSTEM, "");
-	} else if (*cache == '/') {
+	else if (*cache == '/')
 		enx_path_join(store, cache, "/enx");
-	} else if (*home == '/') {
+	else if (*home == '/')
 		enx_path_join(store, home, "/.cache/enx");
-	}
 }
 
 void enx_settings_read(struct enx_settings *settings, char **environment)
@@ -227,7 +233,6 @@ void enx_settings_read(struct enx_settings *settings, char **environment)
 		environment = NULL;
 
 	settings->checks = read_checks(find(environment, "ENX_CHECKS"));
-	settings->skip_walk = !(settings->checks & ENX_CHECK_STACK);
 	settings->audit = read_audit(find(environment, "ENX_AUDIT"));
 	if (read_choice(find(environment, "ENX_MODE"), "enforce", "audit",
 			"expected enforce or audit"))
@@ -241,4 +246,6 @@ void enx_settings_read(struct enx_settings *settings, char **environment)
 	read_calls(settings, find(environment, "ENX_SYSCALLS"));
 	settings->narrowing.error = read_errno(find(environment, "ENX_ERRNO"));
 	read_store(settings, environment);
+	read_path(find(environment, "ENX_PROFILE"), settings->profile);
+	read_path(find(environment, "ENX_LEARN"), settings->learn);
 }

@@ -12,10 +12,10 @@
 
 struct enx_settings {
 	uint32_t checks, audit; /* ENX_CHECK_* */
-	bool skip_walk; /* this way round, so that wiped tables pass nothing */
 	bool jit, require_kernel;
 	bool store_named; /* ENX_STORE is set, so no other store is read */
 	char store[PATH_MAX]; /* absolute, or empty if there is none */
+	char profile[PATH_MAX], learn[PATH_MAX]; /* likewise */
 	enum enx_children children;
 	struct enx_narrowing narrowing;
 	uint32_t allowed_count;

@@ -15,7 +15,7 @@ struct place {
 const char *enx_site_reason(enum enx_fault fault)
 {
 	static const char *const reasons[] = {
-#define X(name, word) [ENX_FAULT_##name] = (word),
+#define X(name, word, check) [ENX_FAULT_##name] = (word),
 		ENX_FAULTS(X)
 #undef X
 	};
@@ -55,9 +55,11 @@ uint64_t enx_site_id(const struct enx_walk *walk, enum enx_fault fault)
 	bool known = locate(walk->last_ip, &places[0]);
 	uint64_t seed = 0;
 
+	if (fault == ENX_FAULT_UNLISTED_PROGRAM)
+		return 0;
 	if (walk->below_ip)
 		known |= locate(walk->below_ip, &places[1]);
-	else
+	else if (fault != ENX_FAULT_WRONG_ARGUMENT)
 		known |= !!(places[1].offset = walk->wrapper);
 	for (const char *at = enx_site_reason(fault); *at; at++)
 		seed = seed * 31 + *at;

@@ -14,6 +14,8 @@
 #define ENX_OBJECT_LATE 0x4 /* loaded after start-up, so it can go away */
 #define ENX_OBJECT_PROGRAM 0x8
 #define ENX_OBJECT_APART 0x10 /* it binds to glibc's functions, not to ours */
+#define ENX_OBJECT_LEARNED 0x20 /* the profile lists this very file */
+#define ENX_OBJECT_STALE 0x40 /* it lists only another of that name */
 
 struct enx_object {
 	/* Its code. A slot whose size is 0 is free. */
@@ -21,12 +23,22 @@ struct enx_object {
 	uint32_t size;
 	uint32_t flags;
 	struct enx_map map; /* header is NULL if it has none */
+	/* Which functions a pointer can lead to. If NULL, any. */
+	const uint64_t *taken;
 	uint64_t bias;
 	uint64_t head; /* enx_digest_head() of the loaded image */
 	const void *phdrs;
 	uint32_t phdr_count;
 	char name[44];
 };
+
+/* A function of an object, or with no object a wrapper, known by its name. */
+struct enx_callee {
+	const struct enx_object *object;
+	uint32_t id; /* a function's index or enx_map_name() */
+};
+
+#define ENX_MAX_RELAYS 16
 
 struct enx_walk;
 
@@ -36,6 +48,12 @@ struct enx_space {
 	uint32_t initial, count;
 	uint64_t entry_sp;
 	struct enx_range gate; /* the code that stands in for a system call */
+	uint64_t gate_return; /* where libc returns to a wrapper */
+	/* Functions of libenx.so that count as the wrapper of that name. */
+	struct enx_export relays[ENX_MAX_RELAYS];
+	/* The wrappers' names. */
+	const uint32_t *sensitive;
+	uint32_t sensitive_count;
 	uint64_t context_key;
 	bool unmarked_contexts; /* some object gets past our makecontext */
 	bool initial_mapless, late_mapless;
@@ -53,6 +71,14 @@ struct enx_space {
 	bool (*readable)(uint64_t address);
 	/* If set: whether the operator exempts this enum enx_fault here. */
 	bool (*is_allowed)(const struct enx_walk *walk, int fault);
+	/* The enum enx_call_type of a name. */
+	int (*call_type)(uint32_t name);
+	/* Whether code that the link has not seen may have taken addresses. */
+	bool (*is_blind)(const struct enx_walk *walk);
+	/* If set: whether the profile has this edge, or has nothing to say. */
+	bool (*is_learned)(const struct enx_object *caller,
+			   const struct enx_site *site,
+			   struct enx_callee callee);
 };
 
 /* What makecontext's wrapper leaves above a new context's first frame. */

@@ -24,9 +24,9 @@ end \name
 	.symver	\name\()_current, \name@@\current, remove
 .endm
 
-#define DIRECT(function, call) stub function
-#define VALIDATE(function, call) stub function
-#define VERSIONS(function, call, old, current) versions function, old, current
+#define DIRECT(function, call, kinds) stub function
+#define VALIDATE(function, call, kinds) stub function
+#define VERSIONS(function, call, kinds, old, current) versions function, old, current
 #define HOOK(function, hook) stub function
 #define GUARD(call)
 #include "../wrappers.def"

@@ -3,17 +3,22 @@
 #ifndef LIBENX_TABLES_H
 #define LIBENX_TABLES_H
 
+#include <enx/learning.h>
 #include <enx/status.h>
 
+#include "faults.h"
 #include "follow.h"
 #include "linker.h"
+#include "profile.h"
 #include "settings.h"
 #include "space.h"
 #include "sys.h"
 #include "wrappers.h"
 
+#define ENX_MAX_GUARDED 512
 #define ENX_MAX_MAPS 4096
-#define ENX_LINK_WORDS (1 << 18)
+#define ENX_MAX_EARLY_NAMES 64
+#define ENX_LINK_WORDS (1 << 19)
 
 /* Never unmapped, as another thread may be walking by it. */
 struct enx_kept_map {
@@ -25,7 +30,12 @@ struct enx_tables {
 	struct enx_status status; /* first, to be exported */
 	struct enx_space space;
 	struct enx_target targets[ENX_WRAPPER_COUNT];
+	uint32_t names[ENX_WRAPPER_COUNT]; /* each wrapper's enx_map_name() */
+	char kinds[ENX_MAX_GUARDED][ENX_MAX_ARGUMENTS + 2]; /* of each call */
 	struct enx_libc libc;
+	struct enx_faults faults;
+	const struct enx_profile *profile;
+	struct enx_learning *learning;
 	struct enx_settings settings;
 
 	const struct r_debug_extended *namespaces;
@@ -37,7 +47,10 @@ struct enx_tables {
 	char program[PATH_MAX], analyser[PATH_MAX];
 	struct enx_follow follow;
 
-	bool looked_up_early; /* dlsym ran before start-up */
+	/* What dlsym was given before start-up. The count can pass the limit.
+	 */
+	uint32_t early_names[ENX_MAX_EARLY_NAMES], early_count;
+	bool old_module; /* it has only ENX_CHECKS_BASIC */
 	bool uses_policy; /* the module takes pins and a table */
 	struct enx_link link; /* `reach` is NULL if nothing needs it */
 

@@ -39,6 +39,10 @@ struct cursor {
 		struct enx_range stack;
 		uint64_t bp;
 	} landing;
+	/* The first edge that the profile lacks. */
+	uint64_t unlearned_ip, unlearned_below;
+	/* A profile holds only what training can have seen on this stack. */
+	bool past_signal, met_stale;
 	uint16_t sidesteps;
 	uint8_t near_signal; /* frames left in which a landing may be met */
 	uint8_t arrival;
@@ -61,7 +65,8 @@ static bool is_allowed(const struct cursor *at, enum enx_fault fault)
 {
 	const struct enx_space *space = at->walk->space;
 
-	return space->is_allowed && space->is_allowed(at->walk, fault);
+	return at->walk->ignored & ENX_FAULT_BIT(fault) ||
+	       (space->is_allowed && space->is_allowed(at->walk, fault));
 }
 
 static bool fail(struct cursor *at, enum enx_fault fault, bool jit_like)
@@ -163,7 +168,7 @@ static void cross_signal(struct cursor *at)
 		find_stack(at);
 	}
 	at->arrival = BY_INTERRUPT;
-	at->below_signal = true;
+	at->below_signal = at->past_signal = true;
 	at->near_signal = LANDING_DEPTH;
 	at->below_inferred = false;
 	sidestep(at);
@@ -320,6 +325,23 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 	}
 }
 
+static void check_edge(struct cursor *at, const struct enx_object *object,
+		       const struct enx_site *site)
+{
+	enum enx_fault fault = enx_edge_judge(at->walk, object, site, at->below,
+					      !at->past_signal);
+
+	/* This frame has a rule, so those above are still checked. */
+	if (!fault || is_allowed(at, fault))
+		return;
+	if (fault != ENX_FAULT_UNLEARNED) {
+		fail(at, fault, at->below_inferred);
+	} else if (!at->unlearned_ip) {
+		at->unlearned_ip = at->walk->last_ip;
+		at->unlearned_below = at->walk->below_ip;
+	}
+}
+
 /* NULL if the frame has been dealt with, one way or the other. */
 static const struct enx_rule *check_site(struct cursor *at,
 					 const struct enx_object *object)
@@ -339,11 +361,8 @@ static const struct enx_rule *check_site(struct cursor *at,
 	} else if (site->kind == ENX_SITE_CONTEXT) {
 		end_at_root(at, is_context_root(at, true));
 	} else if (site->kind != ENX_SITE_SYSCALL &&
-		   at->arrival != BY_LANDING &&
-		   !enx_edge_exists(at->walk->space, object, site, at->below)) {
-		/* This frame has a rule, so those above are still checked. */
-		if (!is_allowed(at, ENX_FAULT_WRONG_CALLEE))
-			fail(at, ENX_FAULT_WRONG_CALLEE, at->below_inferred);
+		   at->arrival != BY_LANDING) {
+		check_edge(at, object, site);
 	}
 	if (at->finished || !site)
 		return NULL;
@@ -543,6 +562,7 @@ bool enx_trace(struct enx_walk *walk)
 		if (walk->visit)
 			walk->visit(walk, walk->last_ip);
 		object = enx_space_find(walk->space, walk->last_ip);
+		at.met_stale |= object && object->flags & ENX_OBJECT_STALE;
 		if (depth >= ENX_MAX_FRAMES)
 			fail(&at, ENX_FAULT_TOO_DEEP, false);
 		else if (object && object->map.header &&
@@ -550,6 +570,11 @@ bool enx_trace(struct enx_walk *walk)
 			walk_mapped(&at, object);
 		else
 			walk_uncertain(&at);
+	}
+	if (!walk->fault && at.unlearned_ip && !at.met_stale) {
+		walk->fault = ENX_FAULT_UNLEARNED;
+		walk->last_ip = at.unlearned_ip;
+		walk->below_ip = at.unlearned_below;
 	}
 	return walk->fault == ENX_FAULT_NONE;
 }

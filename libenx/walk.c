@@ -75,7 +75,7 @@ static __attribute__((noinline)) bool plainly_valid(const struct enx_walk *walk)
 	struct frame_pointer bp = { .value = walk->regs[ENX_RBP] };
 
 	if (!site ||
-	    (walk->wrapper ? !enx_edge_exists(space, object, site, below) :
+	    (walk->wrapper ? !enx_edge_exists(walk, object, site, below) :
 			     site->kind != ENX_SITE_SYSCALL))
 		return false;
 	for (uint32_t left = ENX_MAX_FRAMES; left; left--) {
@@ -99,7 +99,7 @@ static __attribute__((noinline)) bool plainly_valid(const struct enx_walk *walk)
 			return false;
 		below = (struct enx_callee){ object, site->function };
 		site = find_site(space, &object, &last, ip);
-		if (!site || !enx_edge_exists(space, object, site, below))
+		if (!site || !enx_edge_exists(walk, object, site, below))
 			return false;
 	}
 	return false;

@@ -12,25 +12,45 @@
 /* Steps that do not go up the stack: signal frames, longjmp, the gate. */
 #define ENX_MAX_SIDESTEPS 1024
 
-/* X(name, the word in a report) */
-#define ENX_FAULTS(X)                   \
-	X(UNKNOWN_CODE, "unknown-code") \
-	X(NO_CALL, "no-call")           \
-	X(NO_SYSCALL, "no-syscall")     \
-	X(WRONG_CALLEE, "wrong-callee") \
-	X(NO_RULE, "no-rule")           \
-	X(UNREADABLE, "unreadable")     \
-	X(BACKWARDS, "backwards")       \
-	X(FALSE_ROOT, "false-root")     \
-	X(NO_DELIVERY, "no-delivery")   \
-	X(TOO_DEEP, "too-deep")
+/* X(name, the word in a report, the check) */
+#define ENX_FAULTS(X)                             \
+	X(UNKNOWN_CODE, "unknown-code", STACK)    \
+	X(NO_CALL, "no-call", STACK)              \
+	X(NO_SYSCALL, "no-syscall", STACK)        \
+	X(WRONG_CALLEE, "wrong-callee", STACK)    \
+	X(NO_RULE, "no-rule", STACK)              \
+	X(UNREADABLE, "unreadable", STACK)        \
+	X(BACKWARDS, "backwards", STACK)          \
+	X(FALSE_ROOT, "false-root", STACK)        \
+	X(NO_DELIVERY, "no-delivery", STACK)      \
+	X(TOO_DEEP, "too-deep", STACK)            \
+	X(NOT_TAKEN, "not-taken", STACK)          \
+	X(UNLEARNED, "unlearned-edge", STACK)     \
+	X(NOT_CALLABLE, "not-callable", CALLTYPE) \
+	X(DIRECT_ONLY, "direct-only", CALLTYPE)   \
+	X(WRONG_ARGUMENT, "wrong-argument", ARGS) \
+	X(UNLISTED_PROGRAM, "unlisted-program", ARGS)
 
 enum enx_fault {
 	ENX_FAULT_NONE,
-#define X(name, word) ENX_FAULT_##name,
+#define X(name, word, check) ENX_FAULT_##name,
 	ENX_FAULTS(X)
 #undef X
+	ENX_FAULT_COUNT
 };
+
+#define ENX_FAULT_BIT(fault) (1U << (fault))
+
+static inline uint32_t enx_fault_check(enum enx_fault fault)
+{
+	static const uint8_t checks[] = {
+#define X(name, word, check) [ENX_FAULT_##name] = ENX_CHECK_##check,
+		ENX_FAULTS(X)
+#undef X
+	};
+
+	return checks[fault];
+}
 
 struct enx_walk {
 	const struct enx_space *space;
@@ -44,6 +64,8 @@ struct enx_walk {
 	uint32_t delivery_count;
 	const struct enx_delivery *deliveries;
 	uint64_t root;
+	bool sandboxed; /* the program has a filter of its own */
+	uint32_t ignored; /* the ENX_FAULT_BIT()s that are to pass */
 	/* The first stack; empty if its extent is unknown. */
 	struct enx_range stack;
 	/* If set, is shown each frame's address in turn. */
@@ -55,6 +77,8 @@ struct enx_walk {
 	uint8_t verdict; /* ENX_VERDICT_UNROOTED and ENX_VERDICT_MAPLESS */
 	/* Generated code or a home-made stack would look like this fault. */
 	bool jit_like;
+	uint8_t argument; /* the wrong one, counted from 1 */
+	const char *program; /* the unlisted one */
 };
 
 /* True if the program's own code could have produced the whole stack. */

@@ -7,13 +7,15 @@
 #include "tables.h"
 
 const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT] = {
-#define DIRECT(function, call) { #function, "", NULL, __NR_##call, true },
-#define VALIDATE(function, call) { #function, "", NULL, __NR_##call, false },
-#define VERSIONS(function, call, old, current)         \
-	{ #function, #old, NULL, __NR_##call, false }, \
-		{ #function, "", NULL, __NR_##call, false },
+#define DIRECT(function, call, kinds) \
+	{ #function, "", NULL, __NR_##call, true, kinds },
+#define VALIDATE(function, call, kinds) \
+	{ #function, "", NULL, __NR_##call, false, kinds },
+#define VERSIONS(function, call, kinds, old, current)         \
+	{ #function, #old, NULL, __NR_##call, false, kinds }, \
+		{ #function, "", NULL, __NR_##call, false, kinds },
 #define HOOK(function, hook) \
-	{ #function, "", enx_hook_##hook, ENX_NO_CALL, false },
+	{ #function, "", enx_hook_##hook, ENX_NO_CALL, false, "" },
 #define GUARD(call)
 #include "../wrappers.def"
 };
@@ -50,10 +52,39 @@ void enx_wrappers_start(void)
 
 		target->address = (uint64_t)enx_wrappers_next(wrapper->name,
 							      wrapper->version);
-		target->name = enx_map_name(wrapper->name);
+		enx_tables.names[i] = enx_map_name(wrapper->name);
+		if (wrapper->number != ENX_NO_CALL) {
+			struct enx_text kinds =
+				enx_text_in(enx_tables.kinds[wrapper->number],
+					    sizeof(*enx_tables.kinds));
+
+			enx_text_add(&kinds, enx_call_kinds(wrapper->number));
+		}
 		/* A private alias that this glibc lacks. Nobody calls it. */
 		if (!target->address)
 			dlerror();
+	}
+}
+
+static void name_relays(void)
+{
+	struct enx_export *relay = enx_tables.space.relays;
+
+	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
+		const struct enx_target *target = &enx_tables.targets[i];
+		const struct enx_object *self =
+			target->relayed ? enx_space_find(&enx_tables.space,
+							 target->address) :
+					  NULL;
+		const struct enx_row *row =
+			self && self->map.header ?
+				enx_map_row(&self->map,
+					    target->address - self->start) :
+				NULL;
+
+		if (row)
+			*relay++ = (struct enx_export){ enx_tables.names[i],
+							row->function };
 	}
 }
 
@@ -62,6 +93,8 @@ void enx_wrappers_choose_ways(uint64_t in_libc)
 	const struct enx_space *space = &enx_tables.space;
 	const struct enx_object *libc = enx_space_find(space, in_libc);
 
+	enx_tables.libc.object = libc;
+	name_relays();
 	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
 		struct enx_target *target = &enx_tables.targets[i];
 

@@ -7,12 +7,14 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+#include <enx/arguments.h>
+
 #define ENX_EXPORT __attribute__((visibility("default")))
 
 enum {
-#define DIRECT(function, call) ENX_WRAPPER_##function,
-#define VALIDATE(function, call) ENX_WRAPPER_##function,
-#define VERSIONS(function, call, old, current) \
+#define DIRECT(function, call, kinds) ENX_WRAPPER_##function,
+#define VALIDATE(function, call, kinds) ENX_WRAPPER_##function,
+#define VERSIONS(function, call, kinds, old, current) \
 	ENX_WRAPPER_##function##_old, ENX_WRAPPER_##function,
 #define HOOK(function, hook) ENX_WRAPPER_##function,
 #define GUARD(call)
@@ -35,13 +37,13 @@ struct enx_wrapper {
 	int (*hook)(const uint64_t *regs);
 	int number;
 	bool direct;
+	char kinds[ENX_MAX_ARGUMENTS + 1];
 };
 
 /* What a wrapper stands in front of, in this process. */
 struct enx_target {
 	uint64_t address;
 	uint64_t relayed; /* what `address` was, if that is now a relay */
-	uint32_t name; /* enx_map_name() */
 	bool authorises;
 };
 
@@ -52,6 +54,7 @@ struct enx_libc {
 	int (*dlclose)(void *handle);
 	void (*makecontext)(ucontext_t *context, void (*function)(void),
 			    int count, ...);
+	const struct enx_object *object;
 };
 
 extern const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT];

@@ -16,7 +16,7 @@ _enx() {
 	elif [[ $word == -* ]]; then
 		choices="--help $("$1" "$command" --help 2>/dev/null |
 			sed 's/--\[no-\]\([a-z-]*\)/--\1 --no-\1/' | grep -o -- '--[a-z][a-z-]*' | sort -u)"
-	elif [[ $previous == --root || $previous == --store || $word == */* ]]; then
+	elif [[ $previous == --@(root|store|profile|output) || $word == */* ]]; then
 		return
 	elif [[ $command == @(run|inspect|export) ]]; then
 		choices=$(compgen -c -- "$word")

@@ -34,7 +34,8 @@
  * Returns a nonce in rax, the thread's root in r8 and the stack's end in r9.
  * The nonce is presented, with the verdict in its low bits, in the word that
  * rsp points at now, to that call made from libc at most ENX_NONCE_REACH bytes
- * further down the stack.
+ * further down the stack. With ENX_CHECK_ARGS, the number's upper half is the
+ * enx_arguments_digest() that the call must have.
  */
 #define ENX_OP_AUTHORISE 2
 /*
@@ -50,7 +51,8 @@
 #define ENX_OP_SEAL 4
 /* (objects, those of them without a map). Ends an update, or -EPERM. */
 #define ENX_OP_COMMIT 5
-/* (text, size, system call number). A failed walk. Only from raw_site. */
+/* (text, ENX_REPORT(), system call number). A failed walk. Only from raw_site.
+ */
 #define ENX_OP_REPORT 6
 /*
  * (buffer of ENX_LINE_SIZE bytes). Returns the size of the line to echo, or
@@ -65,13 +67,21 @@
  * -EINVAL, -E2BIG, -EFAULT, -ENOMEM.
  */
 #define ENX_OP_POLICY 9
-#define ENX_OP_LAST ENX_OP_POLICY
+/*
+ * (paths, each ending in a NUL; their size; whether only to report). The
+ * process dies if it becomes a program that was named otherwise. -EPERM outside
+ * an update, -EEXIST the second time, -EINVAL, -E2BIG, -EFAULT, -ENOMEM.
+ */
+#define ENX_OP_PROGRAMS 10
+#define ENX_OP_LAST ENX_OP_PROGRAMS
 
 #define ENX_CHECK_STACK 0x1
 #define ENX_CHECK_ORIGIN 0x2
 #define ENX_CHECK_NONCE 0x4
 #define ENX_CHECK_ALLOWLIST 0x8
-#define ENX_CHECKS_ALL 0xf
+#define ENX_CHECK_CALLTYPE 0x10
+#define ENX_CHECK_ARGS 0x20
+#define ENX_CHECKS_ALL 0x3f
 /* Every release of the module has these. */
 #define ENX_CHECKS_BASIC 0x7
 
@@ -83,11 +93,16 @@
 #define ENX_VERDICT_FAILED 0x4 /* second way only; see enx_answer.report */
 #define ENX_VERDICT_MASK 0x7
 
+/* A report's size, and its check. A check of 0 is ENX_CHECK_STACK. */
+#define ENX_REPORT(size, check) ((size) | (check) << 16)
+#define ENX_REPORT_ONLY 0x1000000 /* even if that check enforces */
+
 #define ENX_NONCE_REACH 1024
 #define ENX_RED_ZONE 128
 #define ENX_MAX_DELIVERIES 100 /* signal frames of one thread */
 #define ENX_MAX_RANGES 16384 /* trusted, and again sealed, per process */
 #define ENX_MAX_PINS 16384
+#define ENX_MAX_PROGRAMS 32768 /* bytes of their paths */
 #define ENX_MAX_MAPPINGS 32768 /* at enrolment */
 #define ENX_REPORT_SIZE 512 /* the library's part of a violation's line */
 #define ENX_LINE_SIZE 960
@@ -153,6 +168,9 @@ struct enx_delivery {
 	struct enx_range stack; /* what can be read from there upwards */
 };
 
+/* The process has asked for a seccomp filter. */
+#define ENX_ANSWER_SANDBOXED 0x80000000
+
 /*
  * The second way in. The module puts this below the red zone. The gate runs the
  * call again with nonce and verdict in the upper half of rax, and every other
@@ -165,6 +183,7 @@ struct enx_answer {
 	__u64 report; /* set by the gate: its text for a failed walk */
 	__u32 number;
 	__u32 nonce;
+	/* Comes as ENX_ANSWER_SANDBOXED or 0. The gate sets an ENX_REPORT(). */
 	__u32 report_size;
 	__u32 delivery_count;
 	struct enx_delivery deliveries[];

@@ -15,9 +15,9 @@
 #define __NR_open_tree_attr 467
 #endif
 
-#define DIRECT(function, call) ENX_GUARDED(call)
-#define VALIDATE(function, call) ENX_GUARDED(call)
-#define VERSIONS(function, call, old, current) ENX_GUARDED(call)
+#define DIRECT(function, call, kinds) ENX_GUARDED(call)
+#define VALIDATE(function, call, kinds) ENX_GUARDED(call)
+#define VERSIONS(function, call, kinds, old, current) ENX_GUARDED(call)
 #define HOOK(function, hook)
 #define GUARD(call) ENX_GUARDED(call)
 

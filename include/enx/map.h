@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 4
+#define ENX_MAP_VERSION 5
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -44,8 +44,8 @@ enum enx_map_table_id {
 	 * roots.
 	 */
 	ENX_TABLE_NODES,
-	ENX_TABLE_HOLDERS, /* pairs of uint64_t: where that data starts and ends
-			    */
+	/* Pairs of uint64_t: where that data starts and ends. */
+	ENX_TABLE_HOLDERS,
 	ENX_TABLE_EDGES, /* uint32_t, see ENX_EDGE_* */
 	ENX_TABLE_IMPORTS, /* uint32_t: the names that edges lead to, sorted */
 	ENX_TABLE_PINS, /* struct enx_pin by offset */
@@ -58,6 +58,7 @@ enum enx_map_table_id {
 	/* struct enx_named: exports whose argument is a system call's number.
 	 */
 	ENX_TABLE_FORWARDERS,
+	ENX_TABLE_ARGUMENTS, /* struct enx_argument by offset, then register */
 	ENX_TABLE_COUNT
 };
 
@@ -103,7 +104,8 @@ struct enx_site {
 	uint32_t offset;
 	uint32_t function; /* the one that holds the instruction */
 	uint32_t callee;
-	uint32_t rule : 20; /* as it stands before the instruction runs */
+	uint32_t rule : 19; /* as it stands before the instruction runs */
+	uint32_t constrained : 1; /* ENX_TABLE_ARGUMENTS has rows for it */
 	uint32_t kind : 3;
 	uint32_t saves_rbp : 1, words : 8; /* see enx_site_abridge() */
 };
@@ -206,12 +208,14 @@ static inline void enx_site_abridge(struct enx_site *site,
 	site->saves_rbp = !!rule->rbp_offset;
 }
 
-/* It may leave by an indirect jump, so a call to it may reach anything. */
+/* It may leave by an indirect jump, and so reach what a pointer can. */
 #define ENX_FUNCTION_OPEN 0x1
 /* A PLT stub, which any import call in the same object may pass through. */
 #define ENX_FUNCTION_PLT 0x2
 /* The loader's lazy binding trampoline: any import call may pass through. */
 #define ENX_FUNCTION_BINDER 0x4
+/* It has too many tails to list, so a call to it may reach anything. */
+#define ENX_FUNCTION_WILD 0x8
 
 /*
  * What a call to the function can turn into with no further call: the closure
@@ -267,6 +271,40 @@ struct enx_named {
 	uint32_t name;
 };
 
+enum enx_argument_kind {
+	ENX_ARGUMENT_NUMBER, /* its low 32 bits are `value` */
+	ENX_ARGUMENT_ADDRESS, /* of the object's own data */
+	/* What the function `value` got in `from`, and-ed and then or-ed. */
+	ENX_ARGUMENT_GIVEN,
+	/*
+	 * The function at `offset` has one way to the function, or the import,
+	 * in `value`: a jump that ends at `set`. `reg` is ENX_RIP.
+	 */
+	ENX_ARGUMENT_TAIL,
+	ENX_ARGUMENT_TAIL_IMPORT,
+};
+
+/*
+ * What a register can hold at the call, system call or jump that ends at
+ * `offset`. If it has any row, it has one for each such value, and one at most
+ * is ENX_ARGUMENT_GIVEN.
+ */
+struct enx_argument {
+	uint8_t kind, from;
+	uint16_t reg;
+	uint32_t offset;
+	uint32_t value, keep, set, unused;
+};
+
+/* The register of an argument, of a function or of a system call. */
+static inline int enx_argument_register(int index, int of_system_call)
+{
+	static const uint8_t registers[] = { ENX_RDI, ENX_RSI, ENX_RDX,
+					     ENX_RCX, ENX_R8,  ENX_R8 + 1 };
+
+	return index == 3 && of_system_call ? ENX_R8 + 2 : registers[index];
+}
+
 /* FNV-1a of a symbol's name without its version. Never 0. */
 static inline uint32_t enx_map_name(const char *name)
 {
@@ -277,7 +315,7 @@ static inline uint32_t enx_map_name(const char *name)
 	return hash ? hash : 1;
 }
 
-_Static_assert(sizeof(struct enx_map_header) == 184, "map layout");
+_Static_assert(sizeof(struct enx_map_header) == 192, "map layout");
 _Static_assert(sizeof(struct enx_site) == 16, "map layout");
 _Static_assert(sizeof(struct enx_rule) == 84, "map layout");
 _Static_assert(sizeof(struct enx_function) == 16, "map layout");

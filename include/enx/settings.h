@@ -11,13 +11,13 @@
 	X("origin", ENX_CHECK_ORIGIN)       \
 	X("nonce", ENX_CHECK_NONCE)         \
 	X("allowlist", ENX_CHECK_ALLOWLIST) \
-	X("calltype", 0)                    \
-	X("args", 0)                        \
+	X("calltype", ENX_CHECK_CALLTYPE)   \
+	X("args", ENX_CHECK_ARGS)           \
 	X("flow", 0)                        \
 	X("mtd", 0)
 
 #define ENX_UNKNOWN_CHECK \
-	"unknown check; there are stack, origin, nonce and allowlist"
+	"unknown check; there are stack, origin, nonce, allowlist, calltype and args"
 #define ENX_UNKNOWN_ERRNO "expected kill, or an error's name such as EPERM"
 #define ENX_MAX_ERRNO 200
 

@@ -28,6 +28,11 @@ struct enx_status {
 	/* The checks that run unless they are dropped, with this module. */
 	uint32_t offered;
 	uint32_t narrowing; /* its enx_narrowing_digest() */
+	uint32_t profile; /* its enx_profile_digest(), or 0 */
+	uint32_t stale; /* objects that have changed since it was learned */
+	/* The process has looked up what the library could not follow, or can.
+	 */
+	uint32_t unbounded, looks_up;
 };
 
 #endif

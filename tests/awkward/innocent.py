@@ -32,7 +32,7 @@ def cases_of(program: Path) -> list[str]:
 
 def protection(machine: Machine, *, mapless: bool = False) -> str:
     """The line with which print_protection ends a protected program's output."""
-    return f"active=1 enrolled={machine.has_module:d} checks=15 audit=0 jit=0 mapless={mapless:d}\n"
+    return f"active=1 enrolled={machine.has_module:d} checks=63 audit=0 jit=0 mapless={mapless:d}\n"
 
 
 def run_protected(

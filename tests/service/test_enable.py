@@ -9,7 +9,7 @@ EARLY = "DefaultDependencies=no"
 def environment(machine, unit):
     lines = machine.read(drop_in(unit)).splitlines()
     words = " ".join(line[12:] for line in lines if line.startswith("Environment=ENX_")).split()
-    return dict(word.split("=") for word in words)
+    return dict(word.strip('"').split("=") for word in words)
 
 
 def snapshot(machine):

@@ -116,7 +116,7 @@ def test_a_process_is_reported_with_its_counters_and_warnings(debian):
         found = json.loads(debian.run([ENX, "status", "--json", process.pid]).stdout)
         metrics = debian.run([ENX, "status", "--prometheus", process.pid]).stdout.splitlines()
     assert found["warnings"] == ["no-pie", "no-aslr"]
-    assert found["checks"] == ["stack", "origin", "nonce", "allowlist"]
+    assert found["checks"] == ["stack", "origin", "nonce", "allowlist", "calltype", "args"]
     assert (found.get("by_wrapper", 0) > 0 and found["sent_back"] > 0) == debian.has_module
     assert f'enx_protected{{pid="{process.pid}"}} {int(debian.has_module)}' in metrics
     assert f"enx_module_loaded {int(debian.has_module)}" in metrics

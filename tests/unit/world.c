@@ -194,6 +194,12 @@ static bool nothing_readable(uint64_t address)
 	return false;
 }
 
+static bool never_blind(const struct enx_walk *walk)
+{
+	(void)walk;
+	return false;
+}
+
 static void load(struct enx_object *object, uint64_t start,
 		 struct enx_map_header *map)
 {
@@ -220,7 +226,8 @@ void world_start(struct world *world)
 					   .entry_sp = top,
 					   .identify = identify,
 					   .own_stack = no_own_stack,
-					   .readable = nothing_readable };
+					   .readable = nothing_readable,
+					   .is_blind = never_blind };
 	world->regs[ENX_RIP] = OPEN_SYSCALL;
 	world->walk = (struct enx_walk){ .space = &world->space,
 					 .regs = world->regs,

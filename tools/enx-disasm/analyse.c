@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "analyse.h"
 
+#include "arguments.h"
 #include "described.h"
 #include "emit.h"
 #include "gaps.h"
@@ -23,9 +24,10 @@ const char *enx_analyse(const void *data, size_t size,
 		vec_sort(&program.spans);
 		vec_sort(&program.calls);
 		enx_roots_mark(&program);
-		enx_tails_close(&program);
 		enx_mentions_complete(&program);
+		enx_tails_close(&program);
 		enx_pins_find(&program);
+		enx_arguments_find(&program);
 		enx_graph_build(&program);
 		error = enx_emit(&program, map);
 	}

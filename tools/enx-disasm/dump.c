@@ -138,7 +138,8 @@ static void print_header(const struct enx_map *map)
 
 static void print_functions(const struct dump *dump)
 {
-	static const char *const words[] = { "open", "plt", "binder", NULL };
+	static const char *const words[] = { "open", "plt", "binder", "wild",
+					     NULL };
 	const uint32_t *tails = enx_map_table(dump->map, ENX_TABLE_TAILS);
 
 	for (uint32_t i = 0; i < enx_map_count(dump->map, ENX_TABLE_FUNCTIONS);
@@ -236,6 +237,34 @@ static void print_pins(const struct dump *dump)
 	}
 }
 
+static void print_arguments(const struct dump *dump)
+{
+	const struct enx_argument *rows =
+		enx_map_table(dump->map, ENX_TABLE_ARGUMENTS);
+
+	for (uint32_t i = 0; i < enx_map_count(dump->map, ENX_TABLE_ARGUMENTS);
+	     i++) {
+		const struct enx_argument *row = &rows[i];
+
+		printf("argument 0x%" PRIx64 " %s",
+		       address_of(dump, row->offset), register_name(row->reg));
+		if (row->kind == ENX_ARGUMENT_TAIL_IMPORT)
+			print_name(dump, row->value);
+		else if (row->kind >= ENX_ARGUMENT_GIVEN)
+			print_function(dump, row->value);
+		if (row->kind > ENX_ARGUMENT_GIVEN)
+			printf(" by 0x%" PRIx64 "\n",
+			       address_of(dump, row->set));
+		else if (row->kind == ENX_ARGUMENT_GIVEN)
+			printf(" %s&%#x|%#x\n", register_name(row->from),
+			       row->keep, row->set);
+		else
+			printf(" %s%#x\n",
+			       row->kind == ENX_ARGUMENT_ADDRESS ? "&" : "",
+			       row->value);
+	}
+}
+
 static void print_holders(const struct dump *dump)
 {
 	const struct enx_range *holders =
@@ -277,6 +306,7 @@ void enx_dump(const struct enx_map *map, const struct enx_image *image)
 	print_rows(&dump);
 	print_exports(&dump);
 	print_pins(&dump);
+	print_arguments(&dump);
 	print_holders(&dump);
 	free(dump.by_address.items);
 	free(dump.by_hash.items);

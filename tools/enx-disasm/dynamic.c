@@ -91,12 +91,24 @@ static uint64_t count_symbols(const struct dynamic *dynamic)
 	return count;
 }
 
+static void add_if_constant(struct enx_image *image, const Elf64_Sym *symbol)
+{
+	const Elf64_Phdr *fixed = enx_image_phdr(image, PT_GNU_RELRO);
+
+	if (fixed && symbol->st_value - fixed->p_vaddr < fixed->p_filesz)
+		vec_push(&image->constants,
+			 { symbol->st_value,
+			   symbol->st_value + symbol->st_size });
+}
+
 static void add_symbol(struct enx_image *image, const Elf64_Sym *symbol,
 		       const char *name, bool dynamic)
 {
 	uint8_t type = ELF64_ST_TYPE(symbol->st_info);
 	bool global = ELF64_ST_BIND(symbol->st_info) != STB_LOCAL;
 
+	if (type == STT_OBJECT)
+		add_if_constant(image, symbol);
 	if (dynamic && symbol->st_shndx != SHN_UNDEF) {
 		image->is_glibc |= !strcmp(name, "__libc_early_init");
 		if (type == STT_OBJECT ||
@@ -239,6 +251,7 @@ void enx_dynamic_read(struct enx_image *image)
 	image->needs_libraries = dynamic.tag[DT_NEEDED];
 	read_dynamic_symbols(&dynamic);
 	read_static_symbols(image);
+	vec_sort(&image->constants);
 
 	read_rela(&dynamic, DT_RELA, DT_RELASZ);
 	read_rela(&dynamic, DT_JMPREL, DT_PLTRELSZ);

@@ -5,7 +5,7 @@
 
 #include <enx/store.h>
 
-#define MAX_RULES (1U << 20)
+#define MAX_RULES (1U << 19)
 #define TABLE_ALIGNMENT 16
 
 struct tables {
@@ -50,6 +50,7 @@ static void add_sites(struct enx_program *program, struct tables *tables)
 					  call->callee.value,
 			.rule = patched(program, call->end - call->length,
 					call->rule),
+			.constrained = call->constrained,
 			.kind = call->kind,
 		};
 
@@ -174,6 +175,7 @@ static const char *join(const struct enx_program *program,
 		[ENX_TABLE_PINS] = PART(program->pins),
 		[ENX_TABLE_PASSED] = PART(program->passed),
 		[ENX_TABLE_FORWARDERS] = PART(program->forwarders),
+		[ENX_TABLE_ARGUMENTS] = PART(program->arguments),
 	};
 	struct enx_map_header header = describe(&program->image);
 	size_t size = sizeof(header);
@@ -189,7 +191,7 @@ static const char *join(const struct enx_program *program,
 	if (size > ENX_MAP_MAX_SIZE)
 		return "its map would be larger than 2 GiB";
 	if (program->rules.all.count > MAX_RULES)
-		return "it has more than 1,048,576 kinds of frame";
+		return "it has more than 524,288 kinds of frame";
 	header.size = size;
 
 	*map = enx_alloc(size, 1);

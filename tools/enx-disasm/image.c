@@ -134,6 +134,7 @@ const char *enx_image_open(struct enx_image *image, const void *data,
 void enx_image_close(struct enx_image *image)
 {
 	free(image->initialisers.items);
+	free(image->constants.items);
 	free(image->variables.items);
 	free(image->symbols.items);
 	free(image->slots.items);

@@ -54,6 +54,7 @@ struct enx_image {
 	VEC(struct enx_slot) slots; /* by address */
 	VEC(struct enx_symbol) symbols; /* those defined in code */
 	enx_addresses variables; /* those that it exports */
+	enx_ranges constants; /* variables that end up read-only, by address */
 	enx_addresses initialisers; /* and finalisers */
 	uint64_t plt_got;
 	bool needs_libraries;

@@ -36,8 +36,7 @@ static uint32_t add_forwarders(struct enx_program *program,
 	uint32_t function = enx_program_function_at(program, source->at);
 	uint32_t pin = ENX_PIN_PASSED;
 
-	enx_for_each_mention(mention, program, source->at)
-	{
+	enx_for_each_mention(mention, program, source->at) {
 		const char *name;
 
 		if (mention->kind != ENX_MENTION_EXPORT ||
@@ -98,8 +97,9 @@ static void follow_import(struct finder *finder, const struct enx_slot *slot)
 		enx_slice(program, slot->address, ENX_RDI, ENX_SLICE_ALL,
 			  &finder->sources);
 	else
-		vec_push(&finder->sources,
-			 { slot->address, ENX_RDI, ENX_SOURCE_TAKEN });
+		vec_push(&finder->sources, { .at = slot->address,
+					     .value = ENX_RDI,
+					     .kind = ENX_SOURCE_TAKEN });
 	vec_for_each(source, &finder->sources) {
 		uint32_t pin = resolve(finder, source);
 
@@ -130,7 +130,10 @@ static void add_arguments(struct finder *finder, uint64_t call)
 
 static bool is_open(const struct enx_program *program, uint32_t function)
 {
-	return program->routines.items[function].flags & ENX_FUNCTION_OPEN;
+	const struct enx_routine *routine = &program->routines.items[function];
+
+	return routine->leaps ||
+	       routine->flags & (ENX_FUNCTION_OPEN | ENX_FUNCTION_WILD);
 }
 
 static bool jumps_to_thunk(const struct enx_program *program,
@@ -153,7 +156,7 @@ static void follow_pointers(struct finder *finder)
 	struct enx_insn insn;
 
 	vec_for_each(call, &program->calls)
-		if (call->kind == ENX_SITE_INDIRECT ||
+		if (call->kind == ENX_SITE_INDIRECT || call->by_table ||
 		    (call->kind == ENX_SITE_DIRECT &&
 		     is_open(program, call->callee.value)))
 			add_arguments(finder, call->end - call->length);

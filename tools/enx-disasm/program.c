@@ -26,6 +26,7 @@ const char *enx_program_open(struct enx_program *program, const void *data,
 
 void enx_program_close(struct enx_program *program)
 {
+	free(program->arguments.items);
 	free(program->forwarders.items);
 	free(program->passed.items);
 	free(program->pins.items);
@@ -55,7 +56,7 @@ void enx_program_close(struct enx_program *program)
 uint32_t enx_program_add_function(struct enx_program *program, uint64_t address,
 				  uint8_t flags)
 {
-	vec_push(&program->routines, { address, flags });
+	vec_push(&program->routines, { address, flags, false });
 	return program->routines.count - 1;
 }
 

@@ -22,6 +22,7 @@ enum {
 struct enx_routine {
 	uint64_t address;
 	uint8_t flags; /* ENX_FUNCTION_* */
+	bool leaps; /* it has an indirect jump that is no switch that we know */
 };
 
 /* Instructions in a row that share a function and a rule. */
@@ -57,6 +58,8 @@ struct enx_call {
 	uint32_t function, rule;
 	uint8_t kind; /* enum enx_site_kind */
 	uint8_t length;
+	bool by_table; /* its callee stands for the entries of one */
+	bool constrained;
 };
 
 /* A way out of a function that is neither a call nor a return. */
@@ -133,6 +136,7 @@ struct enx_program {
 	enx_words nodes, edges, imports;
 	/* Each is a struct enx_pin or a struct enx_named. */
 	enx_addresses pins, passed, forwarders;
+	VEC(struct enx_argument) arguments;
 };
 
 /* NULL, or the cause of failure. Close the program in either case. */

@@ -7,9 +7,11 @@
 #include "arith.h"
 #include "mentions.h"
 #include "noreturn.h"
+#include "tails.h"
 
 /* Past any of these the value is unknown. */
 #define MAX_STEPS (1 << 18)
+#define MAX_SURE_STEPS 2048
 #define MAX_SUMS 6
 #define MAX_NESTING 2
 #define MAX_OPERANDS 4
@@ -32,14 +34,24 @@ struct search {
 	enx_sources *sources;
 	VEC(struct point) pending;
 	void *seen;
-	int *steps, nesting;
+	int *steps; /* that are left */
+	int nesting;
+	bool surely, lost;
 };
 
 static void run(struct search *search, struct point start);
 
+static void add(struct search *search, const struct point *point,
+		enum enx_source_kind kind, uint64_t value)
+{
+	vec_push(search->sources,
+		 { .at = point->at, .value = value, .kind = kind });
+}
+
 static void lose(struct search *search, const struct point *point)
 {
-	vec_push(search->sources, { point->at, 0, ENX_SOURCE_UNKNOWN });
+	search->lost = true;
+	add(search, point, ENX_SOURCE_UNKNOWN, 0);
 }
 
 static void find(struct search *search, const struct point *point,
@@ -48,7 +60,7 @@ static void find(struct search *search, const struct point *point,
 	for (int i = point->sum_count; i--;)
 		value = enx_arith_apply(point->arith[i], value,
 					point->operand[i]);
-	vec_push(search->sources, { point->at, value, ENX_SOURCE_NUMBER });
+	add(search, point, ENX_SOURCE_NUMBER, value);
 }
 
 static void go_on(struct search *search, struct point point)
@@ -94,21 +106,21 @@ static void read_variable(struct search *search, const struct point *point,
 	if (enx_image_read(&program->image, address, &first, sizeof(first)))
 		find(search, point, first);
 	if (address <= INT64_MAX)
-		enx_for_each_mention(
-			mention, program,
-			address) if (mention->kind == ENX_MENTION_STORE &&
-				     enx_program_spend(program, 1) &&
-				     enx_insn_decode(
-					     &program->image,
-					     enx_mention_from(program, mention),
-					     &store))
-			find(search, point, store.src.value);
+		enx_for_each_mention(mention, program, address)
+			if (mention->kind == ENX_MENTION_STORE &&
+			    enx_program_spend(program, 1) &&
+			    enx_insn_decode(&program->image,
+					    enx_mention_from(program, mention),
+					    &store))
+				find(search, point, store.src.value);
 }
 
 static void copy(struct search *search, struct point point,
 		 const struct enx_operand *from)
 {
 	if (from->kind == ENX_OPERAND_IMMEDIATE) {
+		/* Its low half would not do for a pointer. */
+		search->lost |= from->value + INT32_MAX + 1 > 3ULL << 31;
 		find(search, &point, from->value);
 	} else if (from->size < 4) {
 		lose(search, &point);
@@ -122,6 +134,9 @@ static void copy(struct search *search, struct point point,
 		go_on(search, point);
 	} else if (enx_operand_is_static(from)) {
 		read_variable(search, &point, from->value);
+	} else if (from->kind == ENX_OPERAND_MEMORY &&
+		   from->index != ENX_NO_REGISTER && !point.sum_count) {
+		add(search, &point, ENX_SOURCE_ELEMENT, 0);
 	} else {
 		lose(search, &point);
 	}
@@ -135,11 +150,13 @@ static int evaluate(struct search *search, uint64_t at, int reg,
 	struct search inner = { .program = search->program,
 				.sources = &sources,
 				.steps = search->steps,
+				.surely = search->surely,
 				.nesting = search->nesting + 1 };
 	int count = 0;
 
 	if (search->nesting < MAX_NESTING)
 		run(&inner, (struct point){ .at = at, .reg = reg });
+	search->lost |= inner.lost;
 	vec_for_each(source, &sources) {
 		if (source->kind != ENX_SOURCE_NUMBER ||
 		    count == MAX_OPERANDS) {
@@ -167,8 +184,11 @@ static void combine(struct search *search, struct point point,
 static void undo_lea(struct search *search, struct point point,
 		     const struct enx_operand *sum)
 {
-	if (sum->kind != ENX_OPERAND_MEMORY || sum->reg == ENX_RIP ||
-	    (sum->reg == ENX_NO_REGISTER && sum->index == ENX_NO_REGISTER))
+	if (sum->kind == ENX_OPERAND_MEMORY && sum->reg == ENX_RIP &&
+	    !point.sum_count)
+		add(search, &point, ENX_SOURCE_ADDRESS, sum->value);
+	else if (sum->kind != ENX_OPERAND_MEMORY || sum->reg == ENX_RIP ||
+		 (sum->reg == ENX_NO_REGISTER && sum->index == ENX_NO_REGISTER))
 		lose(search, &point);
 	else if (!add_sum(search, &point, ENX_ARITH_ADD, sum->value))
 		return;
@@ -337,7 +357,7 @@ static void leave_by(struct search *search, const struct point *point,
 	if (point->stacked || point->sum_count || !point->callers)
 		lose(search, point);
 	else
-		vec_push(search->sources, { point->at, point->reg, kind });
+		add(search, point, kind, point->reg);
 }
 
 static void follow(struct search *search, struct point point,
@@ -362,6 +382,66 @@ static void follow(struct search *search, struct point point,
 	}
 }
 
+static void add_given(struct search *search, const struct point *point)
+{
+	struct enx_source source = { point->at, point->reg, ENX_SOURCE_GIVEN,
+				     UINT32_MAX, 0 };
+
+	for (int i = point->sum_count; i--;) {
+		if (point->arith[i] == ENX_ARITH_OR) {
+			source.set |= point->operand[i];
+		} else if (point->arith[i] == ENX_ARITH_AND) {
+			source.keep &= point->operand[i];
+			source.set &= point->operand[i];
+		} else {
+			lose(search, point);
+		}
+	}
+	if (point->stacked || !(ENX_ARGUMENTS & ENX_BIT(point->reg)))
+		lose(search, point);
+	vec_push(search->sources, source);
+}
+
+/* Whether more than jumps lead there. */
+static bool is_entry(const struct enx_program *program, uint32_t function,
+		     uint64_t at)
+{
+	if (at == program->routines.items[function].address)
+		enx_for_each_mention(mention, program, at)
+			if (mention->kind != ENX_MENTION_JUMP &&
+			    mention->kind != ENX_MENTION_LANDING)
+				return true;
+	return false;
+}
+
+/* True if the search ends here. A jump from elsewhere is another's call. */
+static bool meet_entry(struct search *search, const struct point *point)
+{
+	struct enx_program *program = search->program;
+	uint32_t function = enx_program_function_at(program, point->at);
+
+	if (function == ENX_MAP_NONE ||
+	    program->routines.items[function].leaps) {
+		lose(search, point);
+		return true;
+	}
+	if (!is_entry(program, function, point->at))
+		return false;
+	add_given(search, point);
+	enx_for_each_mention(mention, program, point->at) {
+		uint64_t from = enx_mention_from(program, mention);
+
+		if (mention->kind == ENX_MENTION_LANDING ||
+		    !enx_program_spend(program, 1))
+			lose(search, point);
+		else if (mention->kind == ENX_MENTION_JUMP &&
+			 enx_tails_hold(program, function,
+					enx_program_function_at(program, from)))
+			undo(search, *point, from);
+	}
+	return true;
+}
+
 static void visit(struct search *search, struct point point)
 {
 	struct enx_program *program = search->program;
@@ -376,11 +456,12 @@ static void visit(struct search *search, struct point point)
 		lose(search, &point);
 		return;
 	}
+	if (search->surely && meet_entry(search, &point))
+		return;
 	if (entered)
 		undo(search, point,
 		     point.at - program->falls[point.at - image->code_start]);
-	enx_for_each_mention(mention, program, point.at)
-	{
+	enx_for_each_mention(mention, program, point.at) {
 		if (!enx_program_spend(program, 1))
 			break;
 		follow(search, point, mention);
@@ -418,10 +499,10 @@ static bool is_new(struct search *search, const struct point *point)
 static void run(struct search *search, struct point start)
 {
 	go_on(search, start);
-	while (search->pending.count) {
+	while (search->pending.count && !(search->surely && search->lost)) {
 		struct point point = vec_pop(&search->pending);
 
-		if (++*search->steps > MAX_STEPS ||
+		if (--*search->steps < 0 ||
 		    !enx_program_spend(search->program, 2)) {
 			lose(search, &start);
 			break;
@@ -436,7 +517,7 @@ static void run(struct search *search, struct point start)
 void enx_slice(struct enx_program *program, uint64_t at, int reg,
 	       uint8_t callers, enx_sources *sources)
 {
-	int steps = 0;
+	int steps = MAX_STEPS;
 	struct search search = { .program = program,
 				 .sources = sources,
 				 .steps = &steps };
@@ -444,4 +525,19 @@ void enx_slice(struct enx_program *program, uint64_t at, int reg,
 	sources->count = 0;
 	run(&search,
 	    (struct point){ .at = at, .reg = reg, .callers = callers });
+}
+
+void enx_slice_surely(struct enx_program *program, uint64_t at, int reg,
+		      enx_sources *sources)
+{
+	int steps = MAX_SURE_STEPS;
+	struct search search = { .program = program,
+				 .sources = sources,
+				 .steps = &steps,
+				 .surely = true };
+
+	sources->count = 0;
+	run(&search, (struct point){ .at = at, .reg = reg });
+	if (search.lost)
+		sources->count = 0;
 }

@@ -8,16 +8,21 @@
 enum enx_source_kind {
 	ENX_SOURCE_UNKNOWN,
 	ENX_SOURCE_NUMBER, /* `value` holds its low 32 bits */
-	/* The next two are in the register `value` as the code at `at` starts.
+	ENX_SOURCE_ADDRESS,
+	ENX_SOURCE_ELEMENT, /* of an array, which the instruction at `at` reads
+			     */
+	/* The rest are in the register `value` as the code at `at` starts.
 	 */
 	ENX_SOURCE_EXPORTED, /* and other objects can call that */
 	ENX_SOURCE_TAKEN, /* and a pointer can lead there */
+	ENX_SOURCE_GIVEN, /* which is a function; `keep` and `set` then apply */
 };
 
 struct enx_source {
 	uint64_t at;
 	uint64_t value;
 	enum enx_source_kind kind;
+	uint32_t keep, set;
 };
 
 #define ENX_SLICE_ALL UINT8_MAX
@@ -32,5 +37,12 @@ typedef VEC(struct enx_source) enx_sources;
  */
 void enx_slice(struct enx_program *program, uint64_t at, int reg,
 	       uint8_t callers, enx_sources *sources);
+
+/*
+ * The same, but no further than a function's start. Leaves `sources` empty
+ * unless it is sure of them all.
+ */
+void enx_slice_surely(struct enx_program *program, uint64_t at, int reg,
+		      enx_sources *sources);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tails.h"
 
+#include "handlers.h"
 #include "ifunc.h"
 #include "table.h"
 
@@ -23,6 +24,11 @@ struct graph {
 static void set_open(struct graph *graph, uint32_t function)
 {
 	graph->program->routines.items[function].flags |= ENX_FUNCTION_OPEN;
+}
+
+static void set_leaping(struct graph *graph, uint32_t function)
+{
+	graph->program->routines.items[function].leaps = true;
 }
 
 /* A jump to where there is no code is one that is never taken. */
@@ -48,6 +54,25 @@ static void add_link(struct graph *graph, uint32_t from,
 			add_edge(graph, from, *candidate);
 	} else {
 		set_open(graph, from);
+		set_leaping(graph, from);
+	}
+}
+
+static void add_handlers(struct graph *graph, uint32_t from,
+			 struct enx_range slots)
+{
+	enx_program_spend(graph->program, slots.end - slots.start);
+	for (uint64_t i = slots.start; i < slots.end; i++) {
+		const struct enx_slot *slot =
+			&graph->program->image.slots.items[i];
+		struct enx_target target = { slot->value, ENX_TARGET_ADDRESS };
+
+		if (slot->name)
+			target = (struct enx_target){ enx_map_name(slot->name),
+						      ENX_TARGET_IMPORT };
+		else if (slot->kind == ENX_SLOT_IFUNC)
+			target.kind = ENX_TARGET_IFUNC;
+		add_link(graph, from, target);
 	}
 }
 
@@ -57,6 +82,7 @@ static void add_dispatch(struct graph *graph,
 {
 	struct enx_program *program = graph->program;
 	uint64_t start = program->routines.items[dispatch->function].address;
+	struct enx_range handlers;
 	bool is_switch = false;
 
 	enx_table_read(program, dispatch->table, &graph->scratch);
@@ -66,8 +92,13 @@ static void add_dispatch(struct graph *graph,
 				     dispatch->function;
 		add_edge(graph, dispatch->function, *target);
 	}
-	if (!is_switch)
+	if (is_switch)
+		return;
+	handlers = enx_handlers_find(program, dispatch->jump);
+	add_handlers(graph, dispatch->function, handlers);
+	if (!handlers.end)
 		set_open(graph, dispatch->function);
+	set_leaping(graph, dispatch->function);
 }
 
 static void resolve_call(struct graph *graph, struct enx_call *call)
@@ -86,6 +117,15 @@ static void resolve_call(struct graph *graph, struct enx_call *call)
 		callee = enx_program_add_function(program,
 						  call->end - call->length, 0);
 		add_link(graph, callee, call->callee);
+	} else {
+		struct enx_range handlers =
+			enx_handlers_find(program, call->end - call->length);
+
+		call->by_table = handlers.end;
+		if (call->by_table)
+			callee = enx_program_add_function(
+				program, call->end - call->length, 0);
+		add_handlers(graph, callee, handlers);
 	}
 	if (callee == ENX_MAP_ANY)
 		call->kind = ENX_SITE_INDIRECT;
@@ -101,7 +141,7 @@ static bool contains(const enx_addresses *list, uint64_t item)
 	return false;
 }
 
-/* Leaves the closure in `scratch`. False if it is open. */
+/* Leaves the closure in `scratch`. False if it is too long. */
 static bool reach(struct graph *graph, uint32_t function, uint32_t *visitor)
 {
 	struct enx_program *program = graph->program;
@@ -116,7 +156,7 @@ static bool reach(struct graph *graph, uint32_t function, uint32_t *visitor)
 		if (from >= IMPORT)
 			continue;
 		if (program->routines.items[from].flags & ENX_FUNCTION_OPEN)
-			return false;
+			set_open(graph, function);
 		for (size_t i = vec_rank(&graph->edges, from);
 		     i < graph->edges.count &&
 		     graph->edges.items[i].from == from;
@@ -141,13 +181,13 @@ static bool reach(struct graph *graph, uint32_t function, uint32_t *visitor)
 static void add_function(struct graph *graph, uint32_t index, uint32_t *visitor)
 {
 	struct enx_program *program = graph->program;
-	const struct enx_routine *routine = &program->routines.items[index];
+	struct enx_routine *routine = &program->routines.items[index];
 	struct enx_function function = { .offset = routine->address -
 						   program->image.code_start,
 					 .first = program->tails.count };
 
 	if (!reach(graph, index, visitor)) {
-		set_open(graph, index);
+		routine->flags |= ENX_FUNCTION_WILD;
 		graph->scratch.count = 0;
 	}
 	vec_for_each(tail, &graph->scratch) {
@@ -207,4 +247,18 @@ void enx_tails_close(struct enx_program *program)
 	free(visitor);
 	free(graph.scratch.items);
 	free(graph.edges.items);
+}
+
+bool enx_tails_hold(const struct enx_program *program, uint32_t function,
+		    uint32_t tail)
+{
+	const struct enx_function *known;
+
+	if (tail == function || function >= program->functions.count)
+		return true;
+	known = &program->functions.items[function];
+	for (uint32_t i = 0; i < known->locals; i++)
+		if (program->tails.items[known->first + i] == tail)
+			return true;
+	return known->flags & ENX_FUNCTION_WILD;
 }

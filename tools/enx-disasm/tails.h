@@ -10,5 +10,9 @@
  * kind and callee. Needs `spans` and `references` sorted.
  */
 void enx_tails_close(struct enx_program *program);
+/* Whether `function` can become `tail` by direct jumps, or may for all we know.
+ */
+bool enx_tails_hold(const struct enx_program *program, uint32_t function,
+		    uint32_t tail);
 
 #endif

@@ -34,8 +34,6 @@ struct plan {
 
 void enx_change_begin(struct enx_change *change, const char *unit)
 {
-	int lock;
-
 	change->unit = enx_unit_open(unit);
 	if (!change->unit)
 		exit(EXIT_USAGE);
@@ -45,8 +43,8 @@ void enx_change_begin(struct enx_change *change, const char *unit)
 		enx_quit(
 			EXIT_USAGE, change->unit->name,
 			"only root may change a service; use sudo, or --dry-run");
-	lock = open(LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	if (lock < 0 || flock(lock, LOCK_EX))
+	change->lock = open(LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (change->lock < 0 || flock(change->lock, LOCK_EX))
 		enx_quit(EXIT_FAILURE, LOCK, "%s", strerror(errno));
 }
 

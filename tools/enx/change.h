@@ -11,6 +11,7 @@
 struct enx_change {
 	gboolean now, dry_run, json;
 	struct enx_unit *unit;
+	int lock; /* a descriptor, unless it is a dry run */
 	char *settings_path;
 	/* The file's text as it is and as it is to be. NULL for no file. */
 	char *old_settings, *new_settings;

@@ -7,6 +7,7 @@
 #include "files.h"
 #include "output.h"
 #include "places.h"
+#include "profile.h"
 
 static const char usage[] =
 	"Usage: enx check [--json] [UNIT | FILE]...\n"
@@ -14,9 +15,26 @@ static const char usage[] =
 	"Validates settings, by default all those in " ENX_SETTINGS_DIRECTORY
 	". For an enabled unit,\n"
 	"applied=false means that enx enable has yet to be run. A FILE has a slash in\n"
-	"it, or ends in .ini.\n"
+	"it, or ends in .ini; one that ends in .profile is a profile.\n"
 	"\n"
 	"Exit status: 0 if all are valid, 1 if not, 2 for a mistake.\n";
+
+static bool check_profile(json_object *list, const char *path, bool of_unit)
+{
+	json_object *record = enx_add_record(list);
+	struct enx_profile_file profile;
+	g_autofree char *fault = of_unit ?
+					 enx_profile_vet(path, &profile) :
+					 enx_profile_read(path, true, &profile);
+
+	enx_put_text(record, "file", path);
+	enx_put_flag(record, "valid", !fault);
+	enx_put_text(record, "error", fault);
+	if (fault)
+		enx_complain(path, "%s", fault);
+	g_free(profile.text);
+	return !fault;
+}
 
 static bool check_file(json_object *list, const char *path,
 		       const struct enx_unit *unit)
@@ -40,7 +58,8 @@ static bool check_file(json_object *list, const char *path,
 		wanted = enx_dropin_render(unit, &config);
 		enx_put_flag(record, "applied", !g_strcmp0(drop_in, wanted));
 	}
-	return !fault;
+	return !fault &&
+	       (!*config.profile || check_profile(list, config.profile, true));
 }
 
 static bool check_operand(json_object *list, const char *operand)
@@ -48,6 +67,8 @@ static bool check_operand(json_object *list, const char *operand)
 	const struct enx_unit *unit;
 	g_autofree char *owner = NULL, *path = NULL;
 
+	if (g_str_has_suffix(operand, ENX_PROFILE_SUFFIX))
+		return check_profile(list, operand, false);
 	if (strchr(operand, '/') || g_str_has_suffix(operand, ".ini"))
 		return check_file(list, operand, NULL);
 	unit = enx_unit_open(operand);

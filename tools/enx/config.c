@@ -40,6 +40,7 @@ void enx_config_init(struct enx_config *config)
 		.checks = ENX_CHECKS_ALL,
 		.children = ENX_CHILDREN_INHERIT,
 		.syscalls = "",
+		.profile = "",
 		.prepare = g_ptr_array_new(),
 		.allowances =
 			g_array_new(false, false, sizeof(struct enx_allowance)),
@@ -119,6 +120,17 @@ static const char *set_errno(struct enx_config *config, const char *word)
 		       ENX_UNKNOWN_ERRNO;
 }
 
+static const char *set_profile(struct enx_config *config, const char *path)
+{
+	config->profile = g_strdup(path);
+	if (*path && *path != '/')
+		return "expected an absolute path, without quotes";
+	return g_regex_match_simple("[[:cntrl:]]|\\s([#;]|$)", path,
+				    G_REGEX_RAW, 0) ?
+		       "a settings file cannot hold that path; rename the profile" :
+		       NULL;
+}
+
 const char *enx_config_set(struct enx_config *config, const char *key,
 			   const char *value)
 {
@@ -144,8 +156,10 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 		return add_syscalls(config, word);
 	if (!strcmp(key, "errno"))
 		return set_errno(config, word);
+	if (!strcmp(key, "profile"))
+		return set_profile(config, value);
 	if (strcmp(key, "prepare") != 0)
-		return "unknown setting; there are mode, jit, require-kernel, children, checks, audit, syscalls, errno and prepare";
+		return "unknown setting; there are mode, jit, require-kernel, children, checks, audit, syscalls, errno, profile and prepare";
 	if (*value != '/')
 		return "expected an absolute path, without quotes";
 	g_ptr_array_add(config->prepare, g_strdup(value));
@@ -316,6 +330,8 @@ char *enx_config_render(const struct enx_config *config)
 	if (config->narrowing.error)
 		g_string_append_printf(text, "errno = %s\n",
 				       enx_config_name_errno(config));
+	if (*config->profile)
+		g_string_append_printf(text, "profile = %s\n", config->profile);
 	for (guint i = 0; i < config->prepare->len; i++)
 		g_string_append_printf(text, "prepare = %s\n",
 				       (char *)config->prepare->pdata[i]);

@@ -22,6 +22,7 @@ struct enx_config {
 	enum enx_children children;
 	struct enx_narrowing narrowing;
 	char *syscalls; /* the words that gave that, with commas between */
+	char *profile; /* a path, or "" */
 	GPtrArray *prepare; /* paths */
 	GArray *allowances;
 };

@@ -36,16 +36,18 @@ static void add_variables(GString *text, const struct enx_config *config)
 	g_autofree char *audited = enx_config_name_checks(config->audited, "");
 	g_auto(GStrv) ids = enx_config_allowed_ids(config);
 	g_autofree char *allowed = g_strjoinv(",", ids);
+	g_autofree char *profile = quote(config->profile, "");
 
 	g_string_append_printf(
 		text,
 		"Environment=ENX_MODE=%s ENX_JIT=%d ENX_CHILDREN=%s ENX_REQUIRE=%s\n"
 		"Environment=ENX_CHECKS=%s ENX_AUDIT=%s ENX_STORE= ENX_ALLOW=%s\n"
-		"Environment=ENX_SYSCALLS=%s ENX_ERRNO=%s\n",
+		"Environment=ENX_SYSCALLS=%s ENX_ERRNO=%s \"ENX_PROFILE=%s\"\n",
 		config->audit ? "audit" : "enforce", config->jit,
 		enx_config_name_children(config->children),
 		config->require_kernel ? "kernel" : "", dropped, audited,
-		allowed, config->syscalls, enx_config_name_errno(config));
+		allowed, config->syscalls, enx_config_name_errno(config),
+		profile);
 }
 
 char *enx_dropin_render(const struct enx_unit *unit,

@@ -3,6 +3,7 @@
 
 #include "change.h"
 #include "places.h"
+#include "profile.h"
 #include "program.h"
 #include "variables.h"
 
@@ -17,6 +18,7 @@ static const char usage[] =
 	"  --children WHICH       other programs to protect: none, inherit or all\n"
 	"  --syscalls LIST        calls or @groups to remove or add: -@mount,-ptrace\n"
 	"  --errno NAME           what a removed call gets: kill, or an error as EPERM\n"
+	"  --profile FILE         hold it to what enx learn has recorded; \"\" for none\n"
 	"  --now                  restart it and verify it, or put everything back\n"
 	"  --dry-run              change nothing\n"
 	"  --json                 report as JSON\n"
@@ -26,7 +28,7 @@ static const char usage[] =
 
 struct wishes {
 	gboolean audit, jit, no_jit, require_kernel, no_require_kernel;
-	char *children, *syscalls, *error;
+	char *children, *syscalls, *error, *profile;
 };
 
 static void set(struct enx_config *config, const char *option,
@@ -53,6 +55,10 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 	set(config, "--children", wishes->children);
 	set(config, "--syscalls", wishes->syscalls);
 	set(config, "--errno", wishes->error);
+	set(config, "--profile",
+	    wishes->profile && *wishes->profile ?
+		    g_canonicalize_filename(wishes->profile, NULL) :
+		    wishes->profile);
 	config->audit |= wishes->audit;
 	config->jit = (config->jit || wishes->jit) && !wishes->no_jit;
 	config->require_kernel =
@@ -68,6 +74,8 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 		return "syscalls";
 	if (config->narrowing.error != before.narrowing.error)
 		return "errno";
+	if (strcmp(config->profile, before.profile) != 0)
+		return "profile";
 	return config->children != before.children ? "children" : NULL;
 }
 
@@ -112,9 +120,14 @@ static void insist_on_protection(const struct enx_unit *unit,
 				 const struct enx_config *config)
 {
 	const char *fault = enx_place_library_fault();
+	struct enx_profile_file profile;
 
 	if (fault)
 		enx_quit(EXIT_FAILURE, enx_place_library(), "%s", fault);
+	fault = *config->profile ? enx_profile_vet(config->profile, &profile) :
+				   NULL;
+	if (fault)
+		enx_quit(EXIT_FAILURE, config->profile, "%s", fault);
 	for (guint i = 0; i < unit->starts->len; i++) {
 		g_autofree char *program =
 			enx_unit_program(unit->starts->pdata[i]);
@@ -144,6 +157,7 @@ int enx_enable_command(int argc, char **argv)
 		ENX_VALUE("children", &wishes.children),
 		ENX_VALUE("syscalls", &wishes.syscalls),
 		ENX_VALUE("errno", &wishes.error),
+		ENX_VALUE("profile", &wishes.profile),
 		ENX_CHANGE_OPTIONS(change),
 		{ 0 },
 	};

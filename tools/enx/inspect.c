@@ -1,34 +1,21 @@
 // SPDX-License-Identifier: MIT
-#include <inttypes.h>
 #include <string.h>
 
 #include "commands.h"
 #include "linked.h"
-#include "symbols.h"
+#include "sensitive.h"
 #include "syscalls.h"
 
 static const char usage[] =
 	"Usage: enx inspect [--json] [--why CALL] PROGRAM [PLUGIN...]\n"
 	"\n"
 	"Shows the system calls that a program can reach, the numbers that each syscall\n"
-	"instruction can issue, and the sites whose numbers are not all known.\n"
+	"instruction can issue, the sites whose numbers are not all known, how each\n"
+	"sensitive function may be called, and the arguments that are held to values.\n"
 	"\n"
 	"  --why CALL  show a chain of functions that puts CALL in the table\n"
 	"\n"
 	"Exit status: 0 if done, 1 if not or if CALL is not in the table, 2 for a mistake.\n";
-
-static void put_place(json_object *record, const char *key,
-		      const struct enx_linked *linked, uint32_t part,
-		      uint32_t offset, bool after)
-{
-	uint64_t address = enx_linked_address(linked, part, offset);
-	const char *path = linked->paths[part];
-	g_autofree char *place =
-		g_strdup_printf("%s+0x%" PRIx64, basename(path), address);
-
-	enx_put_text(record, key, place);
-	enx_symbols_put(record, path, address, after);
-}
 
 /* Adds a site's numbers. Gives the next site's first pin. */
 static const struct enx_pin *
@@ -68,21 +55,13 @@ static void add_sites(json_object *sites, json_object *unresolved,
 		if (!enx_linked_runs(linked, part, pin->offset - !caller))
 			continue;
 		record = enx_add_record(resolved ? sites : unresolved);
-		put_place(record, "site", linked, part, pin->offset, !caller);
+		enx_linked_put_place(record, "site", linked, part, pin->offset,
+				     !caller);
 		if (!resolved)
 			enx_put_text(record, "kind",
 				     caller ? "argument" : "instruction");
 		enx_syscalls_put(record, "syscalls", &numbers);
 	}
-}
-
-static void put_sites(json_object *report, const char *key, json_object *sites)
-{
-	json_object *record = enx_put_record(report, key);
-
-	enx_put_number(record, "count",
-		       (int64_t)json_object_array_length(sites));
-	json_object_object_add(record, "sites", sites);
 }
 
 static void describe(json_object *report, const struct enx_linked *linked)
@@ -101,8 +80,9 @@ static void describe(json_object *report, const struct enx_linked *linked)
 		enx_add_text(objects, linked->paths[part]);
 		add_sites(sites, unresolved, linked, part);
 	}
-	put_sites(report, "pins", sites);
-	put_sites(report, "unresolved", unresolved);
+	enx_put_counted(report, "pins", "sites", sites);
+	enx_put_counted(report, "unresolved", "sites", unresolved);
+	enx_sensitive_describe(report, linked);
 }
 
 static void add_chain(json_object *chain, const struct enx_linked *linked,
@@ -119,8 +99,9 @@ static void add_chain(json_object *chain, const struct enx_linked *linked,
 			&linked->link.parts[step->part].map, step->node);
 
 		if (function)
-			put_place(enx_add_record(chain), "function", linked,
-				  step->part, function->offset, false);
+			enx_linked_put_place(enx_add_record(chain), "function",
+					     linked, step->part,
+					     function->offset, false);
 		else
 			enx_put_text(enx_add_record(chain), "data",
 				     basename(linked->paths[step->part]));

@@ -94,6 +94,9 @@ static char *identify(const struct enx_violation *report)
 		g_checksum_update(sum, (const guchar *)value,
 				  strlen(value) + 1);
 	}
+	g_checksum_update(
+		sum, (const guchar *)enx_violation_field(report, "program"),
+		-1);
 	return g_strndup(g_checksum_get_string(sum), ENX_ID_DIGITS);
 }
 

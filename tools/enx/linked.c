@@ -2,6 +2,7 @@
 #include "linked.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
@@ -14,6 +15,7 @@
 #include "commands.h"
 #include "maps.h"
 #include "program.h"
+#include "symbols.h"
 
 #define LOADER "/ld-linux-x86-64.so.2"
 
@@ -210,4 +212,17 @@ bool enx_linked_runs(const struct enx_linked *linked, uint32_t part,
 		enx_map_row(&linked->link.parts[part].map, offset);
 
 	return row && enx_link_has_function(&linked->link, part, row->function);
+}
+
+void enx_linked_put_place(json_object *record, const char *key,
+			  const struct enx_linked *linked, uint32_t part,
+			  uint32_t offset, bool after)
+{
+	uint64_t address = enx_linked_address(linked, part, offset);
+	const char *path = linked->paths[part];
+	g_autofree char *place =
+		g_strdup_printf("%s+0x%" PRIx64, basename(path), address);
+
+	enx_put_text(record, key, place);
+	enx_symbols_put(record, path, address, after);
 }

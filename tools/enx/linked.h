@@ -6,6 +6,7 @@
 #include <glib.h>
 
 #include "../../libenx/linker.h"
+#include "output.h"
 
 struct enx_linked {
 	struct enx_link link;
@@ -48,5 +49,9 @@ uint64_t enx_linked_address(const struct enx_linked *linked, uint32_t part,
 /* Whether the code at `offset` can run. */
 bool enx_linked_runs(const struct enx_linked *linked, uint32_t part,
 		     uint32_t offset);
+/* Adds the place as `key`, and its symbol. `after` is for a return address. */
+void enx_linked_put_place(json_object *record, const char *key,
+			  const struct enx_linked *linked, uint32_t part,
+			  uint32_t offset, bool after);
 
 #endif

@@ -61,6 +61,13 @@ static char *advise(const struct enx_violation *violation, const char *unit)
 		return g_strdup_printf(
 			"Treat it as an attack, unless ordinary work causes it, as with a script that makes calls by number. Then add +%s to %s.",
 			call, unit ? "the unit's syscalls" : "ENX_SYSCALLS");
+	if (!strcmp(reason, "unlisted-program"))
+		return g_strdup_printf(
+			"Treat it as an attack, unless ordinary work starts that program. Then add this line to the profile: exec %s",
+			enx_violation_field(violation, "program"));
+	if (!strcmp(reason, "unlearned-edge"))
+		return g_strdup(
+			"Training did not see this call. If ordinary work causes it, run enx learn again over that work.");
 	if (!*enx_violation_field(violation, "id"))
 		return g_strdup_printf(
 			"Treat it as an attack. If the program does this by design, no one site can be exempted: set %s%s.",
@@ -79,6 +86,7 @@ static char *describe(json_object *record,
 {
 	static const char *const copied[] = { "check", "reason", "syscall",
 					      "exe" };
+	static const char *const details[] = { "argument", "program" };
 	g_autofree char *unit =
 		violation->unit &&
 				g_str_has_suffix(violation->unit, ".service") ?
@@ -94,6 +102,10 @@ static char *describe(json_object *record,
 	for (size_t i = 0; i < G_N_ELEMENTS(copied); i++)
 		enx_put_text(record, copied[i],
 			     enx_violation_field(violation, copied[i]));
+	for (size_t i = 0; i < G_N_ELEMENTS(details); i++)
+		enx_put_text(
+			record, details[i],
+			g_hash_table_lookup(violation->fields, details[i]));
 	enx_symbols_describe(record, violation);
 	return advise(violation, unit);
 }

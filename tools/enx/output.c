@@ -44,6 +44,16 @@ json_object *enx_put_record(json_object *record, const char *key)
 	return inner;
 }
 
+void enx_put_counted(json_object *report, const char *key, const char *name,
+		     json_object *list)
+{
+	json_object *record = enx_put_record(report, key);
+
+	enx_put_number(record, "count",
+		       (int64_t)json_object_array_length(list));
+	json_object_object_add(record, name, list);
+}
+
 void enx_add_text(json_object *list, const char *text)
 {
 	json_object_array_add(list, new_text(text));

@@ -15,6 +15,9 @@ void enx_put_flag(json_object *record, const char *key, bool flag);
 json_object *enx_put_list(json_object *record, const char *key);
 /* Gives the new, empty record. */
 json_object *enx_put_record(json_object *record, const char *key);
+/* Adds a record of a list's "count", and the list as `name`. */
+void enx_put_counted(json_object *report, const char *key, const char *name,
+		     json_object *list);
 void enx_add_text(json_object *list, const char *text);
 /* Gives the new, empty record. */
 json_object *enx_add_record(json_object *list);

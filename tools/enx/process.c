@@ -144,6 +144,10 @@ static const char *ask_library(pid_t pid, int memory,
 	answer->require_kernel = status.require_kernel;
 	answer->children = status.children;
 	answer->narrowing = status.narrowing;
+	answer->profile = status.profile;
+	answer->stale = status.stale;
+	answer->blind =
+		status.unbounded || (status.looks_up && hints.sandboxed);
 	answer->offered |= status.offered;
 	/* It may have enrolled since the module was asked. */
 	if (answer->enrolled || status.enrolled)

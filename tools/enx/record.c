@@ -96,6 +96,10 @@ static void put_warnings(json_object *record, const struct enx_member *process)
 		enx_add_text(list, "no-aslr");
 	if (process->protection.enrolled && enx_module_awaits_reboot())
 		enx_add_text(list, "reboot-pending");
+	if (process->protection.blind)
+		enx_add_text(list, "unseen-lookups");
+	if (process->protection.stale)
+		enx_add_text(list, "stale-profile");
 }
 
 /* Those that `config` knows to have lapsed go in a list of their own. */
@@ -136,6 +140,10 @@ static void put_protection(json_object *record,
 		   enx_process_audits(protection) ? 0 : protection->audit);
 	if (protection->syscalls)
 		enx_put_number(record, "syscalls", protection->syscalls);
+	if (protection->profile) {
+		enx_put_flag(record, "profile", true);
+		enx_put_number(record, "stale_objects", protection->stale);
+	}
 	put_tallies(record, process->task.pid);
 	put_warnings(record, process);
 }

@@ -11,6 +11,7 @@
 #include "maps.h"
 #include "module.h"
 #include "needs.h"
+#include "profile.h"
 #include "program.h"
 #include "survey.h"
 
@@ -65,15 +66,21 @@ static bool allows_the_same(const struct enx_protection *process,
 static bool follows(const struct enx_protection *process,
 		    const struct enx_config *config)
 {
+	struct enx_profile_file profile = { 0 };
+
 	if (!config || !process->active)
 		return !config && !process->active;
+	if (*config->profile)
+		g_free(enx_profile_read(config->profile, true, &profile));
+	g_free(profile.text);
 	return (process->checks & process->offered) ==
 		       (config->checks & process->offered) &&
 	       (process->audit & process->offered) ==
 		       ((config->audit ? ENX_CHECKS_ALL : config->audited) &
 			process->offered) &&
 	       process->narrowing == enx_narrowing_digest(&config->narrowing) &&
-	       process->jit == config->jit &&
+	       process->profile == profile.digest &&
+	       process->jit == (config->jit || profile.jit) &&
 	       process->children == config->children &&
 	       process->require_kernel == config->require_kernel &&
 	       allows_the_same(process, config) &&

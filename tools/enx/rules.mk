@@ -5,7 +5,7 @@ ENX_FLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0)) \
 	-DENX_BINDIR='"$(BINDIR)"' -DENX_LIBDIR='"$(LIBDIR)"'
 # It reads the store, and lists libraries, exactly as the analyser does.
 ENX_BORROWED := $(addprefix $(B)/obj/enx-disasm/,deps.o input.o map.o store.o vec.o) \
-	$(B)/obj/enx/linker.o
+	$(B)/obj/enx/linker.o $(B)/obj/enx/profile-text.o
 
 $(B)/enx: $(patsubst tools/%.c,$(B)/obj/%.o,$(wildcard tools/enx/*.c)) $(ENX_BORROWED) \
 		$(TOOLS_COMMON)
@@ -16,6 +16,6 @@ $(B)/obj/enx/%.o: tools/enx/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(ENX_FLAGS) -c -o $@ $<
 
-$(B)/obj/enx/linker.o: libenx/linker.c
+$(B)/obj/enx/linker.o $(B)/obj/enx/profile-text.o: $(B)/obj/enx/%.o: libenx/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<

@@ -9,6 +9,7 @@
 #include "../common/message.h"
 #include "files.h"
 #include "places.h"
+#include "profile.h"
 
 #define SUFFIX ".service"
 #define MAX_NAME 255
@@ -47,6 +48,14 @@ char *enx_unit_settings_path(const char *name)
 {
 	return g_strdup_printf(ENX_SETTINGS_DIRECTORY "/%.*s.ini",
 			       stem_length(name), name);
+}
+
+char *enx_unit_profile_path(const char *name)
+{
+	g_autofree char *settings = enx_unit_settings_path(name);
+
+	*strrchr(settings, '.') = '\0';
+	return g_strconcat(settings, ENX_PROFILE_SUFFIX, NULL);
 }
 
 char *enx_unit_drop_in_path(const char *name)

@@ -26,6 +26,7 @@ bool enx_unit_is_template(const char *name);
 /* NULL unless it is an instance. */
 char *enx_unit_template(const char *name);
 char *enx_unit_settings_path(const char *name);
+char *enx_unit_profile_path(const char *name);
 char *enx_unit_drop_in_path(const char *name);
 /* Whether it has a drop-in of its own. */
 bool enx_unit_is_enabled(const char *name);

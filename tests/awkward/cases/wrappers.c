@@ -5,12 +5,12 @@
 
 #include "awkward.h"
 
-#define VALIDATE(function, call)
-#define VERSIONS(function, call, old, current)
+#define VALIDATE(function, call, kinds)
+#define VERSIONS(function, call, kinds, old, current)
 #define HOOK(function, hook)
 #define GUARD(call)
 
-#define DIRECT(function, call) \
+#define DIRECT(function, call, kinds) \
 	int call_##function(long, ...) __asm__(#function);
 #include "../../../wrappers.def"
 #undef DIRECT
@@ -22,7 +22,7 @@ CASE(every_direct_wrapper)
 {
 	int result;
 
-#define DIRECT(function, call)                            \
+#define DIRECT(function, call, kinds)                     \
 	errno = 0;                                        \
 	result = call_##function(-1, 0L, 0L, 0L, 0L, 0L); \
 	printf("%s %d %d\n", #function, result,           \

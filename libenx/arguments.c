@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Follows each argument up the stack for as long as the maps are sure where it
+ * came from. At any doubt it passes.
+ */
+#include "arguments.h"
+
+#include "edge.h"
+#include "trace.h"
+
+#define MAX_LEVELS 32
+#define MAX_NAMES 3
+
+struct trail {
+	const struct enx_walk *walk;
+	/* The frame that has been reached. */
+	const struct enx_object *object;
+	const struct enx_site *site;
+	uint64_t sp, bp;
+	/* What is done to the value from here on. */
+	uint32_t keep, set;
+	/* The imports that were taken to lead straight to their callees. */
+	uint32_t names[MAX_NAMES], name_count;
+};
+
+/* An object can have been replaced unseen. */
+static __attribute__((noinline)) bool
+is_current(const struct enx_space *space, const struct enx_object *object,
+	   uint64_t ip)
+{
+	struct enx_object scratch;
+
+	return !(object->flags & ENX_OBJECT_LATE) ||
+	       space->identify(ip, object, &scratch) == object;
+}
+
+static bool arrive(struct trail *trail, uint64_t ip)
+{
+	const struct enx_object *object = trail->object;
+
+	if (!object || !enx_object_holds(object, ip))
+		object = enx_space_find(trail->walk->space, ip);
+	trail->object = object;
+	trail->site = object && object->map.header ?
+			      enx_map_site(&object->map, ip - object->start) :
+			      NULL;
+	return trail->site;
+}
+
+static bool go_up(struct trail *trail)
+{
+	const struct enx_walk *walk = trail->walk;
+	uint64_t ip;
+
+	/* A wrapper hands on its arguments as they are. */
+	do {
+		const struct enx_rule *rule =
+			&trail->object->map.rules[trail->site->rule];
+		uint64_t cfa =
+			(rule->cfa_base == ENX_RSP ? trail->sp : trail->bp) +
+			rule->cfa_offset;
+
+		if (!(rule->flags & ENX_RULE_PLAIN) || cfa <= trail->sp ||
+		    (rule->rbp_offset &&
+		     !enx_stack_read(walk->stack, cfa + rule->rbp_offset,
+				     &trail->bp)) ||
+		    !enx_stack_read(walk->stack, cfa - 8, &ip) ||
+		    !arrive(trail, ip))
+			return false;
+		trail->sp = cfa;
+	} while (ip == walk->space->gate_return);
+	return true;
+}
+
+static bool note_name(struct trail *trail, uint32_t name)
+{
+	if (trail->name_count == MAX_NAMES)
+		return false;
+	trail->names[trail->name_count++] = name;
+	return true;
+}
+
+/* The function that the site calls, if that is in `*object`. */
+static const struct enx_function *find_target(struct trail *trail,
+					      const struct enx_object **object)
+{
+	const struct enx_site *site = trail->site;
+	const struct enx_export *export;
+	uint32_t probe = 0;
+
+	if (site->kind == ENX_SITE_DIRECT) {
+		*object = trail->object;
+		return enx_map_function(&(*object)->map, site->callee);
+	}
+	if (site->kind != ENX_SITE_IMPORT || !*object ||
+	    !note_name(trail, site->callee))
+		return NULL;
+	export = enx_map_next_export(&(*object)->map, site->callee, &probe);
+	return export ? enx_map_function(&(*object)->map, export->function) :
+			NULL;
+}
+
+/* The jump by which the site's target gets to the callee, in `*object`. Or 0.
+ */
+static uint32_t find_jump(struct trail *trail, struct enx_callee callee,
+			  const struct enx_object **object)
+{
+	const struct enx_function *target = find_target(trail, object);
+	const struct enx_argument *row;
+	uint32_t count;
+
+	if (!target)
+		return 0;
+	for (row = enx_map_arguments(&(*object)->map, target->offset, ENX_RIP,
+				     &count);
+	     count--; row++) {
+		if (row->kind == ENX_ARGUMENT_TAIL &&
+		    *object == callee.object && row->value == callee.id)
+			return row->set;
+		if (row->kind == ENX_ARGUMENT_TAIL_IMPORT &&
+		    enx_callee_is_named(callee, row->value))
+			return note_name(trail, row->value) ? row->set : 0;
+	}
+	return 0;
+}
+
+static bool fits(const struct trail *trail, const struct enx_object *object,
+		 const struct enx_argument *row, uint64_t value, bool path)
+{
+	if (!path)
+		return row->kind != ENX_ARGUMENT_NUMBER ||
+		       ((row->value & trail->keep) | trail->set) ==
+			       (uint32_t)value;
+	if (trail->keep != UINT32_MAX || trail->set)
+		return true;
+	if (row->kind == ENX_ARGUMENT_ADDRESS)
+		return value == object->bias + row->value;
+	return value == row->value || value == (uint64_t)(int32_t)row->value;
+}
+
+/* Gives the address of the site that cannot have passed the value, or 0. */
+static uint64_t follow(struct trail *trail, int reg, uint64_t value, bool path)
+{
+	struct enx_callee callee = { NULL, trail->walk->wrapper };
+
+	for (int level = 0; level < MAX_LEVELS; level++) {
+		const struct enx_object *object = callee.object;
+		const struct enx_site *site = trail->site;
+		const struct enx_argument *row, *given = NULL;
+		bool exact =
+			site->kind == ENX_SITE_SYSCALL ?
+				!level && !callee.id :
+				enx_edge_is_exact(trail->object, site, callee);
+		uint32_t offset, count;
+
+		if (exact &&
+		    (!site->constrained || (site->kind == ENX_SITE_IMPORT &&
+					    !note_name(trail, site->callee))))
+			return 0;
+		if (exact)
+			object = trail->object;
+		offset = exact ? site->offset :
+				 find_jump(trail, callee, &object);
+		if (!offset)
+			return 0;
+		row = enx_map_arguments(&object->map, offset, reg, &count);
+		if (!count)
+			return 0;
+		for (; count--; row++) {
+			if (row->kind == ENX_ARGUMENT_GIVEN)
+				given = row;
+			else if (fits(trail, object, row, value, path))
+				return 0;
+		}
+		if (!given)
+			return is_current(trail->walk->space, object,
+					  object->start + offset) ?
+				       object->start + offset :
+				       0;
+		trail->set |= given->set & trail->keep;
+		trail->keep &= given->keep;
+		callee = (struct enx_callee){ object, given->value };
+		reg = given->from;
+		if (exact && !go_up(trail))
+			return 0;
+	}
+	return 0;
+}
+
+/* Another definition, such as a preload's, may change arguments on their way.
+ */
+static bool has_rival(const struct trail *trail, uint32_t name)
+{
+	const struct enx_space *space = trail->walk->space;
+	uint32_t definitions = 0;
+
+	for (uint32_t i = 0; i < enx_space_count(space); i++) {
+		const struct enx_object *object = &space->objects[i];
+		uint32_t probe = 0;
+
+		if (!object->size || object->flags & ENX_OBJECT_SELF)
+			continue;
+		/* The second is an auditor, which can bind any name anew. */
+		if (!object->map.header || (object->flags & ENX_OBJECT_APART &&
+					    !(object->flags & ENX_OBJECT_LATE)))
+			return true;
+		while (enx_map_next_export(&object->map, name, &probe)) {
+			definitions++;
+			/* A wrapper sees the arguments before any version does.
+			 */
+			if (trail->walk->wrapper)
+				break;
+		}
+	}
+	return definitions > 1;
+}
+
+static bool is_sure(const struct trail *trail)
+{
+	for (uint32_t i = 0; i < trail->name_count; i++)
+		if (has_rival(trail, trail->names[i]))
+			return false;
+	return true;
+}
+
+bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
+{
+	struct trail first = { .walk = walk,
+			       .sp = walk->regs[ENX_RSP],
+			       .bp = walk->regs[ENX_RBP],
+			       .keep = UINT32_MAX };
+
+	if (!*kinds || !arrive(&first, walk->regs[ENX_RIP]) ||
+	    (!first.site->constrained && first.site->kind != ENX_SITE_DIRECT))
+		return true;
+	for (int i = 0; kinds[i]; i++) {
+		int reg = enx_argument_register(i, !walk->wrapper);
+		struct trail trail = first;
+		uint64_t site = kinds[i] == '-' ?
+					0 :
+					follow(&trail, reg, walk->regs[reg],
+					       kinds[i] == 'p');
+
+		if (!site || !is_sure(&trail))
+			continue;
+		walk->last_ip = site;
+		walk->below_ip = 0;
+		if (walk->space->is_allowed &&
+		    walk->space->is_allowed(walk, ENX_FAULT_WRONG_ARGUMENT))
+			continue;
+		walk->fault = ENX_FAULT_WRONG_ARGUMENT;
+		walk->argument = i + 1;
+		walk->jit_like = false;
+		return false;
+	}
+	return true;
+}
