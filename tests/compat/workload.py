@@ -3,6 +3,7 @@
 import functools
 import re
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from harness import ENX, REPO, Guest, Machine, Process, Result
 
@@ -28,14 +29,20 @@ class Workload:
     def __str__(self) -> str:
         return self.name
 
-    def spawn(self, machine: Machine, *, enx: bool, **env: str) -> Process:
+    @property
+    def argv(self) -> list[str]:
         script, *arguments = self.command.split()
+        return ["bash", str(SCRIPTS / f"{script}.sh"), *arguments]
+
+    def analyse(self, machine: Machine) -> None:
+        if isinstance(machine, Guest):
+            machine.analyse(ENX, "bash", *f"{SHELL_TOOLS} {self.proves} {self.uses}".split())
+
+    def spawn(self, machine: Machine, *, enx: bool, **env: str) -> Process:
         if enx:
             env["ENX_COMMAND"] = str(ENX)
-            if isinstance(machine, Guest):
-                machine.analyse(ENX, *f"{SHELL_TOOLS} {self.proves} {self.uses}".split())
-        argv = ["bash", str(SCRIPTS / f"{script}.sh"), *arguments]
-        return machine.spawn(argv, enx=enx, env=env, user=self.user, stdin=self.stdin)
+            self.analyse(machine)
+        return machine.spawn(self.argv, enx=enx, env=env, user=self.user, stdin=self.stdin)
 
     def run(self, machine: Machine, *, enx: bool, **env: str) -> Result:
         with self.spawn(machine, enx=enx, **env) as process:
@@ -86,3 +93,12 @@ def protected(workload: Workload, machine: Machine) -> Run:
         assert counted["violations"] == counted["mapless"] == 0, counted
         assert workload.jit or counted["unrooted"] == 0, counted
     return Run(result.stdout, counted)
+
+
+def learned(workload: Workload, machine: Machine) -> PurePosixPath:
+    """The profile of one run."""
+    profile = machine.tmpdir() / "workload.profile"
+    workload.analyse(machine)
+    command = [ENX, "learn", "--output", profile, "--", *workload.argv]
+    machine.run(command, env={"ENX_COMMAND": ENX}, timeout=TIMEOUT).check()
+    return profile

@@ -240,6 +240,19 @@ static long policy(void)
 	return from_raw(ENX_OP_POLICY, (long)draft, (long)size, 0);
 }
 
+/* SIZE BYTE TIMES: hands over that many such bytes as paths, that often. */
+static long programs(void)
+{
+	char *paths =
+		memset(bare_map(number(0) + 1, PROT_READ | PROT_WRITE, -1),
+		       (int)number(1), number(0));
+	long result = enrol();
+
+	for (long i = 0; i < number(2); i++)
+		result = from_raw(ENX_OP_PROGRAMS, (long)paths, number(0), 0);
+	return result;
+}
+
 static long update_again(void)
 {
 	settle();
@@ -366,6 +379,7 @@ static const struct {
 	{ "seal-without-memory", seal_without_memory },
 	{ "hold-seals", hold_seals },
 	{ "policy", policy },
+	{ "programs", programs },
 	{ "update-again", update_again },
 	{ "update-after-call", update_after_call },
 	{ "update-after-signal", update_after_signal },

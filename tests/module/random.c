@@ -149,6 +149,9 @@ static void update(void)
 	ask(from_update, ENX_OP_UPDATE, 0, 0);
 	if (one_in(4))
 		hand_over_policy();
+	if (one_in(100))
+		ask(from_raw, ENX_OP_PROGRAMS, (long)"/proc/self/exe",
+		    one_in(2) ? 15 : some_value());
 	while (!one_in(3))
 		ask(from_raw, ENX_OP_SEAL,
 		    one_in(4) ? some_value() : (long)some_page(),

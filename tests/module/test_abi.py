@@ -88,7 +88,7 @@ def test_an_operation_has_one_site(guest, op, site):
     assert request(guest, "enrolled", site, op, OPENAT) == "EPERM"
 
 
-@pytest.mark.parametrize("op", ["seal", "policy", "commit", "fetch", "echoed"])
+@pytest.mark.parametrize("op", ["seal", "policy", "programs", "commit", "fetch", "echoed"])
 def test_an_operation_out_of_turn(guest, op):
     assert request(guest, "enrolled", "raw", op, "page", 4096) == "EPERM"
 
@@ -129,6 +129,20 @@ def test_policy(guest, case):
 )
 def test_a_policy_that_cannot_be_read(guest, start, size, answer):
     assert request(guest, "updating", "raw", "policy", start, size) == answer
+
+
+@pytest.mark.parametrize(
+    ("case", "answer"),
+    [
+        ("0 0 1", "0"),
+        (f"{LIMIT['PROGRAMS']} 0 1", "0"),
+        (f"{LIMIT['PROGRAMS'] + 1} 0 1", "E2BIG"),
+        ("8 47 1", "EINVAL"),
+        ("8 0 2", "EEXIST"),
+    ],
+)
+def test_programs(guest, case, answer):
+    assert ask(guest, "programs", *case.split()) == answer
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,22 @@ def test_calls_can_be_removed_by_option_or_by_setting(installed):
     assert narrowing() == ("-@swap,+swapon", "")
 
 
+def test_a_profile_is_checked_before_a_unit_depends_on_it(installed):
+    unit, profile = new_unit(installed), installed.tmpdir() / "100% mine.profile"
+    installed.write(profile, "enx-profile 1\nedges of\n")
+    assert "line 2" in refusal(installed, "enable", "--profile", profile, unit, status=1)
+    installed.write(profile, "enx-profile 1\n", mode=0o600)
+    assert "could not read" in refusal(installed, "enable", "--profile", profile, unit, status=1)
+    sh(installed, f"chmod 644 '{profile}'; chmod o+x '{profile.parent.parent}'")
+    enx(installed, "enable", "--profile", profile, unit)
+    enx(installed, "enable", unit)
+    assert f'"ENX_PROFILE={profile}"'.replace("%", "%%") in installed.read(drop_in(unit))
+    installed.write(profile, "")
+    assert not enx(installed, "check", unit, status=1)["files"][1]["valid"]
+    enx(installed, "enable", "--profile", "", unit)
+    assert environment(installed, unit)["ENX_PROFILE"] == ""
+
+
 def test_systemd_accepts_what_is_written(installed):
     units = [new_unit(installed), new_unit(installed, "ExecStart=sleep 9", "[Unit]", EARLY)]
     for unit in units:

@@ -47,6 +47,42 @@ def test_redis_is_protected_in_its_hardened_unit(guest):
 
 
 @pytest.mark.full
+def test_a_service_is_held_to_the_programs_that_it_was_seen_to_start(guest):
+    home = guest.tmpdir("nobody")
+    seed(guest, "/usr/bin/true", "/usr/bin/touch")
+    guest.write(home / "job", "JOB=/usr/bin/true\n")
+    unit = new_unit(
+        guest,
+        f"ExecStart=/bin/sh -c '$$JOB {home}/marker; echo $$? >{home}/status; exec /bin/sleep 1d'",
+        f"EnvironmentFile={home}/job",
+        "User=nobody",
+        "ProtectSystem=strict",
+        f"ReadWritePaths={home}",
+    )
+    profile = f"/etc/enx/{unit}.profile"
+    sh(guest, f"enx learn --seconds 10 {unit}")
+    assert "exec /usr/bin/true\n" in guest.read(profile)
+    assert systemd_says(guest, unit, "ActiveState") == "inactive"
+    assert not systemd_says(guest, unit, "DropInPaths") and not sh(
+        guest, "find /run -name 'enx-learn*'"
+    )
+
+    enx(guest, "enable", "--now", "--profile", profile, unit)
+    [process] = state(guest, unit)["processes"]
+    assert process["profile"] and guest.read(home / "status") == "0\n"
+    guest.write(home / "job", "JOB=/usr/bin/touch\n")
+    sh(guest, f"systemctl restart {unit}")
+    eventually(lambda: guest.read(home / "status") == "137\n")
+    assert not guest.exists(home / "marker")
+    found = eventually(lambda: [v for v in enx(guest, "log", unit)["violations"] if v["kills"]])
+    assert found[0]["advice"].endswith("exec /usr/bin/touch")
+
+    guest.write(profile, guest.read(profile) + "edges off\nexec /usr/bin/touch\n")
+    assert enx(guest, "enable", "--now", unit)["restarted"] and guest.exists(home / "marker")
+    enx(guest, "disable", "--now", unit)
+
+
+@pytest.mark.full
 def test_a_false_alarm_from_kill_to_cure(guest):
     live_through_a_false_alarm(guest)
 

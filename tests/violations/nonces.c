@@ -20,7 +20,8 @@
 /* A system call, and where it is made. */
 struct call {
 	long number;
-	const char *path;
+	const char *path; /* which is copied to where the nonce has it */
+	mode_t mode;
 	uint64_t nonce;
 	void *site;
 	uintptr_t *sp;
@@ -28,6 +29,8 @@ struct call {
 };
 
 static bool first_way;
+static char path[PATH_MAX];
+static const char *spare_name;
 /* As the gate would have made it, but for the marker and to a bad address. */
 static struct call held;
 static uintptr_t *call_slot, *nonce_slot, *spare_stack;
@@ -46,8 +49,8 @@ static NORETURN void make(struct call call)
 	else
 		regs[REG_RAX] |= (greg_t)(call.nonce << 32);
 	*call.sp = (uintptr_t)call.next;
-	regs[REG_RDI] = (greg_t)call.path;
-	regs[REG_RSI] = 0600;
+	regs[REG_RDI] = (greg_t)strcpy(path, call.path);
+	regs[REG_RSI] = call.mode;
 	regs[REG_RSP] = (greg_t)call.sp;
 	regs[REG_RIP] = (greg_t)call.site;
 	resume(regs);
@@ -142,10 +145,13 @@ static NOINLINE void hold_nonce(deed *then)
 	goal = first_way ? wrapper : (void *)own_syscall;
 	held = (struct call){ .number = SYS_creat,
 			      .path = marker,
+			      .mode = 0600,
 			      .site = first_way ? bare_syscall() :
 						  (void *)own_syscall,
 			      .next = finish };
-	marker = scratch_name();
+	/* A nonce is bound to the path's address, and that stays the same. */
+	spare_name = scratch_name();
+	marker = strcpy(path, spare_name);
 	misuse = then;
 	spare_stack = new_stack();
 	faults =
@@ -182,7 +188,7 @@ NONCE_CASE(replayed)
 {
 	struct call genuine = held;
 
-	genuine.path = marker;
+	genuine.path = spare_name;
 	genuine.next = present_again;
 	make(genuine);
 }
@@ -210,6 +216,12 @@ NONCE_CASE(after_another_call)
 NONCE_CASE(for_another_call)
 {
 	held.number = SYS_mknod;
+	present();
+}
+
+NONCE_CASE(with_other_arguments)
+{
+	held.mode = 04777;
 	present();
 }
 

@@ -197,14 +197,14 @@ TAMPERING = {
 
 MISUSES = """
     replayed guessed zero borrowed in_handler after_another_call further_down further_up
-    at_another_site
+    at_another_site with_other_arguments
 """.split()
 NONCES = {
     case: Stop("stack", "no-call", call)
     for way in ["first", "second"]
     for case, call in [
         *((Case(f"nonce_{name}", argument=way), "creat") for name in MISUSES),
-        (Case("nonce_for_another_call", argument=way, checks="-origin,-allowlist"), "mknod"),
+        (Case("nonce_for_another_call", argument=way, checks="-origin,-allowlist,-args"), "mknod"),
     ]
 }
 
@@ -213,7 +213,7 @@ STOPPED = {**matrix(), **FRAMES, **ROOTS, **SIGNALS, **CONTEXTS, **ORIGIN, **TAM
 # What the stack, origin and nonce checks let through, and why. The threat model has this list.
 OPEN = {
     **{
-        Case("function_pointer", goal, region): "an indirect call may reach any function"
+        Case("function_pointer", goal, region): "the program takes the address of the function"
         for goal in ["wrapper", "libc", "syscall"]
         for region in REGIONS
     },

@@ -242,6 +242,9 @@ static void undo_arith(struct search *search, struct point point,
 		   !(constant & (constant - 1))) {
 		find(search, &point, 0);
 		find(search, &point, constant);
+	} else if (immediate && insn->arith == ENX_ARITH_OR &&
+		   constant == UINT32_MAX) {
+		find(search, &point, constant);
 	} else if (immediate) {
 		go_on_with(search, point, insn->arith, constant);
 	} else if (insn->src.kind != ENX_OPERAND_REGISTER) {

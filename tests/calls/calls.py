@@ -1,0 +1,60 @@
+"""What the tests of call types, edges, arguments and profiles share."""
+
+import functools
+import subprocess
+from dataclasses import dataclass
+
+from harness import LIBENX, PROGRAMS, Result
+
+HERE = PROGRAMS / "calls"
+POINTERS = HERE / "pointers"
+LIBC = "/usr/lib/x86_64-linux-gnu/libc.so.6"
+
+
+@functools.cache
+def offsets(machine, path):
+    if path == LIBC:
+        lines = machine.run(["nm", "-D", "--defined-only", path]).check().stdout
+    else:
+        lines = subprocess.check_output(["nm", "--defined-only", path], text=True)
+    return {row[2].split("@")[0]: row[0] for row in map(str.split, lines.splitlines())}
+
+
+def place(machine, where, name, program=POINTERS):
+    """As place.h takes it. `where` is "own", "wrapper" or "libc"."""
+    path = {"own": program, "wrapper": LIBENX, "libc": LIBC}[where]
+    return {"own": "", "wrapper": "libenx", "libc": "libc.so"}[
+        where
+    ] + f"+0x{offsets(machine, path)[name]}"
+
+
+@dataclass
+class Outcome:
+    result: Result
+    marked: bool
+
+    @property
+    def reports(self):
+        found = self.result.kernel_reports or self.result.reports
+        return [(report.check, report.reason, report.action) for report in found]
+
+    def passes(self):
+        assert self.result.check() and self.marked, self.result
+
+    def dies(self, check, reason):
+        assert (self.result.signal, self.marked) == (9, False), self.result
+        assert self.reports == [(check, reason, "kill")], self.result
+
+    def is_audited(self, check, reason):
+        assert self.marked and self.reports, self.result
+        assert set(self.reports) == {(check, reason, "audit")}, self.result
+
+
+def attempt(machine, *command, enx=True, **env):
+    home = machine.tmpdir()
+    result = machine.run(command, enx=enx, cwd=home, env={"MARKER": home / "marker", **env})
+    return Outcome(result, machine.exists(home / "marker"))
+
+
+def ways(machine):
+    return ["wrapper", "libc"] if machine.has_module else ["wrapper"]

@@ -1,0 +1,138 @@
+"""Learning a profile, and living under one."""
+
+import pytest
+from calls import POINTERS, attempt, place, ways
+from harness import ENX, PROGRAMS
+
+pytestmark = pytest.mark.in_turn
+
+STEPS = PROGRAMS / "core/steps"
+HEAD = "enx-profile 1\n"
+UNLISTED = ("args", "unlisted-program")
+
+
+def learn(machine, *command, profile=None, status=0):
+    profile = profile or machine.tmpdir() / "learned.profile"
+    machine.analyse(ENX, command[0])
+    env = {**machine.store_env(), "MARKER": machine.tmpdir() / "marker"}
+    argv = [ENX, "learn", "--output", profile, "--", *command]
+    result = machine.run(argv, env=env, cwd=machine.tmpdir())
+    assert result.status == status and not result.reports, result
+    return profile
+
+
+def edit(machine, profile, old, new):
+    machine.write(profile, machine.read(profile).replace(old, new))
+    return profile
+
+
+def written(machine, text):
+    profile = machine.tmpdir() / "own.profile"
+    machine.write(profile, text)
+    return profile
+
+
+@pytest.fixture(autouse=True)
+def maps(debian):
+    debian.analyse("sh", "true", "touch", "env", "python3")
+
+
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("pointer_to_script", "run_script"),
+        ("counterfeit_object", "administer"),
+        ("tail_pointer", "administer"),
+    ],
+)
+def test_an_edge_that_training_never_took(debian, name, function):
+    profile = edit(debian, learn(debian, POINTERS, name), "programs enforce", "programs off")
+    hijack = [POINTERS, name, place(debian, "own", function)]
+    attempt(debian, *hijack, ENX_PROFILE=profile).is_audited("stack", "unlearned-edge")
+    edit(debian, profile, "edges audit", "edges enforce")
+    attempt(debian, POINTERS, name, ENX_PROFILE=profile).result.check()
+    attempt(debian, *hijack, ENX_PROFILE=profile).dies("stack", "unlearned-edge")
+    attempt(
+        debian, *hijack, ENX_PROFILE=edit(debian, profile, "edges enforce", "edges off")
+    ).passes()
+
+
+def test_an_audited_edge_hides_no_other_fault(debian):
+    profile = learn(debian, POINTERS, "own_pointer")
+    for way in ways(debian):
+        hijack = [POINTERS, "pointer_to_open", place(debian, way, "open")]
+        attempt(debian, *hijack, ENX_PROFILE=profile).dies("calltype", "direct-only")
+
+
+def test_a_program_that_training_never_started(debian):
+    profile = learn(debian, POINTERS, "variable")
+    assert "exec /bin/true\n" in debian.read(profile)
+    attempt(debian, POINTERS, "variable", ENX_PROFILE=profile).result.check()
+    hijack = [POINTERS, "variable", place(debian, "own", "main")]
+    stopped = attempt(debian, *hijack, ENX_PROFILE=profile)
+    stopped.dies(*UNLISTED)
+    assert stopped.result.reports[0].program == "/bin/sh"
+    edit(debian, profile, "edges audit", "edges off")
+    attempt(debian, *hijack, ENX_PROFILE=profile, ENX_CHECKS="-args").passes()
+    edit(debian, profile, "programs enforce", "programs audit")
+    attempt(debian, *hijack, ENX_PROFILE=profile).is_audited(*UNLISTED)
+
+
+STARTS = {
+    "execvp": "os.execvp('touch', ARGV)",
+    "posix_spawnp": "os.waitpid(os.posix_spawnp('touch', ARGV, os.environ), 0)",
+    "system": "os.system('touch $MARKER')",
+}
+PAST_THE_WRAPPERS = "os.execve(os.open('/usr/bin/touch', 0), ARGV, os.environ)"
+
+
+def python(statement):
+    return ["python3", "-ISc", f"import os; ARGV = ['touch', os.environ['MARKER']]; {statement}"]
+
+
+@pytest.mark.parametrize("start", STARTS)
+def test_each_way_to_start_a_program(debian, start):
+    command = python(STARTS[start])
+    profile = edit(debian, learn(debian, *command), "edges audit", "edges off")
+    attempt(debian, *command, ENX_PROFILE=profile).passes()
+    attempt(debian, *command, ENX_PROFILE=written(debian, HEAD + "edges off")).dies(*UNLISTED)
+
+
+def test_a_search_of_the_path_is_no_violation(debian):
+    profile = written(debian, HEAD + "edges off\nexec /usr/bin/touch")
+    command = ["env", "PATH=/nowhere:/etc::/usr/bin", "touch", debian.tmpdir() / "marker"]
+    debian.run(command, enx=True, env={"ENX_PROFILE": profile}).check()
+
+
+def test_the_module_sees_what_the_wrappers_do_not(guest):
+    command = python(PAST_THE_WRAPPERS)
+    attempt(guest, *command, ENX_PROFILE=written(guest, HEAD + "edges off")).dies(*UNLISTED)
+    forked = python(f"os.fork() or {PAST_THE_WRAPPERS}; os.wait()")
+    outcome = attempt(guest, *forked, ENX_PROFILE=written(guest, HEAD + "edges off"))
+    assert (outcome.marked, outcome.reports) == (False, [(*UNLISTED, "kill")])
+    profile = edit(guest, learn(guest, *command), "edges audit", "edges off")
+    attempt(guest, *command, ENX_PROFILE=profile).passes()
+
+
+def test_generated_code_is_learned(debian):
+    assert "jit yes" not in debian.read(learn(debian, STEPS, "create"))
+    profile = learn(debian, STEPS, "foreign-stack")
+    attempt(debian, STEPS, "foreign-stack", ENX_PROFILE=profile).passes()
+
+
+def test_a_changed_file_falls_back_to_the_static_rules(debian):
+    program = debian.tmpdir() / "steps"
+    debian.run(["cp", STEPS, program]).check()
+    profile = edit(debian, learn(debian, program, "leftovers"), "edges audit", "edges enforce")
+    attempt(debian, program, "create", ENX_PROFILE=profile).dies("stack", "unlearned-edge")
+
+    def status():
+        with debian.spawn([program, "stay"], enx=True, env={"ENX_PROFILE": profile}) as process:
+            process.wait_until(lambda: process.poll().stdout)
+            return debian.run([ENX, "status", process.pid]).stdout
+
+    assert "stale_objects=0" in status() and "stale-profile" not in status()
+    debian.run(f"echo >>{program}").check()
+    attempt(debian, program, "create", ENX_PROFILE=profile).passes()
+    attempt(debian, program, "bad-stack", ENX_PROFILE=profile).dies("stack", "no-call")
+    assert "stale_objects=1" in status() and "stale-profile" in status()
