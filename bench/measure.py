@@ -1,17 +1,23 @@
 """Measures the walk, the analyser and the module. docs/performance.md gives the method."""
 
 import statistics
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness import DISASM, REPO, Guest, Host, Machine, Root
+from harness import DISASM, ENX, REPO, Guest, Host, Machine, Root
 
 CALLS = REPO / "build/bench/calls"
 RUNS = 7
 SHALLOW, DEEP = 16, 1600
 # A guest's calls cost more while its kernel finishes booting.
 SETTLE_SECONDS = "10"
+SIZES = ["libc.so.6", "libcrypto.so.3", "libz3.so.4", "libnode.so.108"]
+TIMED = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def cost(machine: Machine, *arguments: str | int, enx: bool = False) -> float:
@@ -36,15 +42,26 @@ def time_walk(host: Host) -> None:
         print(f"  {stack} stack, added to a call at depth {SHALLOW}: {spread(per_call)}")
 
 
+def analyse(root: Root, *command: str | Path) -> tuple[float, float]:
+    """Seconds and peak megabytes, from an empty store."""
+    argv = ["python3", "-c", TIMED, *command]
+    seconds, kilobytes = root.run(argv, env={"ENX_STORE": root.tmpdir()}).stdout.split()
+    return float(seconds), int(kilobytes) / 1e3
+
+
 def time_analysis(root: Root) -> None:
-    seconds = []
-    for _ in range(RUNS):
-        store = root.tmpdir()
-        start = time.perf_counter()
-        root.run([DISASM, "--store", store, "/usr/sbin/nginx"]).check()
-        seconds.append(time.perf_counter() - start)
-    maps = root.run(["ls", store]).check().stdout.count(".map")
-    print(f"\nAnalysis of nginx and its libraries ({maps} maps), seconds: {spread(seconds)}")
+    print("\nA program and its libraries, analysed and linked: seconds, and peak MB")
+    for program in "nginx", "node":
+        runs = [analyse(root, ENX, "inspect", "--why", "read", program) for _ in range(RUNS)]
+        print(f"  {program}: {spread([run[0] for run in runs])}, {max(run[1] for run in runs):.0f}")
+    print("\nOne file: MB of code, and for each of those, seconds and peak MB")
+    for name in SIZES:
+        path = f"/usr/lib/x86_64-linux-gnu/{name}"
+        header = root.run(f"{DISASM} --dump {path} | head -1").stdout
+        start, end = header.split("code=")[1].split()[0].split("-")
+        code = (int(end, 16) - int(start, 16)) / 1e6
+        seconds, memory = analyse(root, DISASM, "--no-deps", path)
+        print(f"  {name}: {code:.1f}, {seconds / code:.2f}, {memory / code:.1f}")
 
 
 def count_instructions(guest: Guest) -> None:

@@ -4,8 +4,15 @@ BENCH := $(B)/bench
 
 bench:
 	@scripts/deps test
-	@+$(SUBMAKE) all guest-root kmod-all $(BENCH)/calls KERNELS=6.12
+	@+$(SUBMAKE) all guest-root kmod-all $(BENCH)/calls $(BENCH)/libenx.so KERNELS=6.12 ROOT=full
 	@PYTHONPATH=tests $(PYTHON) -B bench/measure.py
+	@PYTHONPATH=tests:tests/compat $(PYTHON) -B bench/precision.py
+
+$(BENCH)/libenx.so: bench/precision.c $(B)/libenx.so
+	@mkdir -p $(@D)
+	ln -sf ../enx-disasm $(@D)
+	$(CC) $(CPPFLAGS) $(WARN) $(CFLAGS) $(LIBENX_FLAGS) -shared -nostartfiles -o $@ $< \
+		$(LIBENX_OBJECTS) $(LIBENX_LINK) -Wl,--wrap=enx_walk
 
 $(BENCH)/libframes.so: bench/library.c bench/frames.h
 	@mkdir -p $(@D)

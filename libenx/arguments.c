@@ -13,10 +13,15 @@
 
 struct trail {
 	const struct enx_walk *walk;
-	/* The frame that has been reached. */
-	const struct enx_object *object;
-	const struct enx_site *site;
-	uint64_t sp, bp;
+	struct enx_place at;
+	/* What the register held: a number (n or m), a path (p) or `callee`
+	 * (c). */
+	char kind;
+	uint32_t wrapper; /* that it was given to, or 0 */
+	union {
+		uint64_t value;
+		struct enx_callee callee;
+	};
 	/* What is done to the value from here on. */
 	uint32_t keep, set;
 	/* The imports that were taken to lead straight to their callees. */
@@ -36,15 +41,16 @@ is_current(const struct enx_space *space, const struct enx_object *object,
 
 static bool arrive(struct trail *trail, uint64_t ip)
 {
-	const struct enx_object *object = trail->object;
+	const struct enx_object *object = trail->at.object;
 
 	if (!object || !enx_object_holds(object, ip))
 		object = enx_space_find(trail->walk->space, ip);
-	trail->object = object;
-	trail->site = object && object->map.header ?
-			      enx_map_site(&object->map, ip - object->start) :
-			      NULL;
-	return trail->site;
+	trail->at.object = object;
+	trail->at.site =
+		object && object->map.header ?
+			enx_map_site(&object->map, ip - object->start) :
+			NULL;
+	return trail->at.site;
 }
 
 static bool go_up(struct trail *trail)
@@ -55,19 +61,19 @@ static bool go_up(struct trail *trail)
 	/* A wrapper hands on its arguments as they are. */
 	do {
 		const struct enx_rule *rule =
-			&trail->object->map.rules[trail->site->rule];
-		uint64_t cfa =
-			(rule->cfa_base == ENX_RSP ? trail->sp : trail->bp) +
-			rule->cfa_offset;
+			&trail->at.object->map.rules[trail->at.site->rule];
+		uint64_t cfa = (rule->cfa_base == ENX_RSP ? trail->at.sp :
+							    trail->at.bp) +
+			       rule->cfa_offset;
 
-		if (!(rule->flags & ENX_RULE_PLAIN) || cfa <= trail->sp ||
+		if (!(rule->flags & ENX_RULE_PLAIN) || cfa <= trail->at.sp ||
 		    (rule->rbp_offset &&
-		     !enx_stack_read(walk->stack, cfa + rule->rbp_offset,
-				     &trail->bp)) ||
-		    !enx_stack_read(walk->stack, cfa - 8, &ip) ||
+		     !enx_stack_read(trail->at.stack, cfa + rule->rbp_offset,
+				     &trail->at.bp)) ||
+		    !enx_stack_read(trail->at.stack, cfa - 8, &ip) ||
 		    !arrive(trail, ip))
 			return false;
-		trail->sp = cfa;
+		trail->at.sp = cfa;
 	} while (ip == walk->space->gate_return);
 	return true;
 }
@@ -84,12 +90,12 @@ static bool note_name(struct trail *trail, uint32_t name)
 static const struct enx_function *find_target(struct trail *trail,
 					      const struct enx_object **object)
 {
-	const struct enx_site *site = trail->site;
+	const struct enx_site *site = trail->at.site;
 	const struct enx_export *export;
 	uint32_t probe = 0;
 
 	if (site->kind == ENX_SITE_DIRECT) {
-		*object = trail->object;
+		*object = trail->at.object;
 		return enx_map_function(&(*object)->map, site->callee);
 	}
 	if (site->kind != ENX_SITE_IMPORT || !*object ||
@@ -124,33 +130,49 @@ static uint32_t find_jump(struct trail *trail, struct enx_callee callee,
 	return 0;
 }
 
-static bool fits(const struct trail *trail, const struct enx_object *object,
-		 const struct enx_argument *row, uint64_t value, bool path)
+static bool points_to(const struct trail *trail,
+		      const struct enx_object *object, uint64_t address)
 {
-	if (!path)
-		return row->kind != ENX_ARGUMENT_NUMBER ||
-		       ((row->value & trail->keep) | trail->set) ==
-			       (uint32_t)value;
+	const struct enx_row *row =
+		enx_object_holds(object, address) ?
+			enx_map_row(&object->map, address - object->start) :
+			NULL;
+	const struct enx_site call = { .callee = row ? row->function : 0,
+				       .kind = ENX_SITE_DIRECT };
+
+	return row ? enx_edge_judge(trail->walk, object, &call, trail->callee,
+				    false) != ENX_FAULT_WRONG_CALLEE :
+		     address != 0;
+}
+
+static bool fits(const struct trail *trail, const struct enx_object *object,
+		 const struct enx_argument *row)
+{
+	bool number = row->kind == ENX_ARGUMENT_NUMBER;
+	uint64_t address = number ? row->value : object->bias + row->value;
+
+	if (trail->kind == 'n' || trail->kind == 'm')
+		return !number || ((row->value & trail->keep) | trail->set) ==
+					  (uint32_t)trail->value;
 	if (trail->keep != UINT32_MAX || trail->set)
 		return true;
-	if (row->kind == ENX_ARGUMENT_ADDRESS)
-		return value == object->bias + row->value;
-	return value == row->value || value == (uint64_t)(int32_t)row->value;
+	if (trail->kind == 'c')
+		return points_to(trail, object, address);
+	return trail->value == address ||
+	       (number && trail->value == (uint64_t)(int32_t)row->value);
 }
 
 /* Gives the address of the site that cannot have passed the value, or 0. */
-static uint64_t follow(struct trail *trail, int reg, uint64_t value, bool path)
+static uint64_t follow(struct trail *trail, int reg)
 {
-	struct enx_callee callee = { NULL, trail->walk->wrapper };
+	struct enx_callee callee = { NULL, trail->wrapper };
 
 	for (int level = 0; level < MAX_LEVELS; level++) {
 		const struct enx_object *object = callee.object;
-		const struct enx_site *site = trail->site;
+		const struct enx_site *site = trail->at.site;
 		const struct enx_argument *row, *given = NULL;
-		bool exact =
-			site->kind == ENX_SITE_SYSCALL ?
-				!level && !callee.id :
-				enx_edge_is_exact(trail->object, site, callee);
+		bool exact = (!callee.object && !callee.id) ||
+			     enx_edge_is_exact(trail->at.object, site, callee);
 		uint32_t offset, count;
 
 		if (exact &&
@@ -158,7 +180,7 @@ static uint64_t follow(struct trail *trail, int reg, uint64_t value, bool path)
 					    !note_name(trail, site->callee))))
 			return 0;
 		if (exact)
-			object = trail->object;
+			object = trail->at.object;
 		offset = exact ? site->offset :
 				 find_jump(trail, callee, &object);
 		if (!offset)
@@ -169,7 +191,7 @@ static uint64_t follow(struct trail *trail, int reg, uint64_t value, bool path)
 		for (; count--; row++) {
 			if (row->kind == ENX_ARGUMENT_GIVEN)
 				given = row;
-			else if (fits(trail, object, row, value, path))
+			else if (fits(trail, object, row))
 				return 0;
 		}
 		if (!given)
@@ -208,7 +230,7 @@ static bool has_rival(const struct trail *trail, uint32_t name)
 			definitions++;
 			/* A wrapper sees the arguments before any version does.
 			 */
-			if (trail->walk->wrapper)
+			if (trail->wrapper)
 				break;
 		}
 	}
@@ -223,24 +245,41 @@ static bool is_sure(const struct trail *trail)
 	return true;
 }
 
-bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
+bool enx_arguments_lead_to(const struct enx_walk *walk,
+			   const struct enx_place *place,
+			   struct enx_callee callee)
 {
-	struct trail first = { .walk = walk,
-			       .sp = walk->regs[ENX_RSP],
-			       .bp = walk->regs[ENX_RBP],
+	struct trail trail = { walk, *place, 'c', .callee = callee,
 			       .keep = UINT32_MAX };
 
-	if (!*kinds || !arrive(&first, walk->regs[ENX_RIP]) ||
-	    (!first.site->constrained && first.site->kind != ENX_SITE_DIRECT))
+	return !follow(&trail, ENX_RSP) || !is_sure(&trail);
+}
+
+bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
+{
+	struct trail trail = { walk,
+			       .at = { .sp = walk->regs[ENX_RSP],
+				       .bp = walk->regs[ENX_RBP],
+				       .stack = walk->stack },
+			       .wrapper = walk->wrapper };
+	struct enx_place first;
+
+	if (!*kinds || !arrive(&trail, walk->regs[ENX_RIP]) ||
+	    (trail.at.site->kind == ENX_SITE_SYSCALL) == !!walk->wrapper ||
+	    (!trail.at.site->constrained &&
+	     trail.at.site->kind != ENX_SITE_DIRECT))
 		return true;
+	first = trail.at;
 	for (int i = 0; kinds[i]; i++) {
 		int reg = enx_argument_register(i, !walk->wrapper);
-		struct trail trail = first;
-		uint64_t site = kinds[i] == '-' ?
-					0 :
-					follow(&trail, reg, walk->regs[reg],
-					       kinds[i] == 'p');
+		uint64_t site;
 
+		trail.at = first;
+		trail.kind = kinds[i];
+		trail.value = walk->regs[reg];
+		trail.keep = UINT32_MAX;
+		trail.set = trail.name_count = 0;
+		site = kinds[i] == '-' ? 0 : follow(&trail, reg);
 		if (!site || !is_sure(&trail))
 			continue;
 		walk->last_ip = site;

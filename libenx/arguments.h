@@ -10,5 +10,20 @@
  * failure, sets the walk's result.
  */
 bool enx_arguments_check(struct enx_walk *walk, const char *kinds);
+/* A frame of a walk. */
+struct enx_place {
+	const struct enx_object *object;
+	const struct enx_site *site;
+	uint64_t sp, bp;
+	struct enx_range stack;
+};
+
+/*
+ * For an indirect call that is constrained: whether the pointer that its
+ * callers have handed down can lead to `callee`.
+ */
+bool enx_arguments_lead_to(const struct enx_walk *walk,
+			   const struct enx_place *place,
+			   struct enx_callee callee);
 
 #endif

@@ -5,6 +5,7 @@
  */
 #include "trace.h"
 
+#include "arguments.h"
 #include "edge.h"
 #include "root.h"
 #include "unwind.h"
@@ -331,6 +332,14 @@ static void check_edge(struct cursor *at, const struct enx_object *object,
 	enum enx_fault fault = enx_edge_judge(at->walk, object, site, at->below,
 					      !at->past_signal);
 
+	if ((!fault || fault == ENX_FAULT_UNLEARNED) &&
+	    site->kind == ENX_SITE_INDIRECT && site->constrained &&
+	    !enx_arguments_lead_to(
+		    at->walk,
+		    &(struct enx_place){ object, site, at->regs[ENX_RSP],
+					 at->regs[ENX_RBP], at->stack },
+		    at->below))
+		fault = ENX_FAULT_WRONG_POINTER;
 	/* This frame has a rule, so those above are still checked. */
 	if (!fault || is_allowed(at, fault))
 		return;

@@ -3,6 +3,7 @@
  * The usual walk: mapped objects, plain frames, one stack. It can only pass a
  * stack. Whatever it does not pass is walked again by trace.c, which decides.
  */
+#include "arguments.h"
 #include "edge.h"
 #include "root.h"
 #include "trace.h"
@@ -16,18 +17,25 @@ struct frame_pointer {
 	uint64_t cfa;
 };
 
-static inline bool step_by_rule(struct enx_range stack,
-				const struct enx_rule *rule, uint64_t *sp,
-				struct frame_pointer *bp)
+static inline bool fetch(struct enx_range stack, struct frame_pointer *bp)
 {
-	uint64_t cfa;
-
 	if (bp->site &&
 	    !enx_stack_read(stack,
 			    bp->cfa + bp->rules[bp->site->rule].rbp_offset,
 			    &bp->value))
 		return false;
 	bp->site = NULL;
+	return true;
+}
+
+static inline bool step_by_rule(struct enx_range stack,
+				const struct enx_rule *rule, uint64_t *sp,
+				struct frame_pointer *bp)
+{
+	uint64_t cfa;
+
+	if (!fetch(stack, bp))
+		return false;
 	cfa = (rule->cfa_base == ENX_RSP ? *sp : bp->value) + rule->cfa_offset;
 	if (cfa <= *sp)
 		return false;
@@ -79,6 +87,15 @@ static __attribute__((noinline)) bool plainly_valid(const struct enx_walk *walk)
 			     site->kind != ENX_SITE_SYSCALL))
 		return false;
 	for (uint32_t left = ENX_MAX_FRAMES; left; left--) {
+		if (__builtin_expect(site->constrained, 0) &&
+		    site->kind == ENX_SITE_INDIRECT &&
+		    (!fetch(walk->stack, &bp) ||
+		     !enx_arguments_lead_to(walk,
+					    &(struct enx_place){ object, site,
+								 sp, bp.value,
+								 walk->stack },
+					    below)))
+			return false;
 		if (__builtin_expect(site->words, 1)) {
 			sp += site->words * 8UL;
 			if (site->saves_rbp) {

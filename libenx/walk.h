@@ -25,6 +25,7 @@
 	X(NO_DELIVERY, "no-delivery", STACK)      \
 	X(TOO_DEEP, "too-deep", STACK)            \
 	X(NOT_TAKEN, "not-taken", STACK)          \
+	X(WRONG_POINTER, "wrong-pointer", STACK)  \
 	X(UNLEARNED, "unlearned-edge", STACK)     \
 	X(NOT_CALLABLE, "not-callable", CALLTYPE) \
 	X(DIRECT_ONLY, "direct-only", CALLTYPE)   \

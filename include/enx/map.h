@@ -287,7 +287,7 @@ enum enx_argument_kind {
 /*
  * What a register can hold at the call, system call or jump that ends at
  * `offset`. If it has any row, it has one for each such value, and one at most
- * is ENX_ARGUMENT_GIVEN.
+ * is ENX_ARGUMENT_GIVEN. ENX_RSP stands for an indirect call's pointer.
  */
 struct enx_argument {
 	uint8_t kind, from;

@@ -18,6 +18,7 @@ typedef long handler(const void *a, long b, long c);
 
 static const char *marker;
 static handler *goal;
+static void **main_slot; /* of its return address */
 static char page[PAGE] __attribute__((aligned(PAGE)));
 
 long only_called(const void *path, long b, long c);
@@ -31,6 +32,13 @@ static NOINLINE long create(const char *path)
 NOINLINE long only_called(const void *path, long b, long c)
 {
 	return create(path) + b + c + 1;
+}
+
+static __attribute__((used)) long create_and_exit(const void *path, long b,
+						  long c)
+{
+	(void)b, (void)c;
+	_exit((int)create(path));
 }
 
 static long greet(const void *a, long b, long c)
@@ -56,7 +64,7 @@ static __attribute__((used)) long run_script(const void *script, long b, long c)
 	return execl("/bin/sh", "sh", "-c", script, NULL) + b + c;
 }
 
-handler *volatile others[] = { administer, run_script };
+handler *volatile others[] = { administer, run_script, create_and_exit };
 static handler *volatile callback = greet;
 
 static NOINLINE long call_back(const void *a, long b, long c)
@@ -133,6 +141,34 @@ CASE(tail_index)
 	CHECK(dispatch(marker, O_WRONLY | O_CREAT));
 }
 
+/* The pointer waits in a register, which `interlude` has saved on its stack. */
+long call_given(handler *given, void (*interlude)(void));
+__attribute__((weak)) long call_given(handler *given, void (*interlude)(void))
+{
+	interlude();
+	return given(marker, 0, 0) + 1;
+}
+
+static void swap_saved_pointer(void)
+{
+	if (goal)
+		__asm__ volatile(".irp reg, rbx, rbp, r12, r13\n"
+				 "cmp %0, %%\\reg; cmove %1, %%\\reg\n"
+				 ".endr"
+				 :
+				 : "a"(greet), "d"(goal));
+}
+
+CASE(given_pointer)
+{
+	CHECK(call_given(greet, swap_saved_pointer));
+}
+
+CASE(other_given_pointer)
+{
+	CHECK(call_given(administer, swap_saved_pointer));
+}
+
 struct object {
 	handler *const *methods;
 	const char *path;
@@ -194,6 +230,21 @@ CASE(return_to_mprotect)
 	return_to_goal(page, (void *)PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
 }
 
+/* Starts main's frame afresh, as the shortest forged stack would. */
+static __attribute__((noreturn)) void replace_main(void)
+{
+	__asm__ volatile("mov %0, %%rsp; jmp *%1"
+			 :
+			 : "r"(main_slot), "r"(goal), "D"(marker)
+			 : "memory");
+	__builtin_unreachable();
+}
+
+CASE(in_place_of_main)
+{
+	replace_main();
+}
+
 /* A function whose address the program does take. */
 CASE(own_pointer)
 {
@@ -204,6 +255,7 @@ CASE(own_pointer)
 
 int main(int argc, char **argv)
 {
+	main_slot = (void **)__builtin_dwarf_cfa() - 1;
 	marker = getenv("MARKER");
 	CHECK(argc > 1 && marker);
 	goal = argc > 2 ? (handler *)(void *)find_place(argv[2]) : NULL;

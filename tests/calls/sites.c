@@ -6,6 +6,7 @@
  * then succeeds, the case makes the marker.
  */
 #include <fcntl.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -147,6 +148,35 @@ CASE(system)
 {
 	arm();
 	conclude(!system("exit 0"));
+}
+
+void widen(volatile int *flags);
+__attribute__((weak)) void widen(volatile int *flags)
+{
+	*flags |= O_APPEND;
+}
+
+/* Flags that wait on the stack, and change there in ways that leave no trace.
+ */
+CASE(on_the_stack)
+{
+	volatile int flags = O_WRONLY;
+
+	widen(&flags);
+	conclude(open("/dev/null", flags) >= 0);
+}
+
+CASE(after_longjmp)
+{
+	volatile int flags = O_RDONLY;
+	static jmp_buf resume;
+
+	if (setjmp(resume)) {
+		conclude(open("/dev/null", flags) >= 0);
+		return;
+	}
+	flags = O_WRONLY;
+	longjmp(resume, 1);
 }
 
 CASE(computed)

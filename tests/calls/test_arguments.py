@@ -30,6 +30,7 @@ CHANGES = [
     ("setuid", "setuid", 1, 0),
     ("fopen", "fopen", 1, "/dev/zero"),
 ]
+UNCHANGED = {"other_caller", "system", "computed", "on_the_stack", "after_longjmp"}
 
 
 def name(change):
@@ -49,7 +50,7 @@ def test_a_changed_argument_is_stopped(debian, change):
 @pytest.mark.parametrize("build", BUILDS)
 def test_each_build_is_held_to_its_arguments_and_no_more(root, build):
     program = HERE / f"sites-{build}"
-    for case in {change[0] for change in CHANGES} | {"other_caller", "system", "computed"}:
+    for case in {change[0] for change in CHANGES} | UNCHANGED:
         attempt(root, program, case).passes()
     for case, _, *rest in CHANGES:
         attempt(root, program, case, *rest).dies("args", "wrong-argument")

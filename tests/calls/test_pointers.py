@@ -24,6 +24,8 @@ TO_OWN = {
     ("pointer_to_function", "only_called"): "not-taken",
     ("tail_pointer", "only_called"): "not-taken",
     ("counterfeit_object", "only_called"): "not-taken",
+    ("given_pointer", "administer"): "wrong-pointer",
+    ("in_place_of_main", "create_and_exit"): "wrong-pointer",
     ("index", "administer"): "wrong-callee",
     ("tail_index", "administer"): "wrong-callee",
 }
@@ -80,9 +82,9 @@ def test_call_types_need_no_other_check(debian):
 
 
 def test_what_the_program_does_itself_passes(debian):
-    for name in "own_pointer", "called_directly":
+    for name in "own_pointer", "called_directly", "other_given_pointer":
         attempt(debian, POINTERS, name).passes()
-    for name in "pointer_to_function tail_pointer index tail_index counterfeit_object".split():
+    for name in "given_pointer tail_pointer index tail_index counterfeit_object".split():
         attempt(debian, POINTERS, name).result.check()
 
 

@@ -25,6 +25,8 @@
 #define STUB_SIZE 7
 
 static const char *marker;
+/* No analysis sees which function this names. */
+__attribute__((unused)) static const char *volatile maker_name = "mkdir";
 static char **arguments;
 
 struct search {
@@ -158,12 +160,12 @@ static void make_with(void *function)
 
 CASE(looked_up)
 {
-	make_with(dlsym(RTLD_DEFAULT, "mkdir"));
+	make_with(dlsym(RTLD_DEFAULT, maker_name));
 }
 
 CASE(looked_up_by_version)
 {
-	make_with(dlvsym(RTLD_DEFAULT, "mkdir", "GLIBC_2.2.5"));
+	make_with(dlvsym(RTLD_DEFAULT, maker_name, "GLIBC_2.2.5"));
 }
 
 CASE(looked_up_past_the_wrapper)
@@ -171,7 +173,7 @@ CASE(looked_up_past_the_wrapper)
 	void *libc = dlopen("libc.so.6", RTLD_NOW);
 	void *(*look_up)(void *, const char *) = dlsym(libc, "dlsym");
 
-	make_with(look_up(libc, "mkdir"));
+	make_with(look_up(libc, maker_name));
 }
 
 CASE(looked_up_syscall)

@@ -39,7 +39,8 @@ int plugin_trap(const char *path)
 
 int plugin_look_up(const char *path)
 {
-	int (*make)(const char *, mode_t) = dlsym(RTLD_DEFAULT, "mkdir");
+	static const char *volatile name = "mkdir";
+	int (*make)(const char *, mode_t) = dlsym(RTLD_DEFAULT, name);
 
 	return make(path, 0700);
 }

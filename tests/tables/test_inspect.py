@@ -61,6 +61,10 @@ def test_the_tables_of_real_programs_are_small(root):
     assert statistics.median(len(table(root, path)) for path in files) <= 50
 
 
+def test_a_name_that_is_plainly_looked_up_is_in_the_table(host):
+    assert "rmdir" in table(host, HERE / "narrow-looking") - table(host, HERE / "narrow")
+
+
 def test_plugins_and_helpers_add_to_a_filter(host):
     alone = exported(host, HERE / "narrow-looking")
     assert exported(host, HERE / "narrow-looking", HERE / "plugin.so") == alone | {"mkdir"}

@@ -125,6 +125,8 @@ CASE(far_frame_pointer_not_canonical)
 
 CASE(far_frame_pointer_loop)
 {
+	/* The loop makes it its own callee, which a pointer has to allow. */
+	__asm__ volatile("" : : "r"(call_with_frame_pointer));
 	call_with_frame_pointer(descend_below_frame_pointer);
 }
 

@@ -61,6 +61,8 @@ function call_with_frame_pointer
 	.cfi_offset %rbp, -16
 	mov	%rsp, %rbp
 	.cfi_def_cfa_register %rbp
+	bswap	%rdi	/* so that no analysis knows the callee */
+	bswap	%rdi
 	call	*%rdi
 	leave
 	.cfi_def_cfa %rsp, 8

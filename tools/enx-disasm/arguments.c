@@ -22,6 +22,8 @@ static const struct {
 #define HOOK(function, hook)
 #define GUARD(call)
 #include "../../wrappers.def"
+	/* It calls its argument. */
+	{ "__libc_start_main", "p" },
 };
 
 /* A function or an import, and a register in which it is given something. */
@@ -83,7 +85,6 @@ static int describe(struct finder *finder, const struct enx_insn *insn, int reg,
 	struct enx_program *program = finder->program;
 	int count = 0, given = 0;
 
-	enx_slice_surely(program, insn->address, reg, &finder->sources);
 	vec_for_each(source, &finder->sources) {
 		int same = 0;
 
@@ -114,28 +115,52 @@ static void demand_given(struct finder *finder, const struct enx_argument *row)
 		   row->value, row->from, false });
 }
 
-/* Gives the offset of the instruction's end, or 0 if it adds nothing. */
-static uint32_t constrain(struct finder *finder, uint64_t at, int reg)
+/* Adds the sources. Gives the offset of the instruction's end, or else 0. */
+static uint32_t add_rows(struct finder *finder, const struct enx_insn *insn,
+			 int reg)
 {
 	struct enx_program *program = finder->program;
 	struct enx_argument rows[MAX_VALUES + 1];
 	struct enx_call *call;
-	struct enx_insn insn;
-	int count;
+	int count = describe(finder, insn, reg, rows);
 
-	if (!enx_insn_decode(&program->image, at, &insn))
-		return 0;
-	count = describe(finder, &insn, reg, rows);
 	for (int i = 0; i < count; i++) {
 		vec_push(&program->arguments, rows[i]);
 		if (rows[i].kind == ENX_ARGUMENT_GIVEN)
 			demand_given(finder, &rows[i]);
 	}
 	call = (struct enx_call *)enx_program_call_at(program,
-						      enx_insn_end(&insn));
+						      enx_insn_end(insn));
 	if (call && count)
 		call->constrained = true;
 	return count ? rows->offset : 0;
+}
+
+static uint32_t constrain(struct finder *finder, uint64_t at, int reg)
+{
+	struct enx_insn insn;
+
+	if (!enx_insn_decode(&finder->program->image, at, &insn))
+		return 0;
+	enx_slice_surely(finder->program, at, reg, &finder->sources);
+	return add_rows(finder, &insn, reg);
+}
+
+static void constrain_pointer(struct finder *finder, uint64_t at)
+{
+	struct enx_insn insn;
+
+	if (!enx_insn_decode(&finder->program->image, at, &insn))
+		return;
+	if (enx_operand_is_register(&insn.dst))
+		enx_slice_surely(finder->program, at, insn.dst.reg,
+				 &finder->sources);
+	else if (enx_operand_is_based(&insn.dst) && insn.dst.reg == ENX_RSP)
+		enx_slice_word(finder->program, at, (int32_t)insn.dst.value,
+			       &finder->sources);
+	else
+		return;
+	add_rows(finder, &insn, ENX_RSP);
 }
 
 /* Whether `from` can get to the callee by one jump alone. */
@@ -242,10 +267,13 @@ void enx_arguments_find(struct enx_program *program)
 	vec_for_each(slot, &program->image.slots)
 		if (slot->kind == ENX_SLOT_IMPORT)
 			demand_import(&finder, slot);
-	vec_for_each(call, &program->calls)
+	vec_for_each(call, &program->calls) {
 		if (call->kind == ENX_SITE_SYSCALL &&
 		    call->callee.kind == ENX_TARGET_NUMBER)
 			constrain_system_call(&finder, call);
+		if (call->kind == ENX_SITE_INDIRECT)
+			constrain_pointer(&finder, call->end - call->length);
+	}
 	while (finder.pending.count)
 		meet(&finder, vec_pop(&finder.pending));
 	vec_sort(&program->arguments);

@@ -6,9 +6,13 @@
 
 #include "holders.h"
 #include "mentions.h"
+#include "slice.h"
 
 /* More code than this without unwind data has a run-time system of its own. */
 #define MAX_UNDESCRIBED 64
+/* How far up the name that dlsym is given is followed. */
+#define LOOKUP_CALLERS 1
+#define MAX_NAME 1024
 
 struct graph {
 	struct enx_program *program;
@@ -275,6 +279,41 @@ static void add_transfers(struct graph *graph)
 		vec_push(&graph->edges, *issue | ENX_EDGE_NUMBER);
 }
 
+/* Pairs of a function and a name that it plainly gives to dlsym. */
+static void find_lookups(struct enx_program *program, enx_addresses *lookups)
+{
+	enx_sources sources = { 0 };
+
+	vec_for_each(call, &program->calls) {
+		if (call->kind != ENX_SITE_IMPORT ||
+		    (call->callee.value != enx_map_name("dlsym") &&
+		     call->callee.value != enx_map_name("dlvsym")))
+			continue;
+		enx_slice(program, call->end - call->length, ENX_RSI,
+			  LOOKUP_CALLERS, &sources);
+		vec_for_each(source, &sources) {
+			bool known = source->kind ==
+				     (enx_image_is_fixed(&program->image) ?
+					      ENX_SOURCE_NUMBER :
+					      ENX_SOURCE_ADDRESS);
+			size_t left;
+			const uint8_t *name =
+				known ? enx_image_bytes(&program->image,
+							source->value, &left) :
+					NULL;
+
+			if (name &&
+			    memchr(name, 0, left < MAX_NAME ? left : MAX_NAME))
+				vec_push(lookups,
+					 enx_pair(enx_program_function_at(
+							  program, source->at),
+						  enx_map_name(
+							  (const char *)name)));
+		}
+	}
+	free(sources.items);
+}
+
 static void lay_out(struct graph *graph)
 {
 	struct enx_program *program = graph->program;
@@ -293,13 +332,19 @@ static void lay_out(struct graph *graph)
 void enx_graph_build(struct enx_program *program)
 {
 	struct graph graph = { .program = program };
+	enx_addresses lookups = { 0 };
 
 	enx_holders_find(program, &program->holders);
 	graph.roots = program->routines.count + program->holders.count;
 	vec_for_each(slot, &program->image.slots)
 		if (slot->name)
 			vec_push(&graph.names, enx_map_name(slot->name));
+	find_lookups(program, &lookups);
+	vec_for_each(lookup, &lookups)
+		vec_push(&graph.names, (uint32_t)*lookup);
 	enx_addresses_settle(&graph.names);
+	vec_for_each(lookup, &lookups)
+		add_import(&graph, *lookup >> 32, *lookup, ENX_EDGE_TAKES);
 	add_transfers(&graph);
 	add_symbol_roots(&graph);
 	add_data(&graph);
@@ -311,4 +356,5 @@ void enx_graph_build(struct enx_program *program)
 	lay_out(&graph);
 	free(graph.edges.items);
 	free(graph.names.items);
+	free(lookups.items);
 }

@@ -257,3 +257,13 @@ void enx_mentions_complete(struct enx_program *program)
 	vec_push(&program->mentions, { UINT64_MAX, 0, ENX_MENTION_LANDING });
 	vec_sort(&program->mentions);
 }
+
+bool enx_mentions_is_entry(const struct enx_program *program, uint32_t function)
+{
+	enx_for_each_mention(mention, program,
+			     program->routines.items[function].address)
+		if (mention->kind != ENX_MENTION_JUMP &&
+		    mention->kind != ENX_MENTION_LANDING)
+			return true;
+	return false;
+}

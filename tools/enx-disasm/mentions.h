@@ -13,6 +13,10 @@ void enx_mentions_add_body(struct enx_program *program,
 /* Adds those of tables, data and symbols, and sorts them all. */
 void enx_mentions_complete(struct enx_program *program);
 
+/* Whether more than jumps lead to the function, which is thus no fragment. */
+bool enx_mentions_is_entry(const struct enx_program *program,
+			   uint32_t function);
+
 #define enx_for_each_mention(mention, program, address)    \
 	for (const struct enx_mention *(mention) =         \
 		     enx_mentions_first(program, address); \

@@ -21,6 +21,7 @@ const char *enx_program_open(struct enx_program *program, const void *data,
 	program->budget +=
 		STEPS_PER_BYTE *
 		(int64_t)(size < ENX_MAP_MAX_CODE ? size : ENX_MAP_MAX_CODE);
+	program->reserve = program->budget / 2;
 	return NULL;
 }
 

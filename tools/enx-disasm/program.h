@@ -113,6 +113,7 @@ struct enx_program {
 	/* For each byte: the length of the instruction that runs on into it. */
 	uint8_t *falls;
 	int64_t budget; /* steps left: bounds the time that any file can take */
+	int64_t reserve; /* what a map can do without leaves this many alone */
 
 	VEC(struct enx_routine) routines;
 	VEC(struct enx_span) spans;

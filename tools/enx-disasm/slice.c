@@ -7,6 +7,7 @@
 #include "arith.h"
 #include "mentions.h"
 #include "noreturn.h"
+#include "spills.h"
 #include "tails.h"
 
 /* Past any of these the value is unknown. */
@@ -37,6 +38,7 @@ struct search {
 	int *steps; /* that are left */
 	int nesting;
 	bool surely, lost;
+	struct enx_spill spill;
 };
 
 static void run(struct search *search, struct point start);
@@ -330,10 +332,13 @@ static void undo_on_stack(struct search *search, struct point point,
 		point.reg = insn->src.reg;
 		go_on(search, point);
 	} else if (enx_insn_adjusts(insn, point.reg, &delta)) {
-		if (enx_insn_waits(insn) ||
-		    (insn->clobbers && !near && insn->op != ENX_OP_PUSH))
-			lose(search, &point);
 		point.offset = (int32_t)(point.offset + delta);
+		if ((enx_insn_waits(insn) ||
+		     (insn->clobbers && !near && insn->op != ENX_OP_PUSH)) &&
+		    !(search->surely && point.reg == ENX_RSP &&
+		      enx_spill_is_private(search->program, point.at,
+					   point.offset, &search->spill)))
+			lose(search, &point);
 		go_on(search, point);
 	} else {
 		lose(search, &point);
@@ -405,18 +410,6 @@ static void add_given(struct search *search, const struct point *point)
 	vec_push(search->sources, source);
 }
 
-/* Whether more than jumps lead there. */
-static bool is_entry(const struct enx_program *program, uint32_t function,
-		     uint64_t at)
-{
-	if (at == program->routines.items[function].address)
-		enx_for_each_mention(mention, program, at)
-			if (mention->kind != ENX_MENTION_JUMP &&
-			    mention->kind != ENX_MENTION_LANDING)
-				return true;
-	return false;
-}
-
 /* True if the search ends here. A jump from elsewhere is another's call. */
 static bool meet_entry(struct search *search, const struct point *point)
 {
@@ -428,7 +421,8 @@ static bool meet_entry(struct search *search, const struct point *point)
 		lose(search, point);
 		return true;
 	}
-	if (!is_entry(program, function, point->at))
+	if (point->at != program->routines.items[function].address ||
+	    !enx_mentions_is_entry(program, function))
 		return false;
 	add_given(search, point);
 	enx_for_each_mention(mention, program, point->at) {
@@ -530,8 +524,8 @@ void enx_slice(struct enx_program *program, uint64_t at, int reg,
 	    (struct point){ .at = at, .reg = reg, .callers = callers });
 }
 
-void enx_slice_surely(struct enx_program *program, uint64_t at, int reg,
-		      enx_sources *sources)
+static void run_surely(struct enx_program *program, struct point start,
+		       enx_sources *sources)
 {
 	int steps = MAX_SURE_STEPS;
 	struct search search = { .program = program,
@@ -540,7 +534,25 @@ void enx_slice_surely(struct enx_program *program, uint64_t at, int reg,
 				 .surely = true };
 
 	sources->count = 0;
-	run(&search, (struct point){ .at = at, .reg = reg });
+	if (program->budget > program->reserve)
+		run(&search, start);
 	if (search.lost)
 		sources->count = 0;
+}
+
+void enx_slice_surely(struct enx_program *program, uint64_t at, int reg,
+		      enx_sources *sources)
+{
+	run_surely(program, (struct point){ .at = at, .reg = reg }, sources);
+}
+
+void enx_slice_word(struct enx_program *program, uint64_t at, int32_t offset,
+		    enx_sources *sources)
+{
+	run_surely(program,
+		   (struct point){ .at = at,
+				   .offset = offset,
+				   .reg = ENX_RSP,
+				   .stacked = true },
+		   sources);
 }

@@ -38,9 +38,13 @@ typedef VEC(struct enx_source) enx_sources;
 void enx_slice(struct enx_program *program, uint64_t at, int reg,
 	       uint8_t callers, enx_sources *sources);
 
+/* For a call's pointer: what the word at rsp + `offset` can hold, surely. */
+void enx_slice_word(struct enx_program *program, uint64_t at, int32_t offset,
+		    enx_sources *sources);
+
 /*
- * The same, but no further than a function's start. Leaves `sources` empty
- * unless it is sure of them all.
+ * As enx_slice(), but no further than a function's start. Leaves `sources`
+ * empty unless it is sure of them all.
  */
 void enx_slice_surely(struct enx_program *program, uint64_t at, int reg,
 		      enx_sources *sources);

@@ -43,7 +43,7 @@ static const struct {
 	{ { "dlopen", "dlmopen" },
 	  "it can load libraries; name each one that it will" },
 	{ { "dlsym", "dlvsym" },
-	  "it can look functions up by name, and the filter lacks what only those need" },
+	  "it can look functions up by name, and the filter lacks what a computed name needs" },
 	{ { "getpwnam", "getpwuid", "getpwnam_r", "getpwuid_r", "getgrnam",
 	    "getgrgid", "getgrnam_r", "getgrgid_r", "initgroups",
 	    "getgrouplist", "getaddrinfo", "getnameinfo", "gethostbyname",

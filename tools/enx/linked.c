@@ -34,12 +34,25 @@ static bool add_file(const char *path, enx_paths *files)
 	return !elf.needs_libraries || enx_deps_list(path, files);
 }
 
-static bool add_files(const GPtrArray *paths, enx_paths *files)
+/* A plugin may count on another having been loaded, wherever that lies. */
+static bool add_plugins(const GPtrArray *paths, enx_paths *files)
 {
-	for (guint i = 0; paths && i < paths->len; i++)
-		if (!add_file(paths->pdata[i], files))
-			return false;
-	return true;
+	g_autofree char *usual = g_strdup(g_getenv("LD_LIBRARY_PATH"));
+	g_autoptr(GString) places = g_string_new(usual);
+	bool found = true;
+
+	for (guint i = 0; paths && i < paths->len; i++) {
+		g_autofree char *directory =
+			g_path_get_dirname(paths->pdata[i]);
+
+		g_string_append_printf(places, "%s%s", places->len ? ":" : "",
+				       directory);
+	}
+	setenv("LD_LIBRARY_PATH", places->str, true);
+	for (guint i = 0; found && paths && i < paths->len; i++)
+		found = add_file(paths->pdata[i], files);
+	setenv("LD_LIBRARY_PATH", usual ?: "", true);
+	return found;
 }
 
 static bool list_files(const struct enx_recipe *recipe, enx_paths *files)
@@ -47,7 +60,7 @@ static bool list_files(const struct enx_recipe *recipe, enx_paths *files)
 	for (char **file = recipe->files; file && *file; file++)
 		enx_paths_add(files, *file);
 	if ((!recipe->files && !add_file(recipe->program, files)) ||
-	    !add_files(recipe->plugins, files))
+	    !add_plugins(recipe->plugins, files))
 		return false;
 	if (!recipe->start_up && getauxval(AT_SYSINFO_EHDR))
 		enx_paths_add(files, ENX_STORE_VDSO);

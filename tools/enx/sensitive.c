@@ -42,6 +42,26 @@ static void put_call_types(json_object *report, const struct enx_link *link)
 			     wrapped[i].name);
 }
 
+static void put_targets(json_object *report, const struct enx_linked *linked)
+{
+	json_object *list = enx_put_list(report, "indirect_targets");
+
+	for (uint32_t part = 0; part < linked->link.part_count; part++) {
+		uint32_t functions =
+				 enx_map_count(&linked->link.parts[part].map,
+					       ENX_TABLE_FUNCTIONS),
+			 count = 0;
+		const uint64_t *taken = enx_link_taken(&linked->link, part);
+		json_object *record = enx_add_record(list);
+
+		for (uint32_t i = 0; i < functions; i++)
+			count += taken[i / 64] >> i % 64 & 1;
+		enx_put_text(record, "object", basename(linked->paths[part]));
+		enx_put_number(record, "count", count);
+		enx_put_number(record, "functions", functions);
+	}
+}
+
 /* The text at an address, if that is read-only. Or NULL. */
 static char *read_string(Elf *elf, uint64_t address)
 {
@@ -135,7 +155,7 @@ static void add_arguments(json_object *sites, const struct enx_linked *linked,
 		part.elf = elf_memory((char *)input.data, input.size);
 	for (; part.elf && row < end; row += MAX(count, 1)) {
 		enx_map_arguments(part.map, row->offset, row->reg, &count);
-		if (row->reg != ENX_RIP &&
+		if (row->reg != ENX_RIP && row->reg != ENX_RSP &&
 		    enx_linked_runs(linked, index, row->offset - 1))
 			add_argument(sites, &part, row, MIN(count, end - row));
 	}
@@ -149,6 +169,7 @@ void enx_sensitive_describe(json_object *report,
 	json_object *sites = json_object_new_array();
 
 	put_call_types(report, &linked->link);
+	put_targets(report, linked);
 	for (uint32_t part = 0; part < linked->link.part_count; part++)
 		add_arguments(sites, linked, part);
 	enx_put_counted(report, "args", "sites", sites);

@@ -6,7 +6,7 @@
 #include "linked.h"
 #include "output.h"
 
-/* Adds "calltype" and "args". */
+/* Adds "calltype", "indirect_targets" and "args". */
 void enx_sensitive_describe(json_object *report,
 			    const struct enx_linked *linked);
 
