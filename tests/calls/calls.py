@@ -4,7 +4,7 @@ import functools
 import subprocess
 from dataclasses import dataclass
 
-from harness import LIBENX, PROGRAMS, Result
+from harness import ENX, LIBENX, PROGRAMS, Result
 
 HERE = PROGRAMS / "calls"
 POINTERS = HERE / "pointers"
@@ -50,7 +50,14 @@ class Outcome:
         assert set(self.reports) == {(check, reason, "audit")}, self.result
 
 
+@functools.cache
+def prepare(machine):
+    """A guest would be slow to make the maps of what the cases start."""
+    machine.analyse(ENX, "sh", "true", "touch", "env")
+
+
 def attempt(machine, *command, enx=True, **env):
+    prepare(machine)
     home = machine.tmpdir()
     result = machine.run(command, enx=enx, cwd=home, env={"MARKER": home / "marker", **env})
     return Outcome(result, machine.exists(home / "marker"))

@@ -70,6 +70,12 @@ CASE(mode)
 	conclude(open("file", O_WRONLY | O_CREAT, 0600) >= 0);
 }
 
+CASE(idle_mode)
+{
+	arm();
+	conclude(open("/dev/null", O_RDONLY, 0600) >= 0);
+}
+
 CASE(one_of_few)
 {
 	arm();

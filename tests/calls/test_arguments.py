@@ -57,12 +57,16 @@ def test_each_build_is_held_to_its_arguments_and_no_more(root, build):
 
 
 def test_genuine_calls_pass_by_both_ways(guest):
-    guest.analyse("sh")
     for case, function in {change[:2] for change in CHANGES if change[0] != "setuid"}:
         attempt(guest, SITES, case).passes()
         # The fourth argument is one that only mmap has.
         if case != "mmap":
             attempt(guest, SITES, case, 4, 0, place(guest, "libc", function)).passes()
+
+
+def test_what_the_first_way_alone_can_see(guest):
+    """libc drops the mode of an open that creates nothing."""
+    attempt(guest, SITES, "idle_mode", 3, 0o777).dies("args", "wrong-argument")
 
 
 def test_another_of_a_sites_own_values_passes(debian):
@@ -72,7 +76,6 @@ def test_another_of_a_sites_own_values_passes(debian):
 
 @pytest.mark.parametrize("children", [None, "all"])
 def test_a_command_for_the_shell(debian, children):
-    debian.analyse("sh")
     attempt(debian, SITES, "system", ENX_CHILDREN=children).passes()
     attempt(debian, SITES, "system", 1, "true", ENX_CHILDREN=children).dies(
         "args", "wrong-argument"

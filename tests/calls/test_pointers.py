@@ -31,11 +31,6 @@ TO_OWN = {
 }
 
 
-@pytest.fixture(autouse=True)
-def maps(debian):
-    debian.analyse("sh", "true")
-
-
 @pytest.mark.parametrize("case", TO_LIBC, ids="-".join)
 def test_a_way_to_a_sensitive_function(debian, case):
     name, function = case

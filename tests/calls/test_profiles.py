@@ -1,7 +1,7 @@
 """Learning a profile, and living under one."""
 
 import pytest
-from calls import POINTERS, attempt, place, ways
+from calls import HERE, POINTERS, attempt, place, prepare, ways
 from harness import ENX, PROGRAMS
 
 pytestmark = pytest.mark.in_turn
@@ -13,7 +13,8 @@ UNLISTED = ("args", "unlisted-program")
 
 def learn(machine, *command, profile=None, status=0):
     profile = profile or machine.tmpdir() / "learned.profile"
-    machine.analyse(ENX, command[0])
+    prepare(machine)
+    machine.analyse(command[0])
     env = {**machine.store_env(), "MARKER": machine.tmpdir() / "marker"}
     argv = [ENX, "learn", "--output", profile, "--", *command]
     result = machine.run(argv, env=env, cwd=machine.tmpdir())
@@ -30,11 +31,6 @@ def written(machine, text):
     profile = machine.tmpdir() / "own.profile"
     machine.write(profile, text)
     return profile
-
-
-@pytest.fixture(autouse=True)
-def maps(debian):
-    debian.analyse("sh", "true", "touch", "env", "python3")
 
 
 @pytest.mark.parametrize(
@@ -62,6 +58,9 @@ def test_an_audited_edge_hides_no_other_fault(debian):
     for way in ways(debian):
         hijack = [POINTERS, "pointer_to_open", place(debian, way, "open")]
         attempt(debian, *hijack, ENX_PROFILE=profile).dies("calltype", "direct-only")
+    changed = [HERE / "sites-O2", "open", 1, "/dev/zero"]
+    profile = learn(debian, HERE / "sites-O2", "socket")
+    attempt(debian, *changed, ENX_PROFILE=profile).dies("args", "wrong-argument")
 
 
 def test_a_program_that_training_never_started(debian):

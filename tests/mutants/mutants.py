@@ -33,13 +33,13 @@ def alone(words):
 
 WALK, TRACE, ROOT, GATE = (f"libenx/{name}" for name in ["walk.c", "trace.c", "root.h", "gate.c"])
 WALKER = [
-    on("usual-callee", WALK, "enx_edge_exists(space, object, site, below)", "walk"),
+    on("usual-callee", WALK, "enx_edge_exists(walk, object, site, below)", "walk"),
     off("usual-syscall", WALK, "site->kind != ENX_SITE_SYSCALL", "walk"),
     off("usual-upwards", WALK, "cfa <= *sp", "walk"),
     on("usual-thread-root", WALK, "enx_root_is_thread(walk, sp)", "walk"),
     off("syscall", TRACE, "!site || site->kind != ENX_SITE_SYSCALL", "walk"),
     off("call-precedes", TRACE, "site->kind == ENX_SITE_SYSCALL && !at->below_gate", "walk"),
-    on("callee", TRACE, "enx_edge_exists(at->walk->space, object, site, at->below)", "walk"),
+    Mutant("callee", TRACE, "check_edge(at, object, site);", "(void)check_edge;", "walk"),
     off("upwards", TRACE, "at->regs[ENX_RSP] < sp", "walk"),
     off("delivery", TRACE, "at->walk->root && !delivery", "walk"),
     Mutant("delivery-wins", TRACE, "at->regs[ENX_RIP] = delivery->ip;", "", "walk"),
@@ -68,16 +68,21 @@ WALKER = [
 
 STORE = "libenx/store.c"
 LIBRARY = [
-    off("walk-alone", GATE, "judge(&walk) == FAILED", alone("far_no_call")),
+    off(
+        "walk-alone",
+        GATE,
+        "judge(&walk, enx_wrappers[index].kinds) == FAILED",
+        alone("far_no_call"),
+    ),
     Mutant(
         "walk-first-way",
         GATE,
-        "route.detail = judge(&walk);",
-        "route.detail = 0 * judge(&walk);",
+        "route.detail = judge(",
+        "route.detail = 0 * judge(",
         stopped("far_no_call"),
     ),
     off("walk-second-way", GATE, "verdict == FAILED", stopped("far_no_call")),
-    off("jit-needs-setting", GATE, "!settings->jit", "violations names_the_jit_setting"),
+    off("jit-needs-setting", GATE, "!enx_tables.settings.jit", "violations names_the_jit_setting"),
     off("jit-native-frames", GATE, "!walk->jit_like", "violations jit_still_checks"),
     Mutant("kill-alone", "libenx/report.c", "if (!audit)", "if (0)", alone("far_no_call")),
     Mutant(
@@ -106,8 +111,8 @@ LIBRARY = [
     Mutant(
         "above-allowed-call",
         TRACE,
-        "if (!is_allowed(at, ENX_FAULT_WRONG_CALLEE))",
-        "if (1)",
+        "if (!fault || is_allowed(at, fault))",
+        "if (!fault)",
         "service above_an_exempt_call",
     ),
 ]
@@ -204,4 +209,58 @@ TABLES = [
     ),
 ]
 
-MUTANTS = [*WALKER, *LIBRARY, *MODULE, *TABLES]
+EDGE, ARGUMENTS = "libenx/edge.c", "libenx/arguments.c"
+CALLS = [
+    on("taken", EDGE, "is_taken(space, search.callee)", "calls root and a_way_to"),
+    on("usual-taken", "libenx/edge.h", "enx_callee_is_taken(callee)", "calls root and a_way_to"),
+    off("relay", EDGE, "space->relays[i].function == callee.id", "calls root and a_relay"),
+    off("usual-pointer", WALK, "site->kind == ENX_SITE_INDIRECT", "calls root and given_pointer"),
+    Mutant(
+        "pointer",
+        TRACE,
+        "fault = ENX_FAULT_WRONG_POINTER;",
+        "(void)0;",
+        "calls root and given_pointer",
+    ),
+    on("arguments", GATE, "enx_arguments_check(walk, kinds)", "calls root and changed_argument"),
+    off(
+        "arguments-first-way",
+        GATE,
+        "walk.fault == ENX_FAULT_WRONG_ARGUMENT",
+        "calls guest and first_way_alone",
+    ),
+    off(
+        "arguments-of-child",
+        GATE,
+        "!sandboxed && checks_arguments_first(index)",
+        "calls guest and for_the_shell",
+    ),
+    Mutant("handed-down", ARGUMENTS, "given = row;", "return 0;", "calls root and handed_down"),
+    Mutant("fatal-first", GATE, "*walk = strict;", "(void)0;", "calls root and hides_no_other"),
+    off(
+        "nonce-arguments",
+        NONCE,
+        "digest_arguments(call) != nonce->arguments",
+        stopped("other_arguments"),
+    ),
+    on(
+        "learned-edge",
+        "libenx/profile.c",
+        "*slot_of(enx_tables.profile, edge.key)",
+        "calls root and never_took",
+    ),
+    off(
+        "listed-program",
+        "libenx/programs.c",
+        "try_path(path) == UNLISTED",
+        "calls root and never_started",
+    ),
+    off(
+        "listed-program-in-module",
+        "kmod/programs.c",
+        "!is_listed(programs, path)",
+        "calls module_sees",
+    ),
+]
+
+MUTANTS = [*WALKER, *LIBRARY, *MODULE, *TABLES, *CALLS]
