@@ -6,6 +6,7 @@
  */
 #include <enx/store.h>
 
+#include "../libenx/arguments.h"
 #include "../libenx/edge.h"
 #include "../libenx/tables.h"
 
@@ -14,6 +15,8 @@
 /* NOLINTBEGIN: the linker's names */
 bool __real_enx_walk(struct enx_walk *walk);
 bool __wrap_enx_walk(struct enx_walk *walk);
+__typeof__(enx_arguments_lead_to) __real_enx_arguments_lead_to,
+	__wrap_enx_arguments_lead_to;
 /* NOLINTEND */
 
 static struct counts {
@@ -24,6 +27,9 @@ static struct counts {
 struct survey {
 	struct enx_walk walk;
 	struct enx_callee below;
+	/* For this frame, so far. */
+	struct enx_callee accepted[TRIALS];
+	int accepted_count;
 };
 
 static const char *find_variable(char **environment, const char *prefix)
@@ -83,8 +89,7 @@ static bool is_wrong(struct enx_callee callee, struct enx_callee genuine)
 	       (callee.object != genuine.object || callee.id != genuine.id);
 }
 
-static void try_callees(const struct survey *survey,
-			const struct enx_object *object,
+static void try_callees(struct survey *survey, const struct enx_object *object,
 			const struct enx_site *site)
 {
 	bool indirect = site->kind == ENX_SITE_INDIRECT;
@@ -101,6 +106,8 @@ static void try_callees(const struct survey *survey,
 		while (!is_wrong(callee, survey->below));
 		rejected = enx_edge_judge(&survey->walk, object, site, callee,
 					  true);
+		if (!rejected)
+			survey->accepted[survey->accepted_count++] = callee;
 		__atomic_fetch_add(&counts->rejected, rejected,
 				   __ATOMIC_RELAXED);
 		__atomic_fetch_add(&counts->indirect, indirect,
@@ -116,6 +123,7 @@ static void visit(struct enx_walk *walk, uint64_t ip)
 	struct survey *survey = (struct survey *)walk;
 	const struct enx_site *site;
 
+	survey->accepted_count = 0;
 	if (!object || !function_count(object))
 		return;
 	site = enx_map_site(&object->map, ip - object->start);
@@ -123,6 +131,28 @@ static void visit(struct enx_walk *walk, uint64_t ip)
 		try_callees(survey, object, site);
 	survey->below = (struct enx_callee){ object, site ? site->function :
 							    ENX_MAP_NONE };
+}
+
+/* The walk calls this after visit(), for a frame that has a pointer to check.
+ */
+/* NOLINTNEXTLINE: the linker's name */
+bool __wrap_enx_arguments_lead_to(const struct enx_walk *walk,
+				  const struct enx_place *place,
+				  struct enx_callee callee)
+{
+	const struct survey *survey = (const struct survey *)walk;
+
+	for (int i = 0; walk->visit == visit && i < survey->accepted_count;
+	     i++) {
+		bool rejected = !__real_enx_arguments_lead_to(
+			walk, place, survey->accepted[i]);
+
+		__atomic_fetch_add(&counts->rejected, rejected,
+				   __ATOMIC_RELAXED);
+		__atomic_fetch_add(&counts->indirect_rejected, rejected,
+				   __ATOMIC_RELAXED);
+	}
+	return __real_enx_arguments_lead_to(walk, place, callee);
 }
 
 bool __wrap_enx_walk(struct enx_walk *walk) /* NOLINT: the linker's name */

@@ -12,7 +12,7 @@ $(BENCH)/libenx.so: bench/precision.c $(B)/libenx.so
 	@mkdir -p $(@D)
 	ln -sf ../enx-disasm $(@D)
 	$(CC) $(CPPFLAGS) $(WARN) $(CFLAGS) $(LIBENX_FLAGS) -shared -nostartfiles -o $@ $< \
-		$(LIBENX_OBJECTS) $(LIBENX_LINK) -Wl,--wrap=enx_walk
+		$(LIBENX_OBJECTS) $(LIBENX_LINK) -Wl,--wrap=enx_walk,--wrap=enx_arguments_lead_to
 
 $(BENCH)/libframes.so: bench/library.c bench/frames.h
 	@mkdir -p $(@D)
