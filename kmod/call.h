@@ -27,6 +27,7 @@ enum enx_step {
 	ENX_STEP_GUARD = 0x10,
 	ENX_STEP_PIN = 0x20,
 	ENX_STEP_TABLE = 0x40,
+	ENX_STEP_FLOW = 0x80,
 };
 
 struct enx_call {
@@ -59,6 +60,15 @@ static inline enum enx_outcome enx_call_divert(struct pt_regs *regs, u64 ip)
 static inline enum enx_outcome enx_call_replay(struct pt_regs *regs)
 {
 	return enx_call_divert(regs, regs->ip - ENX_SYSCALL_SIZE);
+}
+
+/* Has the thread fault in a page that a probe cannot write, and call again. */
+static inline enum enx_outcome enx_call_touch(const struct enx_call *call,
+					      u64 address)
+{
+	call->regs->cx = call->regs->ip;
+	call->regs->r11 = address;
+	return enx_call_divert(call->regs, call->setup->touch);
 }
 
 /* Sends the thread to compiled code. A tracer sees a call that restarts. */

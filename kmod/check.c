@@ -5,6 +5,7 @@
 
 #include "code.h"
 #include "echo.h"
+#include "flow.h"
 #include "memory.h"
 #include "nonce.h"
 #include "policy.h"
@@ -66,8 +67,10 @@ static enum enx_outcome judge(struct enx_call *call)
 		return outcome;
 	/* A call that restarts must not bring its spent nonce along. */
 	regs->orig_ax = call->number;
-	if (enx_installs_filter(call->number, regs->di, regs->si, regs->dx))
+	if (enx_installs_filter(call->number, regs->di, regs->si, regs->dx)) {
 		WRITE_ONCE(call->process->facts.sandboxed, true);
+		enx_flow_expect_filter(call->process);
+	}
 	return call->number == __NR_mmap ? enx_code_note_mapping(call) :
 					   ENX_PASS;
 }
@@ -93,6 +96,7 @@ void enx_check(struct enx_thread *thread, struct pt_regs *regs)
 	enum enx_outcome outcome;
 
 	thread->nonce.way = ENX_NO_NONCE;
+	thread->entered = true;
 	if (regs->ip != call.setup->raw_site)
 		thread->updating = false;
 	if (unlikely(thread->echo)) {

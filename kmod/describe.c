@@ -113,6 +113,19 @@ void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip)
 		  offset, name, offset);
 }
 
+void enx_describe_order(struct enx_finding *finding, u32 state, u64 ip)
+{
+	const char *name =
+		state < ARRAY_SIZE(syscall_names) ? syscall_names[state] : NULL;
+	char reason[NAME_SIZE];
+
+	scnprintf(reason, sizeof(reason), "wrong-order after=%s",
+		  name				    ?:
+			  state == ENX_FLOW_HANDLER ? "signal" :
+						      "unknown");
+	enx_describe_site(finding, reason, ip);
+}
+
 void enx_describe_program(struct enx_finding *finding, const char *path)
 {
 	int length = scnprintf(finding->tail, sizeof(finding->tail),
@@ -162,7 +175,9 @@ int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,
 		[ENX_CHECK_NONCE] = "nonce",
 		[ENX_CHECK_ALLOWLIST] = "allowlist",
 		[ENX_CHECK_CALLTYPE] = "calltype",
-		[ENX_CHECK_ARGS] = "args"
+		[ENX_CHECK_ARGS] = "args",
+		[ENX_CHECK_FLOW] = "flow",
+		[ENX_CHECK_MTD] = "mtd"
 	};
 	const struct enx_image *image = &call->process->image;
 	char number[16];

@@ -21,6 +21,7 @@ int enx_describe_image(struct enx_image *image);
 /* These fill in the tail. */
 void enx_describe_program(struct enx_finding *finding, const char *path);
 void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip);
+void enx_describe_order(struct enx_finding *finding, u32 state, u64 ip);
 bool enx_describe_walk(struct enx_finding *finding, u64 text, u64 size);
 /* Gives the line's length, with its newline. */
 int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,

@@ -40,7 +40,8 @@ static u64 key_of(const struct enx_call *call,
 
 	return call->process->image.family +
 	       jhash(tail, end ? end - tail : strlen(tail),
-		     finding->fatal | (finding->check == ENX_CHECK_ALLOWLIST ?
+		     finding->fatal | (finding->check & (ENX_CHECK_ALLOWLIST |
+							 ENX_CHECK_FLOW) ?
 					       finding->number << 1 :
 					       0));
 }

@@ -14,7 +14,7 @@
 #include "stack.h"
 #include "violation.h"
 
-#define NUMBERS 512
+#define NUMBERS ENX_FLOW_CALLS
 #define ANSWER_SIZE                  \
 	(sizeof(struct enx_answer) + \
 	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery))
@@ -44,13 +44,39 @@ void enx_nonce_stop(void)
 	free_percpu(drafts);
 }
 
-bool enx_nonce_guards(const struct enx_call *call)
+static bool has(const unsigned long *calls, u32 number)
+{
+	return number < NUMBERS &&
+	       test_bit(array_index_nospec(number, NUMBERS), calls);
+}
+
+static bool is_guarded(const struct enx_call *call)
 {
 	/* The gate has to see a filter go in, or the library would trip it. */
 	if (call->number == __NR_prctl)
 		return (u32)call->regs->di == PR_SET_SECCOMP;
-	return call->number < NUMBERS &&
-	       test_bit(array_index_nospec(call->number, NUMBERS), guarded);
+	return has(guarded, call->number);
+}
+
+static bool is_picked(const struct enx_call *call)
+{
+	return call->setup->checks & ENX_CHECK_MTD &&
+	       has(call->process->image.picked, call->number);
+}
+
+bool enx_nonce_guards(const struct enx_call *call)
+{
+	return is_guarded(call) || is_picked(call);
+}
+
+int enx_nonce_pick(struct enx_process *process, u64 address)
+{
+	DECLARE_BITMAP(more, NUMBERS);
+
+	if (!enx_user_read(more, address, sizeof(more)))
+		return -EFAULT;
+	bitmap_or(process->image.picked, process->image.picked, more, NUMBERS);
+	return 0;
 }
 
 static u32 digest_arguments(const struct enx_call *call)
@@ -109,7 +135,7 @@ static bool is_valid(const struct enx_call *call, u64 word)
 		return false;
 	if (call->way == ENX_SENT_BACK)
 		return regs->ip == nonce->ip && regs->sp == nonce->sp;
-	return !(word & ENX_VERDICT_FAILED) &&
+	return !(word & ENX_VERDICT_FAILED) && !is_picked(call) &&
 	       nonce->sp - regs->sp <= ENX_NONCE_REACH &&
 	       enx_range_holds(call->process->image.hot[ENX_LIBC], regs->ip);
 }
@@ -118,14 +144,11 @@ static bool is_valid(const struct enx_call *call, u64 word)
 static enum enx_outcome touch(const struct enx_call *call, u64 address,
 			      size_t size)
 {
-	struct pt_regs *regs = call->regs;
 	u64 last = address + size - 1;
 
 	while (address < last && enx_user_write(address, "", 1))
 		address = min_t(u64, PAGE_ALIGN(address + 1), last);
-	regs->cx = regs->ip;
-	regs->r11 = address;
-	return enx_call_divert(regs, call->setup->touch);
+	return enx_call_touch(call, address);
 }
 
 static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
@@ -181,7 +204,10 @@ static enum enx_outcome send_back(struct enx_call *call)
 	if (!enx_range_holds(stack, sp - 1) &&
 	    !(stack.end && stack.end == call->thread->home.end &&
 	      stack.start - sp < rlimit(RLIMIT_STACK)))
-		return enx_violation(call, ENX_STEP_GUARD, ENX_CHECK_NONCE,
+		return enx_violation(call, ENX_STEP_GUARD,
+				     is_picked(call) && !is_guarded(call) ?
+					     ENX_CHECK_MTD :
+					     ENX_CHECK_NONCE,
 				     "no-stack");
 	stack.start = sp;
 	outcome = hand_over(call, stack, get_cpu_ptr(drafts));
@@ -194,6 +220,11 @@ static enum enx_outcome refuse(struct enx_call *call)
 	struct enx_answer answer = {};
 
 	enx_user_read(&answer, call->thread->nonce.answer, sizeof(answer));
+	/* But for mtd, the call would have passed unseen. */
+	if (is_picked(call) && !is_guarded(call))
+		answer.report_size = ENX_REPORT(
+			answer.report_size & (ENX_REPORT_ONLY | U16_MAX),
+			ENX_CHECK_MTD);
 	return enx_violation_of_walk(call, call->number, answer.report,
 				     answer.report_size);
 }

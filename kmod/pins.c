@@ -16,6 +16,8 @@ static void release(struct rcu_head *head)
 
 	for (u32 i = 0; i < page_count_of(pins); i++)
 		kfree(pins->pages[i]);
+	for (u32 i = 0; i < ENX_FLOW_PAGES; i++)
+		kfree(pins->flow[i]);
 	kfree(pins);
 }
 

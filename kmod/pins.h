@@ -12,6 +12,9 @@
 /* In pages, as a probe cannot wait for more memory in one piece. */
 #define ENX_PINS_PER_PAGE (PAGE_SIZE / sizeof(u64))
 
+#define ENX_FLOW_ROWS_PER_PAGE (PAGE_SIZE * 8 / ENX_FLOW_CALLS)
+#define ENX_FLOW_PAGES (ENX_FLOW_CALLS / ENX_FLOW_ROWS_PER_PAGE)
+
 /* Never changes once a process has it. Forks share it; readers use RCU. */
 struct enx_pins {
 	u64 multiplier; /* random, so that nobody can make pins collide */
@@ -19,6 +22,9 @@ struct enx_pins {
 	DECLARE_BITMAP(table, ENX_POLICY_CALLS); /* without those removed */
 	DECLARE_BITMAP(removed, ENX_POLICY_CALLS);
 	u32 error, flags;
+	/* The rows of a struct enx_flow, or NULLs. */
+	unsigned long *flow[ENX_FLOW_PAGES];
+	u64 learning;
 	refcount_t references;
 	struct rcu_head rcu;
 	u64 *pages[]; /* at most half full; 0 is a free slot */

@@ -5,6 +5,7 @@
 #include <linux/nospec.h>
 
 #include "code.h"
+#include "flow.h"
 #include "pins.h"
 #include "violation.h"
 
@@ -56,7 +57,7 @@ static int read_policy(struct enx_pins *pins, u64 address, u32 count)
 	return error;
 }
 
-int enx_policy_set(struct enx_process *process, u64 address, u64 size)
+int enx_policy_set(struct enx_process *process, u64 address, u64 size, u64 flow)
 {
 	u64 count = (size - sizeof(struct enx_policy)) / sizeof(u64);
 	struct enx_pins *pins;
@@ -70,6 +71,8 @@ int enx_policy_set(struct enx_process *process, u64 address, u64 size)
 	if (!pins)
 		return -ENOMEM;
 	error = read_policy(pins, address, count);
+	if (!error && flow && process->image.setup.checks & ENX_CHECK_FLOW)
+		error = enx_flow_read(process, pins, flow);
 	if (error)
 		enx_pins_put(pins);
 	else
@@ -87,6 +90,15 @@ static int is_lifted(struct enx_process *process, const struct enx_pins *pins)
 	    READ_ONCE(process->facts.sandboxed))
 		return 1;
 	return enx_code_has_stranger(process, pins);
+}
+
+int enx_policy_is_lifted(const struct enx_call *call,
+			 const struct enx_pins *pins)
+{
+	int trusted = enx_code_is_trusted(call);
+
+	/* Only the operator lets untrusted code get this far. */
+	return trusted > 0 ? is_lifted(call->process, pins) : trusted ?: 1;
 }
 
 static enum enx_outcome check_pin(struct enx_call *call,
@@ -116,11 +128,7 @@ static enum enx_outcome check_table(struct enx_call *call,
 
 	if (test_bit(number, pins->removed))
 		return enx_violation_of_removal(call, pins->error);
-	/* Only the operator lets untrusted code get here, and no table is its.
-	 */
-	lifted = enx_code_is_trusted(call);
-	if (lifted >= 0)
-		lifted = lifted ? is_lifted(call->process, pins) : 1;
+	lifted = enx_policy_is_lifted(call, pins);
 	if (lifted < 0)
 		return enx_call_replay(call->regs);
 	if (!lifted)
@@ -158,8 +166,10 @@ enum enx_outcome enx_policy_check(struct enx_call *call)
 	u32 number;
 
 	/* The kernel does nothing for a number that it lacks. */
-	if (call->number >= NR_syscalls || call->thread->updating)
+	if (unlikely(call->number >= NR_syscalls || call->thread->updating)) {
+		call->thread->progress.state = ENX_FLOW_ANY;
 		return ENX_PASS;
+	}
 	number = array_index_nospec(call->number, NR_syscalls);
 	rcu_read_lock();
 	pins = rcu_dereference(call->process->pins);
@@ -167,6 +177,9 @@ enum enx_outcome enx_policy_check(struct enx_call *call)
 		pinned = enx_pins_have(pins, ENX_PIN(call->regs->ip, number));
 		if (unlikely(!pinned || !test_bit(number, pins->table)))
 			outcome = check_in_full(call, pins, number, pinned);
+		if (pins->flow[0] && outcome != ENX_DIVERTED)
+			outcome = enx_flow_check(call, pins, number, pinned) ?:
+					  outcome;
 	}
 	rcu_read_unlock();
 	return outcome;

@@ -5,6 +5,7 @@
 
 #include "check.h"
 #include "echo.h"
+#include "flow.h"
 #include "programs.h"
 #include "request.h"
 #include "shield.h"
@@ -30,6 +31,8 @@ static bool enrol_child(const struct enx_thread *parent,
 	if (!child)
 		return false;
 	child->updating = parent->updating;
+	child->progress = parent->progress;
+	child->entered = true;
 	child->root = task_pt_regs(task)->sp;
 	/* On its parent's stack, it has its parent's frames. */
 	if (child->root == current_pt_regs()->sp) {
@@ -99,7 +102,11 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 	thread->nonce.way = ENX_NO_NONCE;
 	thread->updating = false;
 	enx_shield_lower_locked(thread);
+	/* It may stand for a call that never reached us. */
+	if (signal == SIGSYS)
+		thread->progress.state = ENX_FLOW_ANY;
 	enx_signals_record(thread, action);
+	thread->progress = (struct enx_progress){ .state = ENX_FLOW_HANDLER };
 }
 
 /* Enrolment starts with the last, when the others are in place. */
@@ -119,4 +126,5 @@ int enx_probes_start(void)
 void enx_probes_stop(void)
 {
 	enx_tracepoints_detach(probes, ARRAY_SIZE(probes));
+	enx_flow_stop();
 }

@@ -101,6 +101,7 @@ static int commit(struct enx_thread *thread, u32 objects, u32 mapless)
 	struct enx_facts *facts = &thread->process->facts;
 
 	thread->updating = false;
+	thread->progress.state = ENX_FLOW_ANY;
 	WRITE_ONCE(facts->objects, objects);
 	WRITE_ONCE(facts->mapless, mapless);
 	WRITE_ONCE(facts->walked_mapless, false);
@@ -135,7 +136,7 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 	case ENX_OP_POLICY:
 		if (thread->updating)
 			result = enx_policy_set(call->process, regs->dx,
-						regs->r10);
+						regs->r10, regs->r8);
 		if (result == -EAGAIN)
 			return enx_call_replay(regs);
 		break;
@@ -143,6 +144,10 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 		if (thread->updating)
 			result = enx_programs_set(call->process, regs->dx,
 						  regs->r10, regs->r8);
+		break;
+	case ENX_OP_PICK:
+		if (thread->updating)
+			result = enx_nonce_pick(call->process, regs->dx);
 		break;
 	case ENX_OP_COMMIT:
 		if (thread->updating)

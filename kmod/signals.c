@@ -69,6 +69,7 @@ void enx_signals_record(struct enx_thread *thread,
 {
 	const struct pt_regs *regs = current_pt_regs();
 	const struct enx_signal signal = {
+		.progress = thread->progress,
 		.frame = frame_address(action, regs->sp),
 		.restorer = (__force unsigned long)action->sa.sa_restorer,
 		.ip = regs->ip,
@@ -92,16 +93,36 @@ bool enx_signals_inherit(struct enx_thread *child,
 	return true;
 }
 
+/* A handler may send the thread somewhere else. */
+static void restore_progress(struct enx_call *call,
+			     const struct enx_signal *signal)
+{
+	u64 ip = 0;
+
+	if (!(call->setup->checks & ENX_CHECK_FLOW))
+		return;
+	enx_user_read(&ip,
+		      signal->frame +
+			      offsetof(struct rt_sigframe, uc.uc_mcontext.ip),
+		      sizeof(ip));
+	call->thread->progress = signal->progress;
+	/* The kernel steps back to restart a call only after our record. */
+	if (ip != signal->ip && ip != signal->ip - ENX_SYSCALL_SIZE)
+		call->thread->progress.state = ENX_FLOW_ANY;
+}
+
 enum enx_outcome enx_signals_check_return(struct enx_call *call)
 {
 	struct enx_thread *thread = call->thread;
 
 	for (u32 i = thread->signal_count; i--;) {
 		if (thread->signals[i].frame == call->regs->sp - 8) {
+			restore_progress(call, &thread->signals[i]);
 			forget(thread, i);
 			return ENX_PASS;
 		}
 	}
+	thread->progress.state = ENX_FLOW_ANY;
 	return enx_violation(call, ENX_STEP_SIGRETURN, ENX_CHECK_STACK,
 			     "no-delivery");
 }

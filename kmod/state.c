@@ -62,6 +62,7 @@ static struct enx_thread *thread_new(struct task_struct *task,
 		return NULL;
 	}
 	thread->task = task;
+	thread->progress.state = ENX_FLOW_ANY;
 	thread->process = process;
 	thread->signals = thread->few_signals;
 	enx_count(threads, 1);

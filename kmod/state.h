@@ -35,6 +35,8 @@ struct enx_image {
 	int filter_mode;
 	/* The same for a service's processes, or else for one and its forks. */
 	u64 family;
+	DECLARE_BITMAP(picked,
+		       ENX_FLOW_CALLS); /* for mtd, in the first update */
 	char exe[ENX_NAME_SIZE], unit[ENX_NAME_SIZE]; /* escaped */
 };
 
@@ -92,7 +94,14 @@ struct enx_shield {
 	sigset_t mask; /* the program's own */
 };
 
+/* Where a thread is in the order of calls. */
+struct enx_progress {
+	u64 ip; /* of the call that led there */
+	u32 state;
+};
+
 struct enx_signal {
+	struct enx_progress progress;
 	u64 frame, restorer;
 	u64 ip, sp;
 };
@@ -108,6 +117,10 @@ struct enx_thread {
 	struct enx_process *process;
 	struct enx_echo *echo;
 	bool updating;
+	/* We saw its call begin; and we see its calls end, so none escapes us.
+	 */
+	bool entered, watched;
+	struct enx_progress progress;
 	struct enx_shield shield;
 	struct enx_nonce nonce;
 	struct enx_pardon pardon;

@@ -58,6 +58,16 @@ enum enx_outcome enx_violation(struct enx_call *call, enum enx_step step,
 	return report(call, &finding);
 }
 
+enum enx_outcome enx_violation_of_order(struct enx_call *call, u32 state)
+{
+	struct enx_finding finding = { .step = ENX_STEP_FLOW,
+				       .check = ENX_CHECK_FLOW,
+				       .number = call->number };
+
+	enx_describe_order(&finding, state, call->regs->ip);
+	return report(call, &finding);
+}
+
 enum enx_outcome enx_violation_of_removal(struct enx_call *call, int error)
 {
 	struct enx_finding finding = { .step = ENX_STEP_TABLE,
@@ -78,10 +88,11 @@ enum enx_outcome enx_violation_of_walk(struct enx_call *call, u32 number,
 	u8 check = report_size >> 16;
 	struct enx_finding finding = {
 		.step = ENX_STEP_GUARD,
-		.check =
-			check == ENX_CHECK_CALLTYPE || check == ENX_CHECK_ARGS ?
-				check :
-				ENX_CHECK_STACK,
+		.check = is_power_of_2(check) && check & (ENX_CHECK_CALLTYPE |
+							  ENX_CHECK_ARGS |
+							  ENX_CHECK_MTD) ?
+				 check :
+				 ENX_CHECK_STACK,
 		.number = number,
 		.spared = report_size & ENX_REPORT_ONLY
 	};

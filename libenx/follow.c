@@ -17,6 +17,7 @@ static const char *const handed_on[ENX_FOLLOW_VARIABLES] = {
 	"ENX_MODE=",	 "ENX_REQUIRE=", "ENX_JIT=",	  "ENX_CHECKS=",
 	"ENX_AUDIT=",	 "ENX_STORE=",	 "ENX_CHILDREN=", "ENX_ALLOW=",
 	"ENX_SYSCALLS=", "ENX_ERRNO=",	 "ENX_PROFILE=",  "ENX_LEARN=",
+	"ENX_MTD=",
 };
 
 static size_t length_of(const char *string)

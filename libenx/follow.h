@@ -7,7 +7,7 @@
 
 #include "text.h"
 
-#define ENX_FOLLOW_VARIABLES 12
+#define ENX_FOLLOW_VARIABLES 13
 
 struct enx_follow {
 	int pid; /* of the process that the program was started in */

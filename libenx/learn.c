@@ -150,6 +150,29 @@ void enx_learn_program(const char *path)
 	enx_text_add(&text, "\n");
 }
 
+uint64_t enx_learn_flow(const struct enx_object *program)
+{
+	uint64_t key = enx_profile_file_key(program->map.header->content.low);
+
+	for (uint32_t i = 0; i < enx_tables.learning_flows; i++) {
+		struct enx_learned_flow *flow = &enx_tables.learning->flows[i];
+		uint64_t found = 0;
+
+		if (__atomic_compare_exchange_n(&flow->key, &found, key, false,
+						__ATOMIC_RELAXED,
+						__ATOMIC_RELAXED)) {
+			struct enx_text text = enx_text_in(
+				flow->program, sizeof(flow->program));
+
+			add_object(&text, program);
+		}
+		if (!found || found == key)
+			return (uint64_t)flow->steps;
+	}
+	enx_tables.learning->flows_lost = enx_tables.learning_flows;
+	return 0;
+}
+
 bool enx_learn_jit(void)
 {
 	char spare;
@@ -169,9 +192,10 @@ void enx_learn_start(void)
 	if (!*path)
 		return;
 	fd = enx_sys_open(AT_FDCWD, path, O_RDWR);
-	if (enx_sys_stat(fd, "", &st) && st.st_size == sizeof(*learning))
-		learning = enx_sys_map(sizeof(*learning),
-				       PROT_READ | PROT_WRITE, MAP_SHARED, fd);
+	if (enx_sys_stat(fd, "", &st) &&
+	    (size_t)st.st_size >= sizeof(*learning))
+		learning = enx_sys_map(st.st_size, PROT_READ | PROT_WRITE,
+				       MAP_SHARED, fd);
 	enx_sys(SYS_close, fd);
 	if (!learning) {
 		enx_message("nothing is learned of", enx_tables.program,
@@ -182,6 +206,8 @@ void enx_learn_start(void)
 	__atomic_fetch_add(&learning->enrolled, enx_tables.status.enrolled,
 			   __ATOMIC_RELAXED);
 	enx_tables.learning = learning;
+	enx_tables.learning_flows =
+		(st.st_size - sizeof(*learning)) / sizeof(*learning->flows);
 	enx_tables.space.is_learned = learn_edge;
 	enx_learn_program((const char *)getauxval(AT_EXECFN));
 }

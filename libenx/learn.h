@@ -21,6 +21,8 @@ bool enx_learn_describe(const struct enx_object *caller,
 void enx_learn_start(void);
 void enx_learn_object(const struct enx_object *object);
 void enx_learn_program(const char *path);
+/* Where the module is to note the program's steps, or 0. */
+uint64_t enx_learn_flow(const struct enx_object *program);
 /* False if the process is not learning. */
 bool enx_learn_jit(void);
 

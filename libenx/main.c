@@ -63,7 +63,8 @@ static void publish_settings(void)
 	status->size = sizeof(*status);
 	status->checks = enx_tables.settings.checks;
 	status->audit = enx_tables.settings.audit;
-	status->offered = ENX_CHECKS_ALL;
+	status->offered = ENX_CHECKS_DEFAULT;
+	status->picks = enx_narrowing_digest(&enx_tables.settings.picks);
 	status->narrowing =
 		enx_narrowing_digest(&enx_tables.settings.narrowing);
 	status->jit = enx_tables.settings.jit;

@@ -19,6 +19,8 @@ static const size_t entry_size[ENX_TABLE_COUNT] = {
 	[ENX_TABLE_PASSED] = sizeof(struct enx_named),
 	[ENX_TABLE_FORWARDERS] = sizeof(struct enx_named),
 	[ENX_TABLE_ARGUMENTS] = sizeof(struct enx_argument),
+	[ENX_TABLE_EVENTS] = sizeof(struct enx_event),
+	[ENX_TABLE_STARTS] = sizeof(uint32_t),
 };
 
 static bool tables_fit(const struct enx_map_header *header)

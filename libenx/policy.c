@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "policy.h"
 
+#include "flow.h"
 #include "reach.h"
 #include "tables.h"
 
@@ -26,12 +27,14 @@ void enx_policy_start(void)
 		enx_request(ENX_OP_POLICY, NULL, 0) == -EOPNOTSUPP;
 	enx_tables.uses_policy =
 		!enx_tables.old_module &&
-		status->checks & (ENX_CHECK_ORIGIN | ENX_CHECK_ALLOWLIST);
+		status->checks & (ENX_CHECK_ORIGIN | ENX_CHECK_ALLOWLIST |
+				  ENX_CHECK_FLOW);
 	if (!enx_tables.old_module)
 		return;
 	/* The process counts as reduced only if the operator has asked for
 	 * more. */
-	status->offered = ENX_CHECKS_BASIC;
+	status->offered =
+		ENX_CHECKS_BASIC | (status->checks & ~ENX_CHECKS_DEFAULT);
 	if (!enx_calls_are_none(&enx_tables.settings.narrowing.removed))
 		status->offered |= ENX_CHECK_ALLOWLIST;
 }
@@ -114,16 +117,27 @@ static size_t draw_up(struct enx_policy *policy)
 
 bool enx_policy_hand_over(void)
 {
+	const size_t size = sizeof(struct enx_flow) + POLICY_SIZE(ENX_MAX_PINS);
 	struct enx_policy *policy;
+	struct enx_flow *flow;
 	long result = -EFAULT;
+	bool ordered;
 
 	if (!enx_tables.uses_policy)
 		return true;
-	policy = enx_sys_allocate(POLICY_SIZE(ENX_MAX_PINS));
-	if (!policy)
+	flow = enx_sys_allocate(size);
+	if (!flow)
 		return false;
-	for (int i = 0; i < MAX_TRIES && result == -EFAULT; i++)
-		result = enx_request(ENX_OP_POLICY, policy, draw_up(policy));
-	enx_sys(SYS_munmap, policy, POLICY_SIZE(ENX_MAX_PINS));
+	policy = (struct enx_policy *)(flow + 1);
+	ordered = enx_flow_draw_up(flow);
+	for (int i = 0; i < MAX_TRIES && result == -EFAULT; i++) {
+		for (size_t at = 0; ordered && at < sizeof(*flow);
+		     at += ENX_PAGE)
+			__atomic_fetch_or((char *)flow + at, 0,
+					  __ATOMIC_RELAXED);
+		result = enx_request(ENX_OP_POLICY, policy, draw_up(policy),
+				     ordered ? flow : NULL);
+	}
+	enx_sys(SYS_munmap, flow, size);
 	return !result;
 }

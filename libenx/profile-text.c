@@ -3,6 +3,7 @@
 
 #include <linux/limits.h>
 
+#include <enx/calls.h>
 #include <enx/store.h>
 
 #define FILE_DIGITS 8
@@ -24,6 +25,11 @@ uint64_t enx_profile_edge_key(uint32_t caller, uint64_t site, uint32_t callee,
 				   function };
 
 	return XXH3_64bits(words, sizeof(words)) | 1;
+}
+
+uint64_t enx_profile_step_key(uint32_t program, uint32_t state, uint32_t number)
+{
+	return enx_profile_edge_key(program, ~(uint64_t)state, 0, number);
 }
 
 uint64_t enx_profile_file_key(uint32_t file)
@@ -198,6 +204,35 @@ static const char *read_edge(struct enx_profile_text *profile, struct span line)
 	return NULL;
 }
 
+/* -1 if it is none. */
+static int read_call(struct span word)
+{
+	struct enx_calls calls = { 0 };
+
+	if (!take(&word, "@") &&
+	    enx_calls_add_word(&calls, word.start, word.end - word.start))
+		for (int number = 0; number < ENX_FLOW_FREE; number++)
+			if (enx_calls_hold(&calls, number))
+				return number;
+	return -1;
+}
+
+static const char *read_flow(struct enx_profile_text *profile, struct span line)
+{
+	struct span program = next_word(&line), from = next_word(&line);
+	int state = is(from, "signal") ? ENX_FLOW_HANDLER : read_call(from),
+	    number = read_call(line);
+	char name[NAME_SIZE];
+	uint64_t file;
+
+	if (!take_file(&program, name, &file) || program.start < program.end ||
+	    state < 0 || number < 0)
+		return "expected flow NAME@DIGEST CALL NEXT-CALL";
+	add(profile, enx_profile_step_key(file, state, number));
+	add(profile, enx_profile_step_key(file, state, ENX_FLOW_CALLS));
+	return NULL;
+}
+
 static const char *read_exec(struct enx_profile_text *profile, struct span line)
 {
 	char path[PATH_MAX];
@@ -230,6 +265,8 @@ static const char *read_line(struct enx_profile_text *profile, struct span line,
 
 	if (is(word, "edge"))
 		return read_edge(profile, line);
+	if (is(word, "flow"))
+		return read_flow(profile, line);
 	if (is(word, "object"))
 		return read_object(profile, line);
 	if (is(word, "exec"))
@@ -250,7 +287,7 @@ static const char *read_line(struct enx_profile_text *profile, struct span line,
 			       "this release reads version 1 alone; upgrade enx";
 	return is(word, "") ?
 		       NULL :
-		       "unknown word; there are enx-profile, programs, edges, jit, exec, object and edge";
+		       "unknown word; there are enx-profile, programs, edges, jit, exec, object, edge and flow";
 }
 
 const char *enx_profile_parse(struct enx_profile_text *profile,

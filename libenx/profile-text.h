@@ -24,7 +24,8 @@ struct enx_profile_text {
 	bool jit;
 	uint32_t line; /* the one that is wrong, or 0 for the whole */
 	uint32_t key_count, paths_size;
-	/* If set, is given each key: of an edge, a file and a file's name. */
+	/* If set, is given each key: of an edge, a step, a file and a file's
+	 * name. */
 	void (*add)(void *context, uint64_t key);
 	void *context;
 	char paths[ENX_MAX_PROGRAMS]; /* each once, and ending in a NUL */
@@ -41,6 +42,9 @@ uint32_t enx_profile_digest(const char *text, size_t size);
 /* A file is known by the low half of its content's digest. No key is 0. */
 uint64_t enx_profile_edge_key(uint32_t caller, uint64_t site, uint32_t callee,
 			      uint64_t function);
+/* With a number of ENX_FLOW_CALLS, it stands for any step from that state. */
+uint64_t enx_profile_step_key(uint32_t program, uint32_t state,
+			      uint32_t number);
 uint64_t enx_profile_file_key(uint32_t file);
 uint64_t enx_profile_name_key(const char *name);
 

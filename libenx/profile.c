@@ -75,6 +75,11 @@ static const struct enx_profile *load(int fd, size_t size)
 	return profile;
 }
 
+bool enx_profile_has(uint64_t key)
+{
+	return *slot_of(enx_tables.profile, key);
+}
+
 static bool has_edge(const struct enx_object *caller,
 		     const struct enx_site *site, struct enx_callee callee)
 {
@@ -82,7 +87,7 @@ static bool has_edge(const struct enx_object *caller,
 
 	return !enx_learn_describe(caller, site, callee, &edge) ||
 	       !(caller->flags & edge.callee->flags & ENX_OBJECT_LEARNED) ||
-	       *slot_of(enx_tables.profile, edge.key);
+	       enx_profile_has(edge.key);
 }
 
 void enx_profile_start(void)
@@ -131,9 +136,9 @@ void enx_profile_meet(struct enx_object *object)
 	enx_learn_object(object);
 	if (!profile)
 		return;
-	if (*slot_of(profile,
-		     enx_profile_file_key(object->map.header->content.low)))
+	if (enx_profile_has(
+		    enx_profile_file_key(object->map.header->content.low)))
 		object->flags |= ENX_OBJECT_LEARNED;
-	else if (*slot_of(profile, enx_profile_name_key(object->name)))
+	else if (enx_profile_has(enx_profile_name_key(object->name)))
 		object->flags |= ENX_OBJECT_STALE;
 }

@@ -18,6 +18,8 @@ struct enx_profile {
 void enx_profile_start(void);
 /* In the first update. */
 bool enx_profile_hand_over(void);
+/* The process has a profile. */
+bool enx_profile_has(uint64_t key);
 /* Flags an object that has just been given its map. */
 void enx_profile_meet(struct enx_object *object);
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "reach.h"
 
-#include <sys/resource.h>
-
 #include <enx/store.h>
 
 #include "loaded.h"
@@ -91,39 +89,13 @@ static bool follow(const struct enx_object *program, uint32_t name)
 static bool restore(const char *store, const char *name, struct enx_digest key)
 {
 	uint32_t words = enx_tables.link.reach->word_count;
-	int fd = enx_store_open_file(store, name, O_RDONLY);
 
-	if (fd < 0)
-		return false;
-	enx_sys_read(fd, enx_tables.link.reach, enx_reach_size(words));
-	enx_sys(SYS_close, fd);
+	enx_store_read(store, name, enx_tables.link.reach,
+		       enx_reach_size(words));
 	return enx_link_restore(&enx_tables.link, key, words);
 }
 
-/*
- * In place, with calls that no filter lacks. Every writer has the same bytes,
- * and a part of them fails its checksum.
- */
-static void keep(const char *name, struct enx_digest key)
-{
-	size_t size = enx_reach_size(enx_tables.link.reach->word_count);
-	struct rlimit limit = { 0 };
-	int fd;
-
-	/* Writing past this limit would raise a signal. */
-	enx_sys(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-	if (limit.rlim_cur < size)
-		return;
-	fd = enx_store_open_file(enx_tables.settings.store, name,
-				 O_WRONLY | O_CREAT | O_NOFOLLOW);
-	if (fd < 0)
-		return;
-	enx_link_seal(&enx_tables.link, key);
-	enx_sys(SYS_write, fd, enx_tables.link.reach, size);
-	enx_sys(SYS_close, fd);
-}
-
-static const struct enx_object *find_program(void)
+const struct enx_object *enx_reach_program(void)
 {
 	for_each_object(object)
 		if (object->flags & ENX_OBJECT_PROGRAM && counts(object))
@@ -142,13 +114,16 @@ static void link_program(const struct enx_object *program)
 	     restore(ENX_STORE_SYSTEM, name, key)) ||
 	    restore(enx_tables.settings.store, name, key))
 		return;
-	if (follow(program, 0))
-		keep(name, key);
+	if (!follow(program, 0))
+		return;
+	enx_link_seal(&enx_tables.link, key);
+	enx_store_write(name, enx_tables.link.reach,
+			enx_reach_size(enx_tables.link.reach->word_count));
 }
 
 void enx_reach_start(void)
 {
-	const struct enx_object *program = find_program();
+	const struct enx_object *program = enx_reach_program();
 
 	if (!enx_tables.uses_policy && enx_tables.faults.skip_walk)
 		return;
@@ -163,6 +138,7 @@ void enx_reach_start(void)
 		link_program(program);
 	else
 		follow(NULL, 0);
+	enx_tables.first_late = enx_tables.link.part_count;
 	enx_tables.link.reach->unbounded |=
 		enx_tables.early_count > ENX_MAX_EARLY_NAMES;
 	for (uint32_t i = 0;
@@ -177,7 +153,7 @@ void enx_reach_catch_up(uint32_t name)
 		return;
 	add_objects();
 	/* The name's code would go unaccounted for. */
-	if (!follow(find_program(), name))
+	if (!follow(enx_reach_program(), name))
 		enx_tables.link.reach->unbounded = true;
 	publish();
 }

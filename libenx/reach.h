@@ -11,6 +11,8 @@ void enx_reach_start(void);
 void enx_reach_catch_up(uint32_t name);
 bool enx_reach_lacks(uint32_t name);
 
+/* NULL if it has no map. */
+const struct enx_object *enx_reach_program(void);
 /* The object's part in the link, or -1 if that does not account for it. */
 int enx_reach_part(const struct enx_object *object);
 

@@ -19,7 +19,7 @@ struct word {
 
 static const struct {
 	const char *name;
-	uint32_t bit; /* 0 if this release lacks it */
+	uint32_t bit;
 } checks[] = {
 #define X(word, bit) { word, bit },
 	ENX_CHECK_WORDS(X)
@@ -96,7 +96,7 @@ static uint32_t check_bit(struct variable variable, struct word word)
 
 static uint32_t read_checks(struct variable variable)
 {
-	uint32_t enabled = ENX_CHECKS_ALL;
+	uint32_t enabled = ENX_CHECKS_DEFAULT;
 
 	for (struct word word = next_word(variable.value); *word.start;
 	     word = next_word(word.end)) {
@@ -106,9 +106,6 @@ static uint32_t read_checks(struct variable variable)
 		if (sign != '+' && sign != '-')
 			refuse(variable, "each check needs a + or a -");
 		bit = check_bit(variable, word);
-		if (sign == '+' && !bit)
-			refuse(variable,
-			       "this release lacks that check; leave it out");
 		enabled = sign == '+' ? enabled | bit : enabled & ~bit;
 	}
 	return enabled;
@@ -165,13 +162,13 @@ static void read_allowed(struct enx_settings *settings,
 	}
 }
 
-static void read_calls(struct enx_settings *settings, struct variable variable)
+static void read_calls(struct enx_narrowing *calls, struct variable variable,
+		       __typeof__(enx_narrowing_apply) *apply)
 {
 	for (struct word word = next_word(variable.value); *word.start;
 	     word = next_word(word.end)) {
 		const char *fault =
-			enx_narrowing_apply(&settings->narrowing, word.start,
-					    word.end - word.start);
+			apply(calls, word.start, word.end - word.start);
 
 		if (fault)
 			refuse(variable, fault);
@@ -233,6 +230,9 @@ void enx_settings_read(struct enx_settings *settings, char **environment)
 		environment = NULL;
 
 	settings->checks = read_checks(find(environment, "ENX_CHECKS"));
+	if (settings->checks & ENX_CHECK_MTD &&
+	    !(settings->checks & ENX_CHECK_NONCE))
+		refuse(find(environment, "ENX_CHECKS"), ENX_MTD_NEEDS_NONCE);
 	settings->audit = read_audit(find(environment, "ENX_AUDIT"));
 	if (read_choice(find(environment, "ENX_MODE"), "enforce", "audit",
 			"expected enforce or audit"))
@@ -243,7 +243,10 @@ void enx_settings_read(struct enx_settings *settings, char **environment)
 					       "", "kernel", "expected kernel");
 	settings->children = read_children(find(environment, "ENX_CHILDREN"));
 	read_allowed(settings, find(environment, "ENX_ALLOW"));
-	read_calls(settings, find(environment, "ENX_SYSCALLS"));
+	read_calls(&settings->narrowing, find(environment, "ENX_SYSCALLS"),
+		   enx_narrowing_apply);
+	read_calls(&settings->picks, find(environment, "ENX_MTD"),
+		   enx_picks_apply);
 	settings->narrowing.error = read_errno(find(environment, "ENX_ERRNO"));
 	read_store(settings, environment);
 	read_path(find(environment, "ENX_PROFILE"), settings->profile);

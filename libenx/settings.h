@@ -18,6 +18,7 @@ struct enx_settings {
 	char profile[PATH_MAX], learn[PATH_MAX]; /* likewise */
 	enum enx_children children;
 	struct enx_narrowing narrowing;
+	struct enx_narrowing picks; /* changes to the guarded calls, for mtd */
 	uint32_t allowed_count;
 	uint64_t allowed[ENX_MAX_ALLOWED];
 };

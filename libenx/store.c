@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "store.h"
 
+#include <sys/resource.h>
+
 #include <enx/store.h>
 
 #include "analyser.h"
@@ -78,7 +80,7 @@ static bool load(const struct wanted *wanted, int fd)
 	return keep(wanted, data, st.st_size);
 }
 
-int enx_store_open_file(const char *store, const char *name, int flags)
+static int open_file(const char *store, const char *name, int flags)
 {
 	int directory = enx_sys_open(AT_FDCWD, store, O_PATH | O_DIRECTORY);
 	struct stat st;
@@ -99,6 +101,36 @@ int enx_store_open_file(const char *store, const char *name, int flags)
 	return fd;
 }
 
+bool enx_store_read(const char *store, const char *name, void *data,
+		    size_t size)
+{
+	int fd = open_file(store, name, O_RDONLY);
+	bool whole;
+
+	if (fd < 0)
+		return false;
+	whole = enx_sys_read(fd, data, size);
+	enx_sys(SYS_close, fd);
+	return whole;
+}
+
+void enx_store_write(const char *name, const void *data, size_t size)
+{
+	struct rlimit limit = { 0 };
+	int fd;
+
+	/* Writing past this limit would raise a signal. */
+	enx_sys(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+	if (limit.rlim_cur < size)
+		return;
+	fd = open_file(enx_tables.settings.store, name,
+		       O_WRONLY | O_CREAT | O_NOFOLLOW);
+	if (fd < 0)
+		return;
+	enx_sys(SYS_write, fd, data, size);
+	enx_sys(SYS_close, fd);
+}
+
 bool enx_store_reads_system(void)
 {
 	return !enx_tables.settings.store_named && enx_tables.user;
@@ -114,7 +146,7 @@ static bool look_in(const struct wanted *wanted, const char *store)
 		enx_store_name(name, wanted->content, ".map");
 	else
 		enx_store_name(name, wanted->identity, ".id");
-	fd = enx_store_open_file(store, name, O_RDONLY);
+	fd = open_file(store, name, O_RDONLY);
 	if (fd < 0)
 		return false;
 	found = load(wanted, fd);

@@ -16,7 +16,13 @@ void enx_store_find_vdso(struct enx_object *object, const Elf64_Ehdr *vdso);
 
 /* Whether the system's store comes before the one in the settings. */
 bool enx_store_reads_system(void);
-/* Negative unless both the store and the file are trusted. */
-int enx_store_open_file(const char *store, const char *name, int flags);
+/* For what a store keeps beside maps. False unless it is trusted and whole. */
+bool enx_store_read(const char *store, const char *name, void *data,
+		    size_t size);
+/*
+ * To the process's own store, in place, with calls that no filter lacks. Every
+ * writer has the same bytes, and a part of them must fail a checksum.
+ */
+void enx_store_write(const char *name, const void *data, size_t size);
 
 #endif

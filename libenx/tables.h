@@ -36,6 +36,7 @@ struct enx_tables {
 	struct enx_faults faults;
 	const struct enx_profile *profile;
 	struct enx_learning *learning;
+	uint32_t learning_flows;
 	struct enx_settings settings;
 
 	const struct r_debug_extended *namespaces;
@@ -52,6 +53,7 @@ struct enx_tables {
 	uint32_t early_names[ENX_MAX_EARLY_NAMES], early_count;
 	bool old_module; /* it has only ENX_CHECKS_BASIC */
 	bool uses_policy; /* the module takes pins and a table */
+	uint32_t first_late; /* of the link's parts */
 	struct enx_link link; /* `reach` is NULL if nothing needs it */
 
 	uint32_t map_count;

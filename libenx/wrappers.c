@@ -88,11 +88,30 @@ static void name_relays(void)
 	}
 }
 
+/* Tells the module which calls need a one-time number, and so the second way.
+ */
+static void pick_calls(struct enx_calls *picked)
+{
+	const struct enx_narrowing *picks = &enx_tables.settings.picks;
+
+	if (!(enx_tables.settings.checks & ENX_CHECK_MTD) ||
+	    !enx_tables.status.enrolled || enx_tables.old_module)
+		return;
+	for (uint32_t number = 0; number < ENX_FLOW_CALLS; number++)
+		if (enx_calls_hold(&picks->added, number) ||
+		    (enx_guarded_name(number) &&
+		     !enx_calls_hold(&picks->removed, number)))
+			enx_calls_add(picked, number);
+	enx_request(ENX_OP_PICK, picked);
+}
+
 void enx_wrappers_choose_ways(uint64_t in_libc)
 {
 	const struct enx_space *space = &enx_tables.space;
 	const struct enx_object *libc = enx_space_find(space, in_libc);
+	struct enx_calls picked = { 0 };
 
+	pick_calls(&picked);
 	enx_tables.libc.object = libc;
 	name_relays();
 	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
@@ -101,6 +120,7 @@ void enx_wrappers_choose_ways(uint64_t in_libc)
 		/* Another preload's code must not run with a nonce in hand. */
 		target->authorises =
 			enx_needs_nonces() && enx_wrappers[i].direct &&
+			!enx_calls_hold(&picked, enx_wrappers[i].number) &&
 			enx_space_find(space, target->address) == libc;
 	}
 }

@@ -62,9 +62,9 @@
 /* (). Ends an echo: the process dies or, in audit mode, resumes. Or -EPERM. */
 #define ENX_OP_ECHOED 8
 /*
- * (struct enx_policy *, its size with the pins). Replaces the process's pins
- * and table. Until the first, it has neither. -EPERM outside an update,
- * -EINVAL, -E2BIG, -EFAULT, -ENOMEM.
+ * (struct enx_policy *, its size with the pins, struct enx_flow * or 0).
+ * Replaces the process's pins, table and order of calls. Until the first, it
+ * has none. -EPERM outside an update, -EINVAL, -E2BIG, -EFAULT, -ENOMEM.
  */
 #define ENX_OP_POLICY 9
 /*
@@ -73,7 +73,13 @@
  * an update, -EEXIST the second time, -EINVAL, -E2BIG, -EFAULT, -ENOMEM.
  */
 #define ENX_OP_PROGRAMS 10
-#define ENX_OP_LAST ENX_OP_PROGRAMS
+/*
+ * (bitmap of ENX_FLOW_CALLS bits). With ENX_CHECK_MTD, these calls run only
+ * with a number from the second way. It only ever adds. -EPERM outside an
+ * update, -EFAULT.
+ */
+#define ENX_OP_PICK 11
+#define ENX_OP_LAST ENX_OP_PICK
 
 #define ENX_CHECK_STACK 0x1
 #define ENX_CHECK_ORIGIN 0x2
@@ -81,7 +87,10 @@
 #define ENX_CHECK_ALLOWLIST 0x8
 #define ENX_CHECK_CALLTYPE 0x10
 #define ENX_CHECK_ARGS 0x20
-#define ENX_CHECKS_ALL 0x3f
+#define ENX_CHECK_FLOW 0x40
+#define ENX_CHECK_MTD 0x80
+#define ENX_CHECKS_ALL 0xff
+#define ENX_CHECKS_DEFAULT 0x3f
 /* Every release of the module has these. */
 #define ENX_CHECKS_BASIC 0x7
 
@@ -155,6 +164,20 @@ struct enx_policy {
 	__u32 error; /* for a removed call, or 0 to kill */
 	__u32 flags;
 	__u64 pins[];
+};
+
+/* A thread's state is its last call, or one of these. */
+#define ENX_FLOW_CALLS 512
+#define ENX_FLOW_HANDLER 510 /* a signal handler has just begun */
+#define ENX_FLOW_ANY 511 /* it is not known */
+/* Not a state: the calls in this row may come anywhere, and change nothing. */
+#define ENX_FLOW_FREE 509
+
+struct enx_flow {
+	__u64 next[ENX_FLOW_CALLS][ENX_FLOW_CALLS / 64];
+	/* If set, other steps pass too, and set this byte for each:
+	 * [state][call]. */
+	__u64 learning;
 };
 
 struct enx_range {

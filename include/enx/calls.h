@@ -158,4 +158,18 @@ static inline const char *enx_narrowing_apply(struct enx_narrowing *narrowing,
 	return NULL;
 }
 
+/* The same for ENX_MTD, where a word with no sign adds. */
+static inline const char *enx_picks_apply(struct enx_narrowing *picks,
+					  const char *word, size_t length)
+{
+	char added[2 * ENX_CALL_NAME_SIZE] = "+";
+	size_t size = 1;
+
+	if (*word == '+' || *word == '-')
+		return enx_narrowing_apply(picks, word, length);
+	while (length-- && size < sizeof(added))
+		added[size++] = *word++;
+	return enx_narrowing_apply(picks, added, size);
+}
+
 #endif

@@ -5,15 +5,28 @@
 
 #include <stdint.h>
 
+#include <enx/abi.h>
+
 #define ENX_LEARNING_KEYS (1 << 18)
 #define ENX_LEARNING_TEXT (8 << 20)
+
+#define ENX_LEARNING_FLOWS 128
+
+/* The module fills in `steps`. */
+struct enx_learned_flow {
+	uint64_t key; /* of the program's file, or 0 */
+	char program[248]; /* as a profile names it */
+	uint8_t steps[ENX_FLOW_CALLS][ENX_FLOW_CALLS];
+};
 
 struct enx_learning {
 	/* Bytes of text. Past its size, or half of the keys, lines are lost. */
 	uint64_t used, key_count;
-	uint64_t processes, enrolled;
+	uint64_t processes, enrolled, flows_lost;
 	uint64_t keys[ENX_LEARNING_KEYS]; /* a hash set of the lines so far */
 	char text[ENX_LEARNING_TEXT]; /* lines of a profile */
+	/* Only in the file of a run that learns the order of calls too. */
+	struct enx_learned_flow flows[];
 };
 
 #endif

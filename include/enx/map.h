@@ -59,11 +59,15 @@ enum enx_map_table_id {
 	 */
 	ENX_TABLE_FORWARDERS,
 	ENX_TABLE_ARGUMENTS, /* struct enx_argument by offset, then register */
+	ENX_TABLE_EVENTS, /* struct enx_event, in the order of the code */
+	ENX_TABLE_STARTS, /* uint32_t: each function's first event */
 	ENX_TABLE_COUNT
 };
 
 /* The object imports makecontext. */
 #define ENX_MAP_MAKES_CONTEXTS 0x1
+/* The loader may bind its imports as they are first called. */
+#define ENX_MAP_LAZY 0x2
 
 struct enx_map_table {
 	uint32_t offset; /* bytes from the start of the map */
@@ -216,6 +220,8 @@ static inline void enx_site_abridge(struct enx_site *site,
 #define ENX_FUNCTION_BINDER 0x4
 /* It has too many tails to list, so a call to it may reach anything. */
 #define ENX_FUNCTION_WILD 0x8
+/* Of an IFUNC. glibc's own are left out, as they make no system call. */
+#define ENX_FUNCTION_RESOLVER 0x10
 
 /*
  * What a call to the function can turn into with no further call: the closure
@@ -305,6 +311,29 @@ static inline int enx_argument_register(int index, int of_system_call)
 	return index == 3 && of_system_call ? ENX_R8 + 2 : registers[index];
 }
 
+enum enx_event_kind {
+	ENX_EVENT_STOP,
+	ENX_EVENT_RETURN,
+	ENX_EVENT_CALL, /* of the event in `value` */
+	ENX_EVENT_IMPORT, /* `value` is an index into the imports */
+	ENX_EVENT_INDIRECT,
+	ENX_EVENT_SYSCALL, /* `value` is the index of its first pin */
+	/* Control can get here from anywhere, as after longjmp or a throw. */
+	ENX_EVENT_RESUME,
+};
+
+/* The control-flow graph, without the instructions that only lead to the next.
+ */
+struct enx_event {
+	uint32_t value : 27;
+	uint32_t kind : 3;
+	uint32_t leaves : 1; /* the call is a jump */
+	/* The next event follows the call, or can come in place of the jump. */
+	uint32_t falls : 1;
+};
+
+#define ENX_EVENT_NONE ((1U << 27) - 1)
+
 /* FNV-1a of a symbol's name without its version. Never 0. */
 static inline uint32_t enx_map_name(const char *name)
 {
@@ -315,7 +344,7 @@ static inline uint32_t enx_map_name(const char *name)
 	return hash ? hash : 1;
 }
 
-_Static_assert(sizeof(struct enx_map_header) == 192, "map layout");
+_Static_assert(sizeof(struct enx_map_header) == 208, "map layout");
 _Static_assert(sizeof(struct enx_site) == 16, "map layout");
 _Static_assert(sizeof(struct enx_rule) == 84, "map layout");
 _Static_assert(sizeof(struct enx_function) == 16, "map layout");

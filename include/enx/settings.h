@@ -5,7 +5,7 @@
 
 #include <enx/abi.h>
 
-/* X(word, its bit or 0 if this release lacks it) */
+/* X(word, its bit) */
 #define ENX_CHECK_WORDS(X)                  \
 	X("stack", ENX_CHECK_STACK)         \
 	X("origin", ENX_CHECK_ORIGIN)       \
@@ -13,11 +13,12 @@
 	X("allowlist", ENX_CHECK_ALLOWLIST) \
 	X("calltype", ENX_CHECK_CALLTYPE)   \
 	X("args", ENX_CHECK_ARGS)           \
-	X("flow", 0)                        \
-	X("mtd", 0)
+	X("flow", ENX_CHECK_FLOW)           \
+	X("mtd", ENX_CHECK_MTD)
 
 #define ENX_UNKNOWN_CHECK \
-	"unknown check; there are stack, origin, nonce, allowlist, calltype and args"
+	"unknown check; there are stack, origin, nonce, allowlist, calltype, args, flow and mtd"
+#define ENX_MTD_NEEDS_NONCE "mtd is built on nonce; keep both, or neither"
 #define ENX_UNKNOWN_ERRNO "expected kill, or an error's name such as EPERM"
 #define ENX_MAX_ERRNO 200
 

@@ -12,6 +12,12 @@ struct enx_hints {
 	uint32_t deep_binding; /* the program has used RTLD_DEEPBIND */
 };
 
+enum enx_flow_source {
+	ENX_FLOW_NONE,
+	ENX_FLOW_ANALYSED,
+	ENX_FLOW_LEARNED
+};
+
 /* Read-only. Fields are only ever added at the end. */
 struct enx_status {
 	uint32_t size;
@@ -33,6 +39,8 @@ struct enx_status {
 	/* The process has looked up what the library could not follow, or can.
 	 */
 	uint32_t unbounded, looks_up;
+	uint32_t picks; /* the enx_narrowing_digest() of ENX_MTD */
+	uint32_t flow; /* enum enx_flow_source */
 };
 
 #endif

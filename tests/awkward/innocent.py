@@ -30,9 +30,10 @@ def cases_of(program: Path) -> list[str]:
     return sorted(subprocess.check_output([program], text=True).split())
 
 
-def protection(machine: Machine, *, mapless: bool = False) -> str:
+def protection(machine: Machine, *, mapless: bool = False, extras: bool = False) -> str:
     """The line with which print_protection ends a protected program's output."""
-    return f"active=1 enrolled={machine.has_module:d} checks=63 audit=0 jit=0 mapless={mapless:d}\n"
+    checks = 0xFF if extras else 0x3F
+    return f"active=1 enrolled={machine.has_module:d} checks={checks} audit=0 jit=0 mapless={mapless:d}\n"
 
 
 def run_protected(
@@ -78,6 +79,8 @@ def assert_same(
     assert native.stdout.endswith("unprotected\n"), native
     env["LD_PRELOAD"] = " ".join(map(str, preload))
     result = run_protected(machine, command, env, mapless=mapless, unrooted=unrooted, early=early)
-    expected = native.stdout.removesuffix("unprotected\n") + protection(machine, mapless=mapless)
+    expected = native.stdout.removesuffix("unprotected\n") + protection(
+        machine, mapless=mapless, extras="ENX_CHECKS" in env
+    )
     assert (result.stdout, result.stderr) == (expected, native.stderr)
     return result

@@ -24,18 +24,36 @@ EARLY = {
 UNROOTED = {"call_to_null", "signal_during_generated_code"}
 
 
-@pytest.mark.parametrize("name", cases_of(AWKWARD))
-def test_c(root, debian, name):
+def assert_innocent(root, machine, program, name, **env):
     assert_same(
         root,
-        debian,
-        [AWKWARD, name],
+        machine,
+        [program, name],
+        env=env,
         mapless=name in MAPLESS,
         unrooted=name in UNROOTED,
         early=name in EARLY,
     )
 
 
+@pytest.mark.parametrize("name", cases_of(AWKWARD))
+def test_c(root, debian, name):
+    assert_innocent(root, debian, AWKWARD, name)
+
+
 @pytest.mark.parametrize("name", cases_of(EXCEPTIONS))
 def test_cxx(root, debian, name):
-    assert_same(root, debian, [EXCEPTIONS, name])
+    assert_innocent(root, debian, EXCEPTIONS, name)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("program", "name"),
+    [
+        pytest.param(program, name, id=name)
+        for program in (AWKWARD, EXCEPTIONS)
+        for name in cases_of(program)
+    ],
+)
+def test_with_flow_and_mtd(root, guest, program, name):
+    assert_innocent(root, guest, program, name, ENX_CHECKS="+flow,+mtd")

@@ -77,9 +77,10 @@ def test_a_daemon_runs_under_its_filter_in_systemd(plain_guest, root, name):
 @pytest.mark.full
 def test_a_static_program_runs_under_its_filter(plain_guest, root):
     program = PROGRAMS / "tables/numbers-static"
-    run = ["systemd-run", "--wait", "--quiet", "-p", export(root, "--systemd", program)]
+    run = ["systemd-run", "--service-type=oneshot", "-p", export(root, "--systemd", program)]
     plain_guest.run([*run, program]).check()
-    assert plain_guest.run([*run, "mkdir", plain_guest.tmpdir() / "marker"]).status
+    marker = plain_guest.tmpdir() / "marker"
+    assert plain_guest.run([*run, "/bin/mkdir", marker]).status and not plain_guest.exists(marker)
 
 
 @pytest.mark.full

@@ -22,6 +22,17 @@ def test_same_result(debian, root, workload):
     assert protected(workload, debian).stdout == expected
 
 
+@pytest.mark.parametrize(
+    "workload",
+    [
+        pytest.param(each, id=each.name, marks=() if each.name == "memcached" else pytest.mark.full)
+        for each in [*QUICK, *SLOW]
+    ],
+)
+def test_same_result_with_flow_and_mtd(guest, root, workload):
+    assert protected(workload, guest, "+flow,+mtd").stdout == native(workload, root)
+
+
 @pytest.mark.parametrize("workload", cases(lambda workload: workload.jit))
 def test_report_names_the_jit_variable(debian, workload):
     result = workload.run(debian, enx=True)

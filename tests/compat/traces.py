@@ -11,7 +11,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-CALL = re.compile(r"(\w+)\(")
+# A number that no call has does nothing, and no table holds it.
+CALL = re.compile(r"(?!syscall_0x)(\w+)\(")
 EXEC = re.compile(r'execve\("(.*?)", .* = 0$|execveat\(\d+<(.*?)>, "", .* = 0$')
 CHILD = re.compile(r"(?:clone3?|v?fork)\(.* = (\d+)$")
 CODE = re.compile(r"mmap\(.*PROT_EXEC, MAP_PRIVATE\|MAP_FIXED\|MAP_DENYWRITE, \d+<(.*?)>")

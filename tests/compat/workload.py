@@ -81,15 +81,17 @@ def native(workload: Workload, machine: Machine) -> str:
 
 
 @functools.cache
-def protected(workload: Workload, machine: Machine) -> Run:
+def protected(workload: Workload, machine: Machine, checks: str = "") -> Run:
     """Runs under enforcement. Fails on any violation, and on any lapse of protection."""
     before = counters(machine)
-    result = workload.run(machine, enx=True, **({"ENX_JIT": "1"} if workload.jit else {}))
+    result = workload.run(machine, enx=True, ENX_CHECKS=checks, ENX_JIT=str(int(workload.jit)))
     counted = {name: value - before[name] for name, value in counters(machine).items()}
     result.check()
     check_proofs(workload, machine, result)
     if machine.has_module:
-        assert counted["by_wrapper"] > 0 and counted["sent_back"] > 0, counted
+        assert (counted["by_wrapper"] > 0) != ("+mtd" in checks) and counted[
+            "sent_back"
+        ] > 0, counted
         assert counted["violations"] == counted["mapless"] == 0, counted
         assert workload.jit or counted["unrooted"] == 0, counted
     return Run(result.stdout, counted)

@@ -39,6 +39,7 @@ static struct {
 
 static _Thread_local uint64_t state;
 static struct enx_enrolment enrolment;
+static struct enx_flow flow;
 static char *arena;
 static int self;
 
@@ -93,7 +94,10 @@ static long some_value(void)
 
 static long ask(bare_site *site, long op, long a, long b)
 {
-	long result = site(op, a, b, some_value());
+	long result = site(op, a, b,
+			   op == ENX_OP_POLICY && !one_in(4) ?
+				   one_in(2) * (long)&flow :
+				   some_value());
 	long row = (unsigned long)op < OPS ? op : 0;
 
 	tally->requests++;
@@ -149,6 +153,9 @@ static void update(void)
 	ask(from_update, ENX_OP_UPDATE, 0, 0);
 	if (one_in(4))
 		hand_over_policy();
+	if (one_in(100))
+		ask(from_raw, ENX_OP_PICK,
+		    one_in(2) ? (long)some_page() : some_value(), 0);
 	if (one_in(100))
 		ask(from_raw, ENX_OP_PROGRAMS, (long)"/proc/self/exe",
 		    one_in(2) ? 15 : some_value());
@@ -263,6 +270,8 @@ static void run_worker(void)
 		one_in(4) ? draw() & ENX_CHECKS_ALL : ENX_CHECKS_ALL,
 		one_in(4) ? draw() & ENX_CHECKS_ALL : ENX_CHECKS_ALL);
 	enrolment.flags = one_in(4) ? ENX_ENROL_JIT : 0;
+	memset(&flow, (int)draw(), sizeof(flow));
+	flow.learning = one_in(4) ? (__u64)some_page() : 0;
 	if (!one_in(10))
 		ask_to_enrol(8);
 	setitimer(ITIMER_REAL, &often, NULL);

@@ -88,7 +88,7 @@ def test_an_operation_has_one_site(guest, op, site):
     assert request(guest, "enrolled", site, op, OPENAT) == "EPERM"
 
 
-@pytest.mark.parametrize("op", ["seal", "policy", "programs", "commit", "fetch", "echoed"])
+@pytest.mark.parametrize("op", ["seal", "policy", "programs", "pick", "commit", "fetch", "echoed"])
 def test_an_operation_out_of_turn(guest, op):
     assert request(guest, "enrolled", "raw", op, "page", 4096) == "EPERM"
 
@@ -143,6 +143,10 @@ def test_a_policy_that_cannot_be_read(guest, start, size, answer):
 )
 def test_programs(guest, case, answer):
     assert ask(guest, "programs", *case.split()) == answer
+
+
+def test_picks_that_cannot_be_read(guest):
+    assert request(guest, "updating", "raw", "pick", KERNEL_ADDRESS) == "EFAULT"
 
 
 @pytest.mark.parametrize(

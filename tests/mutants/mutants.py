@@ -246,7 +246,7 @@ CALLS = [
     on(
         "learned-edge",
         "libenx/profile.c",
-        "*slot_of(enx_tables.profile, edge.key)",
+        "enx_profile_has(edge.key)",
         "calls root and never_took",
     ),
     off(

@@ -60,6 +60,24 @@ def test_calls_can_be_removed_by_option_or_by_setting(installed):
     assert narrowing() == ("-@swap,+swapon", "")
 
 
+def test_the_extra_checks_are_off_until_they_are_added(installed):
+    unit = new_unit(installed)
+    installed.write(
+        settings(unit), "[enx]\nchecks = +Flow, +mtd -args\nmtd = Write\naudit = flow\n"
+    )
+    enx(installed, "enable", unit)
+    found = environment(installed, unit)
+    assert [found[f"ENX_{name}"] for name in ("CHECKS", "MTD", "AUDIT")] == [
+        "-args,+flow,+mtd",
+        "write",
+        "flow",
+    ]
+    unit = new_unit(installed)
+    for option, checks in (("+flow", "+flow"), (None, "+flow"), ("", "")):
+        enx(installed, "enable", *([] if option is None else ["--checks", option]), unit)
+        assert environment(installed, unit)["ENX_CHECKS"] == checks
+
+
 def test_a_profile_is_checked_before_a_unit_depends_on_it(installed):
     unit, profile = new_unit(installed), installed.tmpdir() / "100% mine.profile"
     installed.write(profile, "enx-profile 1\nedges of\n")

@@ -6,7 +6,8 @@
  */
 #include <stdlib.h>
 
-#include "../../libenx/linker.h"
+#include "../../libenx/arguments.h"
+#include "../../libenx/order.h"
 #include "world.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -33,7 +34,9 @@ static void link_all(const struct world *world)
 	struct enx_part parts[2];
 	struct enx_link link = { parts, .part_room = 2 };
 	struct enx_round round = { .link = &link };
+	static struct enx_flow flow;
 	struct enx_calls passed;
+	void *room;
 
 	for (int i = 0; i < 2; i++)
 		link.word_room += enx_link_words(&world->objects[i].map);
@@ -46,6 +49,9 @@ static void link_all(const struct world *world)
 	enx_link_run(&round);
 	enx_link_passed(&link, &passed);
 	enx_link_cause(&round, 2);
+	room = calloc(1, enx_order_room(&link));
+	enx_order_solve(&link, 1, room, &flow);
+	free(room);
 	free(round.steps);
 	free(link.reach);
 }
@@ -55,6 +61,7 @@ static void walk_all(struct world *world)
 	STACK(world, WORK_CALLS_OPEN, WORK_CALLS_WORK, MAIN_CALLS_RELAY,
 	      START_CALLS_ANY);
 	enx_walk(&world->walk);
+	enx_arguments_check(&world->walk, "pn");
 	STACK(world, WORK_CALLS_OPEN, FRAMED_CALLS_WORK, RESTORER,
 	      THREAD_CALLS_ANY);
 	world->regs[ENX_RBP] = world->regs[ENX_RSP] + 24;

@@ -150,7 +150,8 @@ struct enx_map_header *program_map(void)
 struct enx_map_header *library_map(void)
 {
 	const struct enx_site sites[] = {
-		{ OFFSET(OPEN_SYSCALL), 0, 2, LEAF, .kind = ENX_SITE_SYSCALL },
+		{ OFFSET(OPEN_SYSCALL), 0, 2, LEAF, .constrained = true,
+		  .kind = ENX_SITE_SYSCALL },
 		{ OFFSET(THREAD_CALLS_ANY), 1, 0, THREAD,
 		  .kind = ENX_SITE_INDIRECT },
 		{ OFFSET(RESTORER), 2, 0, SIGNAL, .kind = ENX_SITE_SIGRETURN },
@@ -161,6 +162,16 @@ struct enx_map_header *library_map(void)
 	const struct enx_function functions[4] = { 0 };
 	const uint32_t nodes[] = { 0, 1, 1, 1, 1, 1 };
 	const uint32_t edges[] = { ENX_EDGE_NUMBER | 2 };
+	const struct enx_argument arguments[] = {
+		{ ENX_ARGUMENT_GIVEN, ENX_RDI, ENX_RDI, OFFSET(OPEN_SYSCALL),
+		  .keep = UINT32_MAX }
+	};
+	const struct enx_pin pins[] = { { 2, OFFSET(OPEN_SYSCALL) } };
+	const struct enx_event events[] = { { 0, ENX_EVENT_SYSCALL,
+					      .falls = true },
+					    { 0, ENX_EVENT_CALL, true, true },
+					    { .kind = ENX_EVENT_RETURN } };
+	const uint32_t starts[] = { 0, 2, 2, 2 };
 	struct enx_export exports[EXPORT_SLOTS] = { 0 };
 	struct enx_map_header *map = new_map();
 
@@ -169,6 +180,10 @@ struct enx_map_header *library_map(void)
 	ADD(map, SITES, sites);
 	ADD(map, FUNCTIONS, functions);
 	ADD(map, EXPORTS, exports);
+	ADD(map, ARGUMENTS, arguments);
+	ADD(map, PINS, pins);
+	ADD(map, EVENTS, events);
+	ADD(map, STARTS, starts);
 	ADD(map, NODES, nodes);
 	ADD(map, EDGES, edges);
 	return finish_map(map, sites);

@@ -243,6 +243,23 @@ NONCE_CASE(at_another_site)
 	present();
 }
 
+/* A fork needs a genuine stack, so the other thread makes it. */
+static void present_in_child(void)
+{
+	pid_t child = fork();
+
+	if (child)
+		follow(child);
+	present();
+}
+
+NONCE_CASE(of_parent)
+{
+	errand = present_in_child;
+	for (;;)
+		__builtin_ia32_pause();
+}
+
 NONCE_CASE(borrowed)
 {
 	errand = present;

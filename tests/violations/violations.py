@@ -197,7 +197,7 @@ TAMPERING = {
 
 MISUSES = """
     replayed guessed zero borrowed in_handler after_another_call further_down further_up
-    at_another_site with_other_arguments
+    at_another_site with_other_arguments of_parent
 """.split()
 NONCES = {
     case: Stop("stack", "no-call", call)
@@ -206,6 +206,12 @@ NONCES = {
         *((Case(f"nonce_{name}", argument=way), "creat") for name in MISUSES),
         (Case("nonce_for_another_call", argument=way, checks="-origin,-allowlist,-args"), "mknod"),
     ]
+}
+
+# With mtd there is no first way, and the second's nonce is the call's number.
+NONCES |= {
+    Case(f"nonce_{name}", argument="second", checks="+mtd"): Stop("stack", "no-call")
+    for name in "zero replayed guessed borrowed of_parent".split()
 }
 
 STOPPED = {**matrix(), **FRAMES, **ROOTS, **SIGNALS, **CONTEXTS, **ORIGIN, **TAMPERING, **NONCES}

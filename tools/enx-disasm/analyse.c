@@ -4,6 +4,7 @@
 #include "arguments.h"
 #include "described.h"
 #include "emit.h"
+#include "events.h"
 #include "gaps.h"
 #include "graph.h"
 #include "mentions.h"
@@ -29,6 +30,7 @@ const char *enx_analyse(const void *data, size_t size,
 		enx_pins_find(&program);
 		enx_arguments_find(&program);
 		enx_graph_build(&program);
+		enx_events_build(&program);
 		error = enx_emit(&program, map);
 	}
 	enx_program_close(&program);

@@ -3,6 +3,7 @@
 
 #include "cfi.h"
 #include "ehframe.h"
+#include "events.h"
 #include "inputs.h"
 #include "record.h"
 #include "repair.h"
@@ -97,6 +98,7 @@ static void link_landing_pads(struct enx_program *program,
 			vec_push(&program->links,
 				 { function, { *pad, ENX_TARGET_ADDRESS } });
 	}
+	enx_events_note_pads(program, body, function, &pads);
 	free(pads.items);
 }
 

@@ -249,6 +249,7 @@ void enx_dynamic_read(struct enx_image *image)
 	read_tags(&dynamic);
 	image->plt_got = dynamic.tag[DT_PLTGOT];
 	image->needs_libraries = dynamic.tag[DT_NEEDED];
+	image->binds_now = dynamic.tag[DT_FLAGS] & DF_BIND_NOW;
 	read_dynamic_symbols(&dynamic);
 	read_static_symbols(image);
 	vec_sort(&image->constants);

@@ -152,7 +152,8 @@ static struct enx_map_header describe(const struct enx_image *image)
 					(uintptr_t)image->data, false),
 		.code_start = image->code_start,
 		.code_size = image->code_end - image->code_start,
-		.flags = image->makes_contexts ? ENX_MAP_MAKES_CONTEXTS : 0,
+		.flags = (image->makes_contexts ? ENX_MAP_MAKES_CONTEXTS : 0) |
+			 (image->binds_now ? 0 : ENX_MAP_LAZY),
 	};
 }
 
@@ -176,6 +177,8 @@ static const char *join(const struct enx_program *program,
 		[ENX_TABLE_PASSED] = PART(program->passed),
 		[ENX_TABLE_FORWARDERS] = PART(program->forwarders),
 		[ENX_TABLE_ARGUMENTS] = PART(program->arguments),
+		[ENX_TABLE_EVENTS] = PART(program->events),
+		[ENX_TABLE_STARTS] = PART(program->starts),
 	};
 	struct enx_map_header header = describe(&program->image);
 	size_t size = sizeof(header);
@@ -188,7 +191,7 @@ static const char *join(const struct enx_program *program,
 			(struct enx_map_table){ size, parts[id].count };
 		size += parts[id].count * parts[id].size;
 	}
-	if (size > ENX_MAP_MAX_SIZE)
+	if (size > ENX_MAP_MAX_SIZE || program->events.count >= ENX_EVENT_NONE)
 		return "its map would be larger than 2 GiB";
 	if (program->rules.all.count > MAX_RULES)
 		return "it has more than 524,288 kinds of frame";

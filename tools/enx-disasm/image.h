@@ -58,6 +58,7 @@ struct enx_image {
 	enx_addresses initialisers; /* and finalisers */
 	uint64_t plt_got;
 	bool needs_libraries;
+	bool binds_now;
 	bool makes_contexts;
 	bool is_glibc;
 };

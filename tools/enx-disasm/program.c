@@ -27,6 +27,10 @@ const char *enx_program_open(struct enx_program *program, const void *data,
 
 void enx_program_close(struct enx_program *program)
 {
+	free(program->starts.items);
+	free(program->events.items);
+	free(program->pads.items);
+	free(program->happenings.items);
 	free(program->arguments.items);
 	free(program->forwarders.items);
 	free(program->passed.items);

@@ -98,6 +98,17 @@ struct enx_mention {
 	uint32_t kind;
 };
 
+/* An event in the making. */
+struct enx_happening {
+	uint64_t key; /* twice its address, plus 1 unless it precedes the
+			 instruction */
+	uint64_t target : 56, target_kind : 8;
+	uint32_t function;
+	uint8_t kind; /* enum enx_event_kind */
+	uint8_t length;
+	bool leaves, falls;
+};
+
 /* A jump into code that has no unwind data. */
 struct enx_arrival {
 	uint64_t address;
@@ -123,6 +134,9 @@ struct enx_program {
 	VEC(struct enx_dispatch) dispatches;
 	VEC(struct enx_arrival) arrivals;
 	VEC(struct enx_mention) mentions;
+	VEC(struct enx_happening) happenings;
+	/* Pairs of a function and the offset of one of its landing pads. */
+	enx_addresses pads;
 	/* Pairs of a function and a system call that it can cause. */
 	enx_addresses issues;
 	bool far_addresses; /* its code forms addresses that we cannot follow */
@@ -138,6 +152,8 @@ struct enx_program {
 	/* Each is a struct enx_pin or a struct enx_named. */
 	enx_addresses pins, passed, forwarders;
 	VEC(struct enx_argument) arguments;
+	VEC(struct enx_event) events;
+	enx_words starts;
 };
 
 /* NULL, or the cause of failure. Close the program in either case. */

@@ -3,6 +3,7 @@
 
 #include <sys/syscall.h>
 
+#include "events.h"
 #include "mentions.h"
 
 struct recorder {
@@ -171,6 +172,8 @@ uint32_t enx_record(struct enx_program *program, const struct enx_body *body,
 							flags) };
 
 	vec_for_each(node, &body->nodes) {
+		bool falls;
+
 		if (node->rule == ENX_MAP_NONE)
 			continue;
 		add_span(&to, node);
@@ -178,10 +181,12 @@ uint32_t enx_record(struct enx_program *program, const struct enx_body *body,
 			add_site(&to, node);
 		add_exits(&to, node);
 		/* A filter can make even exit_group come back. */
-		if (node->next != ENX_MAP_NONE || falls_out(&to, node) ||
-		    (node->insn.op == ENX_OP_SYSCALL &&
-		     node->input.number == SYS_exit_group))
+		falls = node->next != ENX_MAP_NONE || falls_out(&to, node) ||
+			(node->insn.op == ENX_OP_SYSCALL &&
+			 node->input.number == SYS_exit_group);
+		if (falls)
 			enx_mentions_add_fall(program, &node->insn);
+		enx_events_note(program, node, to.function, falls);
 	}
 	enx_mentions_add_body(program, body);
 	return to.function;

@@ -496,8 +496,12 @@ static bool is_new(struct search *search, const struct point *point)
 static void run(struct search *search, struct point start)
 {
 	go_on(search, start);
-	while (search->pending.count && !(search->surely && search->lost)) {
-		struct point point = vec_pop(&search->pending);
+	/* Breadth first, so that one tangled path cannot use up the others'
+	 * steps. */
+	for (size_t done = 0;
+	     done < search->pending.count && !(search->surely && search->lost);
+	     done++) {
+		struct point point = search->pending.items[done];
 
 		if (--*search->steps < 0 ||
 		    !enx_program_spend(search->program, 2)) {

@@ -240,6 +240,18 @@ void enx_tails_close(struct enx_program *program)
 		if (symbol->exported)
 			add_export(&graph, symbol);
 
+	vec_for_each(symbol, &program->image.symbols) {
+		uint32_t resolver = symbol->type == STT_GNU_IFUNC &&
+						    !program->image.is_glibc ?
+					    enx_program_function_at(
+						    program, symbol->address) :
+					    ENX_MAP_NONE;
+
+		if (resolver != ENX_MAP_NONE)
+			program->routines.items[resolver].flags |=
+				ENX_FUNCTION_RESOLVER;
+	}
+
 	vec_sort(&graph.edges);
 	visitor = enx_alloc(program->routines.count, sizeof(*visitor));
 	for (uint32_t i = 0; i < program->routines.count; i++)

@@ -37,9 +37,10 @@ static const char *const children_words[] = { ENX_CHILDREN_WORDS };
 void enx_config_init(struct enx_config *config)
 {
 	*config = (struct enx_config){
-		.checks = ENX_CHECKS_ALL,
+		.checks = ENX_CHECKS_DEFAULT,
 		.children = ENX_CHILDREN_INHERIT,
 		.syscalls = "",
+		.mtd = "",
 		.profile = "",
 		.prepare = g_ptr_array_new(),
 		.allowances =
@@ -70,12 +71,13 @@ static const char *set_checks(uint32_t *checks, const char *list, bool signs)
 		while (strcmp(*word + signs, known_checks[i].word) != 0)
 			if (++i == G_N_ELEMENTS(known_checks))
 				return ENX_UNKNOWN_CHECK;
-		if (**word == '+' && !known_checks[i].bit)
-			return "this release lacks that check; leave it out";
 		*checks = **word == '-' ? *checks & ~known_checks[i].bit :
 					  *checks | known_checks[i].bit;
 	}
-	return NULL;
+	return signs && *checks & ENX_CHECK_MTD &&
+			       !(*checks & ENX_CHECK_NONCE) ?
+		       ENX_MTD_NEEDS_NONCE :
+		       NULL;
 }
 
 static const char *set_children(struct enx_config *config, const char *word)
@@ -89,22 +91,24 @@ static const char *set_children(struct enx_config *config, const char *word)
 	return "expected none, inherit or all";
 }
 
-static const char *add_syscalls(struct enx_config *config, const char *list)
+/* `all_words` gets the list's too. */
+static const char *add_calls(struct enx_narrowing *calls, char **all_words,
+			     const char *list,
+			     __typeof__(enx_narrowing_apply) *apply)
 {
 	g_auto(GStrv) words = g_strsplit_set(list, ", \t", 0);
-	GString *all = g_string_new(config->syscalls);
+	GString *all = g_string_new(*all_words);
 	const char *fault = NULL;
 
 	for (char **word = words; *word && !fault; word++) {
 		if (!**word)
 			continue;
-		fault = enx_narrowing_apply(&config->narrowing, *word,
-					    strlen(*word));
+		fault = apply(calls, *word, strlen(*word));
 		g_string_append_printf(all, "%s%s", all->len ? "," : "", *word);
 		if (all->len > MAX_SYSCALLS)
 			fault = "the list passes 8 KiB; name groups instead";
 	}
-	config->syscalls = g_string_free(all, false);
+	*all_words = g_string_free(all, false);
 	return fault;
 }
 
@@ -153,13 +157,17 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 	if (!strcmp(key, "children"))
 		return set_children(config, word);
 	if (!strcmp(key, "syscalls"))
-		return add_syscalls(config, word);
+		return add_calls(&config->narrowing, &config->syscalls, word,
+				 enx_narrowing_apply);
+	if (!strcmp(key, "mtd"))
+		return add_calls(&config->picks, &config->mtd, word,
+				 enx_picks_apply);
 	if (!strcmp(key, "errno"))
 		return set_errno(config, word);
 	if (!strcmp(key, "profile"))
 		return set_profile(config, value);
 	if (strcmp(key, "prepare") != 0)
-		return "unknown setting; there are mode, jit, require-kernel, children, checks, audit, syscalls, errno, profile and prepare";
+		return "unknown setting; there are mode, jit, require-kernel, children, checks, audit, syscalls, errno, mtd, profile and prepare";
 	if (*value != '/')
 		return "expected an absolute path, without quotes";
 	g_ptr_array_add(config->prepare, g_strdup(value));
@@ -295,6 +303,16 @@ char *enx_config_name_checks(uint32_t checks, const char *sign)
 	return g_string_free(list, false);
 }
 
+char *enx_config_name_changes(const struct enx_config *config)
+{
+	g_autofree char *dropped = enx_config_name_checks(
+		ENX_CHECKS_DEFAULT & ~config->checks, "-");
+	g_autofree char *added = enx_config_name_checks(
+		config->checks & ~ENX_CHECKS_DEFAULT, "+");
+
+	return g_strconcat(dropped, *dropped && *added ? "," : "", added, NULL);
+}
+
 const char *enx_config_name_errno(const struct enx_config *config)
 {
 	return config->narrowing.error ?
@@ -309,7 +327,7 @@ const char *enx_config_name_children(enum enx_children children)
 
 char *enx_config_render(const struct enx_config *config)
 {
-	g_autofree char *dropped = enx_config_name_checks(~config->checks, "-");
+	g_autofree char *changes = enx_config_name_changes(config);
 	g_autofree char *audited = enx_config_name_checks(config->audited, "");
 	g_autoptr(GString) text = g_string_new(
 		"# See enx(8). Run enx enable to apply a change.\n[enx]\n");
@@ -320,8 +338,8 @@ char *enx_config_render(const struct enx_config *config)
 		config->audit ? "audit" : "enforce", config->jit ? "yes" : "no",
 		config->require_kernel ? "yes" : "no",
 		children_words[config->children]);
-	if (*dropped)
-		g_string_append_printf(text, "checks = %s\n", dropped);
+	if (*changes)
+		g_string_append_printf(text, "checks = %s\n", changes);
 	if (*audited)
 		g_string_append_printf(text, "audit = %s\n", audited);
 	if (*config->syscalls)
@@ -330,6 +348,8 @@ char *enx_config_render(const struct enx_config *config)
 	if (config->narrowing.error)
 		g_string_append_printf(text, "errno = %s\n",
 				       enx_config_name_errno(config));
+	if (*config->mtd)
+		g_string_append_printf(text, "mtd = %s\n", config->mtd);
 	if (*config->profile)
 		g_string_append_printf(text, "profile = %s\n", config->profile);
 	for (guint i = 0; i < config->prepare->len; i++)

@@ -22,6 +22,8 @@ struct enx_config {
 	enum enx_children children;
 	struct enx_narrowing narrowing;
 	char *syscalls; /* the words that gave that, with commas between */
+	struct enx_narrowing picks;
+	char *mtd; /* likewise */
 	char *profile; /* a path, or "" */
 	GPtrArray *prepare; /* paths */
 	GArray *allowances;
@@ -45,6 +47,8 @@ char *enx_config_render(const struct enx_config *config);
 
 /* Each check in `checks` after `sign`, with commas between. */
 char *enx_config_name_checks(uint32_t checks, const char *sign);
+/* The checks that it drops and adds, as ENX_CHECKS takes them. */
+char *enx_config_name_changes(const struct enx_config *config);
 const char *enx_config_name_errno(const struct enx_config *config);
 const char *enx_config_name_children(enum enx_children children);
 /* Each once, in the file's order. */

@@ -32,7 +32,7 @@ static void add_ordering(GString *text, const struct enx_unit *unit)
 /* Each is set, so that an instance inherits nothing from its template. */
 static void add_variables(GString *text, const struct enx_config *config)
 {
-	g_autofree char *dropped = enx_config_name_checks(~config->checks, "-");
+	g_autofree char *changes = enx_config_name_changes(config);
 	g_autofree char *audited = enx_config_name_checks(config->audited, "");
 	g_auto(GStrv) ids = enx_config_allowed_ids(config);
 	g_autofree char *allowed = g_strjoinv(",", ids);
@@ -42,12 +42,12 @@ static void add_variables(GString *text, const struct enx_config *config)
 		text,
 		"Environment=ENX_MODE=%s ENX_JIT=%d ENX_CHILDREN=%s ENX_REQUIRE=%s\n"
 		"Environment=ENX_CHECKS=%s ENX_AUDIT=%s ENX_STORE= ENX_ALLOW=%s\n"
-		"Environment=ENX_SYSCALLS=%s ENX_ERRNO=%s \"ENX_PROFILE=%s\"\n",
+		"Environment=ENX_SYSCALLS=%s ENX_ERRNO=%s ENX_MTD=%s \"ENX_PROFILE=%s\"\n",
 		config->audit ? "audit" : "enforce", config->jit,
 		enx_config_name_children(config->children),
-		config->require_kernel ? "kernel" : "", dropped, audited,
+		config->require_kernel ? "kernel" : "", changes, audited,
 		allowed, config->syscalls, enx_config_name_errno(config),
-		profile);
+		config->mtd, profile);
 }
 
 char *enx_dropin_render(const struct enx_unit *unit,

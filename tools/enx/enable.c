@@ -16,6 +16,7 @@ static const char usage[] =
 	"  --[no-]jit             the service generates code or switches stacks itself\n"
 	"  --[no-]require-kernel  fail any start that does not enrol with the module\n"
 	"  --children WHICH       other programs to protect: none, inherit or all\n"
+	"  --checks LIST          checks to add or drop: +flow,+mtd,-args\n"
 	"  --syscalls LIST        calls or @groups to remove or add: -@mount,-ptrace\n"
 	"  --errno NAME           what a removed call gets: kill, or an error as EPERM\n"
 	"  --profile FILE         hold it to what enx learn has recorded; \"\" for none\n"
@@ -28,7 +29,7 @@ static const char usage[] =
 
 struct wishes {
 	gboolean audit, jit, no_jit, require_kernel, no_require_kernel;
-	char *children, *syscalls, *error, *profile;
+	char *children, *checks, *syscalls, *error, *profile;
 };
 
 static void set(struct enx_config *config, const char *option,
@@ -52,6 +53,9 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 			.error = before.narrowing.error
 		};
 	}
+	if (wishes->checks)
+		config->checks = ENX_CHECKS_DEFAULT;
+	set(config, "--checks", wishes->checks);
 	set(config, "--children", wishes->children);
 	set(config, "--syscalls", wishes->syscalls);
 	set(config, "--errno", wishes->error);
@@ -70,6 +74,8 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 		return "jit";
 	if (config->require_kernel != before.require_kernel)
 		return "require-kernel";
+	if (config->checks != before.checks)
+		return "checks";
 	if (strcmp(config->syscalls, before.syscalls) != 0)
 		return "syscalls";
 	if (config->narrowing.error != before.narrowing.error)
@@ -155,6 +161,7 @@ int enx_enable_command(int argc, char **argv)
 		ENX_FLAG("require-kernel", &wishes.require_kernel),
 		ENX_FLAG("no-require-kernel", &wishes.no_require_kernel),
 		ENX_VALUE("children", &wishes.children),
+		ENX_VALUE("checks", &wishes.checks),
 		ENX_VALUE("syscalls", &wishes.syscalls),
 		ENX_VALUE("errno", &wishes.error),
 		ENX_VALUE("profile", &wishes.profile),

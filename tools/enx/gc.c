@@ -85,7 +85,7 @@ static void sweep_file(struct sweep *sweep, const char *name)
 		return;
 	if (is_ours(name, ".new") && st.st_mtime < time(NULL) - DAY)
 		discard(sweep, name);
-	if (is_ours(name, ".link") &&
+	if ((is_ours(name, ".link") || is_ours(name, ".flow")) &&
 	    MAX(st.st_atime, st.st_mtime) <= sweep->cutoff)
 		discard(sweep, name);
 	if (!is_ours(name, ".map"))

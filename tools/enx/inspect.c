@@ -2,18 +2,21 @@
 #include <string.h>
 
 #include "commands.h"
+#include "flow.h"
 #include "linked.h"
 #include "sensitive.h"
 #include "syscalls.h"
 
 static const char usage[] =
-	"Usage: enx inspect [--json] [--why CALL] PROGRAM [PLUGIN...]\n"
+	"Usage: enx inspect [--json | --dot] [--why CALL] [--profile FILE] PROGRAM [PLUGIN...]\n"
 	"\n"
 	"Shows the system calls that a program can reach, the numbers that each syscall\n"
 	"instruction can issue, the sites whose numbers are not all known, how each\n"
 	"sensitive function may be called, and the arguments that are held to values.\n"
 	"\n"
-	"  --why CALL  show a chain of functions that puts CALL in the table\n"
+	"  --why CALL      show a chain of functions that puts CALL in the table\n"
+	"  --dot           print which call can follow which, for Graphviz\n"
+	"  --profile FILE  take that order from a profile\n"
 	"\n"
 	"Exit status: 0 if done, 1 if not or if CALL is not in the table, 2 for a mistake.\n";
 
@@ -123,10 +126,12 @@ static bool explain(json_object *report, const struct enx_linked *linked,
 
 int enx_inspect_command(int argc, char **argv)
 {
-	gboolean json = false;
-	char *why = NULL;
+	gboolean json = false, dot = false;
+	char *why = NULL, *profile = NULL;
 	const GOptionEntry options[] = { ENX_FLAG("json", &json),
+					 ENX_FLAG("dot", &dot),
 					 ENX_VALUE("why", &why),
+					 ENX_VALUE("profile", &profile),
 					 { 0 } };
 	char **operands = enx_options_parse(
 		argc, argv,
@@ -138,6 +143,9 @@ int enx_inspect_command(int argc, char **argv)
 	const struct enx_linked *linked;
 	bool done = true;
 
+	if (dot && (json || why))
+		enx_quit(EXIT_USAGE, "--dot",
+			 "it goes with neither --json nor --why");
 	if (number < 0)
 		enx_quit(EXIT_USAGE, why, "no system call has that name");
 	enx_linked_sort(operands, programs, plugins);
@@ -150,10 +158,19 @@ int enx_inspect_command(int argc, char **argv)
 	if (!linked)
 		return EXIT_FAILURE;
 	enx_put_text(report, "program", programs->pdata[0]);
-	if (why)
+	if (why) {
 		done = explain(report, linked, why, number);
-	else
+	} else {
+		g_autofree struct enx_graph *graph =
+			enx_flow_find(linked, programs->pdata[0], profile);
+
+		if (dot) {
+			enx_flow_draw(graph);
+			return EXIT_SUCCESS;
+		}
 		describe(report, linked);
+		enx_flow_describe(report, graph);
+	}
 	enx_print(report, json);
 	return !done;
 }

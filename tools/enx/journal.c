@@ -97,6 +97,8 @@ static char *identify(const struct enx_violation *report)
 	g_checksum_update(
 		sum, (const guchar *)enx_violation_field(report, "program"),
 		-1);
+	g_checksum_update(
+		sum, (const guchar *)enx_violation_field(report, "after"), -1);
 	return g_strndup(g_checksum_get_string(sum), ENX_ID_DIGITS);
 }
 

@@ -11,18 +11,20 @@
 #include "files.h"
 #include "launch.h"
 #include "lesson.h"
+#include "module.h"
 #include "places.h"
 #include "profile.h"
 #include "rollout.h"
 
 static const char usage[] =
-	"Usage: enx learn [--output FILE] -- COMMAND [ARGUMENT...]\n"
-	"       enx learn [--output FILE] [--seconds N] UNIT\n"
+	"Usage: enx learn [--flow] [--output FILE] -- COMMAND [ARGUMENT...]\n"
+	"       enx learn [--flow] [--output FILE] [--seconds N] UNIT\n"
 	"\n"
 	"Runs a command or a service in audit mode, and adds what it does to a profile:\n"
 	"the programs that it starts, its indirect calls, and whether it generates code.\n"
 	"A service is restarted now, and again as it was when learning ends.\n"
 	"\n"
+	"  --flow         record the order of system calls too; this needs the module\n"
 	"  --output FILE  by default ./COMMAND.profile, or " ENX_SETTINGS_DIRECTORY
 	"/UNIT.profile\n"
 	"  --seconds N    how long a service learns; by default, until interrupted\n"
@@ -84,14 +86,14 @@ static int run_command(const char *path, char **command)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-static int learn_command(char **command, const char *output)
+static int learn_command(char **command, const char *output,
+			 struct enx_lesson lesson)
 {
 	g_autofree char *path = enx_launch_prepare(*command);
 	g_autofree char *usual =
 		g_strconcat(basename(path), ENX_PROFILE_SUFFIX, NULL);
 	g_autofree char *parent =
 		g_canonicalize_filename(g_get_tmp_dir(), NULL);
-	struct enx_lesson lesson = { 0 };
 	int status;
 
 	insist_on_profile(output ?: usual);
@@ -99,6 +101,11 @@ static int learn_command(char **command, const char *output)
 	setenv("ENX_MODE", "audit", true);
 	setenv("ENX_LEARN", lesson.path, true);
 	unsetenv("ENX_JIT");
+	if (lesson.flows)
+		setenv("ENX_CHECKS",
+		       g_strconcat(g_getenv("ENX_CHECKS") ?: "", ",+flow",
+				   NULL),
+		       true);
 	status = run_command(path, command);
 	return enx_lesson_end(&lesson, output ?: usual) ? status : EXIT_FAILURE;
 }
@@ -170,11 +177,11 @@ static bool put_back(const char *drop_in, const GArray *services)
 	return done;
 }
 
-static int learn_unit(const char *name, const char *output, guint64 seconds)
+static int learn_unit(const char *name, const char *output, guint64 seconds,
+		      struct enx_lesson lesson)
 {
 	g_autofree char *usual = NULL, *drop_in = NULL, *secret = NULL;
 	struct enx_change change = { 0 };
-	struct enx_lesson lesson = { 0 };
 	struct enx_config config;
 	GArray *services;
 	sigset_t held;
@@ -192,6 +199,7 @@ static int learn_unit(const char *name, const char *output, guint64 seconds)
 		return EXIT_FAILURE;
 	config.audit = true;
 	config.jit = false;
+	config.checks |= lesson.flows ? ENX_CHECK_FLOW : 0;
 	enx_rollout_prepare(change.unit, &config);
 
 	hold_signals(&held);
@@ -215,8 +223,10 @@ static int learn_unit(const char *name, const char *output, guint64 seconds)
 int enx_learn_command(int argc, char **argv)
 {
 	bool separated = g_strv_contains((const char *const *)argv, "--");
+	gboolean flow = false;
 	char *output = NULL, *time = NULL;
-	const GOptionEntry options[] = { ENX_VALUE("output", &output),
+	const GOptionEntry options[] = { ENX_FLAG("flow", &flow),
+					 ENX_VALUE("output", &output),
 					 ENX_VALUE("seconds", &time),
 					 { 0 } };
 	char **operands = enx_options_parse(
@@ -224,14 +234,19 @@ int enx_learn_command(int argc, char **argv)
 		&(struct enx_syntax){
 			usage, options, 1, separated ? INT_MAX : 1,
 			"name one unit, or a command after --", separated });
+	struct enx_lesson lesson = { .flows = flow ? ENX_LEARNING_FLOWS : 0 };
 	guint64 seconds = 0;
 
+	if (flow && !enx_module_is_loaded())
+		enx_quit(
+			EXIT_FAILURE, "--flow",
+			"only the module sees every call, and it is not loaded; see enx doctor");
 	if (time &&
 	    (separated ||
 	     !g_ascii_string_to_unsigned(time, 10, 1, INT_MAX, &seconds, NULL)))
 		enx_quit(EXIT_USAGE, "--seconds",
 			 "expected a whole number above 0, and a unit");
 	if (separated || strchr(*operands, '/'))
-		return learn_command(operands, output);
-	return learn_unit(*operands, output, seconds);
+		return learn_command(operands, output, lesson);
+	return learn_unit(*operands, output, seconds, lesson);
 }

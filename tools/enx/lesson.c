@@ -12,10 +12,13 @@
 #include "commands.h"
 #include "files.h"
 #include "profile.h"
+#include "syscalls.h"
 
 /* A child may run as any user. So all can write it, but only by its name. */
 void enx_lesson_begin(struct enx_lesson *lesson, const char *parent)
 {
+	size_t size = sizeof(*lesson->learning) +
+		      lesson->flows * sizeof(*lesson->learning->flows);
 	uint64_t secret[2];
 	int fd = -1;
 
@@ -29,9 +32,9 @@ void enx_lesson_begin(struct enx_lesson *lesson, const char *parent)
 	fd = open(lesson->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	/* A full disk would otherwise kill a process that writes to it. */
 	if (fd >= 0 && !fchmod(fd, 0666) &&
-	    !(errno = posix_fallocate(fd, 0, sizeof(*lesson->learning))))
-		lesson->learning = mmap(NULL, sizeof(*lesson->learning),
-					PROT_READ, MAP_SHARED, fd, 0);
+	    !(errno = posix_fallocate(fd, 0, (off_t)size)))
+		lesson->learning =
+			mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
 	if (!lesson->learning || lesson->learning == MAP_FAILED) {
 		enx_complain(lesson->directory, "%s", strerror(errno));
 		unlink(lesson->path);
@@ -41,9 +44,33 @@ void enx_lesson_begin(struct enx_lesson *lesson, const char *parent)
 	close(fd);
 }
 
-/* A line that a dying process left unfinished has no newline. */
-static char **read_lines(const struct enx_learning *learning)
+static void add_steps(GStrvBuilder *lines, const struct enx_learned_flow *flow)
 {
+	g_autofree char *program =
+		g_strndup(flow->program, sizeof(flow->program));
+
+	if (!g_regex_match_simple("^ [!-~]+$", program,
+				  G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+		return;
+	for (uint32_t state = 0; state < ENX_FLOW_ANY; state++) {
+		for (uint32_t number = 0; number < ENX_FLOW_FREE; number++) {
+			g_autofree char *from = NULL, *to = NULL, *line = NULL;
+
+			if (!flow->steps[state][number])
+				continue;
+			from = enx_syscalls_state(state);
+			to = enx_syscalls_state(number);
+			line = g_strdup_printf("flow%s %s %s", program, from,
+					       to);
+			g_strv_builder_add(lines, line);
+		}
+	}
+}
+
+/* A line that a dying process left unfinished has no newline. */
+static char **read_lines(const struct enx_lesson *lesson)
+{
+	const struct enx_learning *learning = lesson->learning;
 	size_t size = MIN(learning->used, sizeof(learning->text));
 	g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
 
@@ -64,13 +91,15 @@ static char **read_lines(const struct enx_learning *learning)
 			    G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
 			g_strv_builder_add(lines, g_strchomp(line));
 	}
+	for (unsigned int i = 0; i < lesson->flows; i++)
+		add_steps(lines, &learning->flows[i]);
 	return g_strv_builder_end(lines);
 }
 
 bool enx_lesson_end(struct enx_lesson *lesson, const char *profile)
 {
 	const struct enx_learning *learning = lesson->learning;
-	g_auto(GStrv) lines = read_lines(learning);
+	g_auto(GStrv) lines = read_lines(lesson);
 	g_autofree char *merged = NULL;
 	struct enx_profile_file old;
 	const char *fault = enx_profile_read(profile, false, &old);
@@ -83,6 +112,8 @@ bool enx_lesson_end(struct enx_lesson *lesson, const char *profile)
 	if (learning->used > sizeof(learning->text) ||
 	    learning->key_count > ENX_LEARNING_KEYS / 2)
 		fault = "one run can learn 8 MiB at most; learn less at a time";
+	if (learning->flows_lost)
+		fault = "one run can learn the flow of 128 programs at most; learn less at a time";
 	if (fault) {
 		enx_complain(profile, "%s", fault);
 		return false;

@@ -8,6 +8,8 @@
 #include <enx/learning.h>
 
 struct enx_lesson {
+	unsigned int
+		flows; /* how many programs' orders of calls it has room for */
 	char *directory, *path;
 	const struct enx_learning *learning;
 };

@@ -65,6 +65,10 @@ static char *advise(const struct enx_violation *violation, const char *unit)
 		return g_strdup_printf(
 			"Treat it as an attack, unless ordinary work starts that program. Then add this line to the profile: exec %s",
 			enx_violation_field(violation, "program"));
+	if (!strcmp(reason, "wrong-order"))
+		return g_strdup_printf(
+			"Treat it as an attack, unless ordinary work causes it. Then run enx learn --flow over that work, or set %sflow.",
+			unit ? "the unit's audit = " : "ENX_AUDIT=");
 	if (!strcmp(reason, "unlearned-edge"))
 		return g_strdup(
 			"Training did not see this call. If ordinary work causes it, run enx learn again over that work.");
@@ -86,7 +90,7 @@ static char *describe(json_object *record,
 {
 	static const char *const copied[] = { "check", "reason", "syscall",
 					      "exe" };
-	static const char *const details[] = { "argument", "program" };
+	static const char *const details[] = { "argument", "program", "after" };
 	g_autofree char *unit =
 		violation->unit &&
 				g_str_has_suffix(violation->unit, ".service") ?

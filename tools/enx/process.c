@@ -145,6 +145,8 @@ static const char *ask_library(pid_t pid, int memory,
 	answer->children = status.children;
 	answer->narrowing = status.narrowing;
 	answer->profile = status.profile;
+	answer->picks = status.picks;
+	answer->flow = status.flow;
 	answer->stale = status.stale;
 	answer->blind =
 		status.unbounded || (status.looks_up && hints.sandboxed);
@@ -196,13 +198,17 @@ unsigned int enx_process_reasons(const struct enx_protection *process)
 				       process->checks :
 				       process->checks & ~process->audit;
 
+	/* The other checks are extras, which count only if the module lacks
+	 * them. */
+	working &= ENX_CHECKS_DEFAULT;
 	if (!process->active)
 		return 0;
 	return !process->enrolled << ENX_REASON_NO_MODULE |
 	       !!process->mapless << ENX_REASON_NO_MAP |
 	       !!process->jit << ENX_REASON_JIT |
 	       !!process->io_uring << ENX_REASON_IO_URING |
-	       !!((process->offered | process->checks) & ~working)
+	       !!((process->offered | (process->checks & ENX_CHECKS_DEFAULT)) &
+		  ~working)
 		       << ENX_REASON_CHECKS |
 	       (process->lifted && !process->mapless)
 		       << ENX_REASON_TABLE_LIFTED;

@@ -19,7 +19,7 @@ struct enx_protection {
 	unsigned int offered; /* the checks that it could run */
 	/* These come from the process itself, if it may be read. */
 	unsigned int require_kernel, children, narrowing, allowed_count;
-	unsigned int profile, stale; /* as in struct enx_status */
+	unsigned int profile, stale, picks, flow; /* as in struct enx_status */
 	bool blind; /* an indirect call may reach any function */
 	uint64_t allowed[ENX_MAX_ALLOWED];
 };

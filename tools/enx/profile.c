@@ -89,10 +89,12 @@ static const char *absorb(struct knowledge *known, const char *text)
 static int by_text(const void *left, const void *right)
 {
 	const char *a = *(char *const *)left, *b = *(char *const *)right;
-	bool a_edge = g_str_has_prefix(a, "edge"),
-	     b_edge = g_str_has_prefix(b, "edge");
+	bool a_late =
+		     g_str_has_prefix(a, "edge") || g_str_has_prefix(a, "flow"),
+	     b_late =
+		     g_str_has_prefix(b, "edge") || g_str_has_prefix(b, "flow");
 
-	return a_edge != b_edge ? a_edge - b_edge : strcmp(a, b);
+	return a_late != b_late ? a_late - b_late : strcmp(a, b);
 }
 
 int enx_profile_merge(const char *old, char **lines, char **merged)

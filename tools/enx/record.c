@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include <enx/status.h>
+
 #include "config.h"
 #include "files.h"
 #include "module.h"
@@ -140,6 +142,11 @@ static void put_protection(json_object *record,
 		   enx_process_audits(protection) ? 0 : protection->audit);
 	if (protection->syscalls)
 		enx_put_number(record, "syscalls", protection->syscalls);
+	if (protection->checks & ENX_CHECK_FLOW)
+		enx_put_text(record, "flow",
+			     protection->flow == ENX_FLOW_LEARNED ? "learned" :
+			     protection->flow			  ? "analysed" :
+								    "none");
 	if (protection->profile) {
 		enx_put_flag(record, "profile", true);
 		enx_put_number(record, "stale_objects", protection->stale);

@@ -66,6 +66,9 @@ static bool allows_the_same(const struct enx_protection *process,
 static bool follows(const struct enx_protection *process,
 		    const struct enx_config *config)
 {
+	uint32_t known = process->offered == ENX_CHECKS_DEFAULT ?
+				 ENX_CHECKS_ALL :
+				 process->offered & ENX_CHECKS_BASIC;
 	struct enx_profile_file profile = { 0 };
 
 	if (!config || !process->active)
@@ -73,13 +76,13 @@ static bool follows(const struct enx_protection *process,
 	if (*config->profile)
 		g_free(enx_profile_read(config->profile, true, &profile));
 	g_free(profile.text);
-	return (process->checks & process->offered) ==
-		       (config->checks & process->offered) &&
-	       (process->audit & process->offered) ==
+	return (process->checks & known) == (config->checks & known) &&
+	       (process->audit & known) ==
 		       ((config->audit ? ENX_CHECKS_ALL : config->audited) &
-			process->offered) &&
+			known) &&
 	       process->narrowing == enx_narrowing_digest(&config->narrowing) &&
 	       process->profile == profile.digest &&
+	       process->picks == enx_narrowing_digest(&config->picks) &&
 	       process->jit == (config->jit || profile.jit) &&
 	       process->children == config->children &&
 	       process->require_kernel == config->require_kernel &&

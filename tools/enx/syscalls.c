@@ -2,10 +2,24 @@
 #include "syscalls.h"
 
 #include <seccomp.h>
+#include <string.h>
+
+#include <enx/abi.h>
 
 char *enx_syscalls_name(uint32_t number)
 {
 	return seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64, (int)number);
+}
+
+char *enx_syscalls_state(uint32_t state)
+{
+	g_autofree char *name = enx_syscalls_name(state);
+
+	if (state == ENX_FLOW_HANDLER)
+		return g_strdup("signal");
+	return name && enx_call_number(name, strlen(name)) == (int)state ?
+		       g_steal_pointer(&name) :
+		       g_strdup_printf("%u", state);
 }
 
 static int compare(const void *left, const void *right)

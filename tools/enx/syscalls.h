@@ -14,5 +14,7 @@ unsigned int enx_syscalls_put(json_object *record, const char *key,
 			      const struct enx_calls *calls);
 /* NULL if it has none. */
 char *enx_syscalls_name(uint32_t number);
+/* A state of the flow, as a profile names it. */
+char *enx_syscalls_state(uint32_t state);
 
 #endif

@@ -39,6 +39,7 @@ char *enx_variables_read(char **environment, struct enx_config *config)
 		{ "ENX_ALLOW", "allow" },
 		{ "ENX_SYSCALLS", "syscalls" },
 		{ "ENX_ERRNO", "errno" },
+		{ "ENX_MTD", "mtd" },
 		{ "ENX_PROFILE", "profile" },
 	};
 

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The order of a thread's system calls. */
+#ifndef KMOD_FLOW_H
+#define KMOD_FLOW_H
+
+#include "call.h"
+#include "pins.h"
+
+/* Copies a struct enx_flow into pins that are not yet in use. */
+int enx_flow_read(struct enx_process *process, struct enx_pins *pins,
+		  u64 address);
+/* Some of the process's calls may be answered before we see them. */
+void enx_flow_expect_filter(const struct enx_process *process);
+void enx_flow_stop(void);
+
+enum enx_outcome enx_flow_judge(struct enx_call *call,
+				const struct enx_pins *pins, u32 number,
+				bool pinned);
+
+static inline bool enx_flow_allows(const struct enx_pins *pins, u32 state,
+				   u32 number)
+{
+	return test_bit(state % ENX_FLOW_ROWS_PER_PAGE * ENX_FLOW_CALLS +
+				number,
+			pins->flow[state / ENX_FLOW_ROWS_PER_PAGE]);
+}
+
+static inline enum enx_outcome enx_flow_check(struct enx_call *call,
+					      const struct enx_pins *pins,
+					      u32 number, bool pinned)
+{
+	struct enx_progress *progress = &call->thread->progress;
+	u64 ip = call->regs->ip;
+
+	if (unlikely(!pinned ||
+		     !enx_flow_allows(pins, progress->state, number) ||
+		     ip == call->setup->raw_site))
+		return enx_flow_judge(call, pins, number, pinned);
+	progress->ip = ip;
+	progress->state = number;
+	return ENX_PASS;
+}
+
+#endif
