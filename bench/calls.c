@@ -72,6 +72,8 @@ static void measure(void)
 	printf("%.1f\n", times[BATCHES / 2]);
 }
 
+void (*work)(void) = measure;
+
 /* The cheapest filter there is: the kernel caches its answer for each call. */
 static void install_filter(void)
 {
@@ -92,6 +94,6 @@ int main(int argc, char **argv)
 	if (argc > 5)
 		install_filter();
 	(strcmp(argv[2], "mixed") != 0 ? local0 : in_program)(
-		(int)strtol(argv[3], NULL, 10), measure);
+		(int)strtol(argv[3], NULL, 10));
 	return 0;
 }

@@ -3,18 +3,21 @@
 #ifndef BENCH_FRAMES_H
 #define BENCH_FRAMES_H
 
-typedef void descent(int depth, void (*work)(void));
+typedef void descent(int depth);
+
+/* In memory, as most pointers are. One that is handed down costs more. */
+extern void (*work)(void);
 
 /* A frame that calls `next` directly, and not as a tail call. */
-#define FRAME(name, next)                                                  \
-	__attribute__((noinline)) void name(int depth, void (*work)(void)) \
-	{                                                                  \
-		if (depth > 1)                                             \
-			next(depth - 1, work);                             \
-		else                                                       \
-			work();                                            \
-		__asm__ volatile("# " #name);                              \
-	}                                                                  \
+#define FRAME(name, next)                              \
+	__attribute__((noinline)) void name(int depth) \
+	{                                              \
+		if (depth > 1)                         \
+			next(depth - 1);               \
+		else                                   \
+			work();                        \
+		__asm__ volatile("# " #name);          \
+	}                                              \
 	descent name
 
 /* These two call each other, so every second call is through a PLT. */

@@ -11,6 +11,12 @@ RUNS = 7
 SHALLOW, DEEP = 16, 1600
 # A guest's calls cost more while its kernel finishes booting.
 SETTLE_SECONDS = "10"
+EXTRAS = {
+    "none": {"ENX_CHECKS": ""},
+    "flow": {"ENX_CHECKS": "+flow"},
+    "mtd, picked": {"ENX_CHECKS": "+mtd", "ENX_MTD": "getppid"},
+    "mtd, hundreds picked": {"ENX_CHECKS": "+mtd", "ENX_MTD": "@system-service"},
+}
 SIZES = ["libc.so.6", "libcrypto.so.3", "libz3.so.4", "libnode.so.108"]
 TIMED = """
 import resource, subprocess, sys, time
@@ -20,8 +26,8 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 """
 
 
-def cost(machine: Machine, *arguments: str | int, enx: bool = False) -> float:
-    return float(machine.run([CALLS, *map(str, arguments)], enx=enx).check().stdout)
+def cost(machine: Machine, *arguments: str | int, enx: bool = False, **env: str) -> float:
+    return float(machine.run([CALLS, *map(str, arguments)], enx=enx, env=env).check().stdout)
 
 
 def spread(values: Sequence[float]) -> str:
@@ -78,6 +84,11 @@ def count_instructions(guest: Guest) -> None:
         native, seccomp = plain[call]
         beside, enx = cost(guest, *work), cost(guest, *work, enx=True)
         print(f"  {call:12}{native:12.0f}{seccomp:12.0f}{beside:14.0f}{enx:8.0f}")
+    print("  getppid, with further checks")
+    for depth in 1, SHALLOW:
+        for name, env in EXTRAS.items():
+            count = cost(guest, "getppid", "local", depth, 1000, enx=True, **env)
+            print(f"    depth {depth}, {name}: {count:.0f}")
 
 
 def main() -> None:

@@ -75,6 +75,13 @@ static enum enx_outcome judge(struct enx_call *call)
 					   ENX_PASS;
 }
 
+bool enx_check_is_plain(const struct enx_process *process, u32 number)
+{
+	return number != __NR_brk && number != __NR_rt_sigreturn &&
+	       !enx_memory_watches(number) &&
+	       !enx_nonce_may_guard(process, number);
+}
+
 /* A pending signal restarts these before they begin, perhaps for ever. */
 static bool makes_task(u32 number)
 {

@@ -179,6 +179,30 @@ static enum enx_outcome check_segments(struct enx_call *call)
 	return covered ? object(call, "sealed") : ENX_PASS;
 }
 
+bool enx_memory_watches(u32 number)
+{
+	switch (number) {
+	case __NR_mmap:
+	case __NR_munmap:
+	case __NR_mprotect:
+	case __NR_pkey_mprotect:
+	case __NR_remap_file_pages:
+	case __NR_madvise:
+	case __NR_mremap:
+	case __NR_shmat:
+	case __NR_write:
+	case __NR_pwrite64:
+	case __NR_writev:
+	case __NR_pwritev:
+	case __NR_pwritev2:
+	case __NR_ioctl:
+	case __NR_io_uring_setup:
+	case __NR_io_uring_enter:
+		return true;
+	}
+	return false;
+}
+
 enum enx_outcome enx_memory_check(struct enx_call *call)
 {
 	struct enx_facts *facts = &call->process->facts;
@@ -190,6 +214,9 @@ enum enx_outcome enx_memory_check(struct enx_call *call)
 		if (outcome)
 			return outcome;
 	}
+	/* So that no case below can be missing from that list unnoticed. */
+	if (!enx_memory_watches(call->number))
+		return ENX_PASS;
 	switch (call->number) {
 	case __NR_mmap:
 		if (!(regs->r10 & MAP_FIXED) || regs->r10 & MAP_FIXED_NOREPLACE)

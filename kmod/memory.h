@@ -6,5 +6,7 @@
 #include "call.h"
 
 enum enx_outcome enx_memory_check(struct enx_call *call);
+/* Whether that looks at any call with this number. */
+bool enx_memory_watches(u32 number);
 
 #endif

@@ -69,10 +69,18 @@ bool enx_nonce_guards(const struct enx_call *call)
 	return is_guarded(call) || is_picked(call);
 }
 
+bool enx_nonce_may_guard(const struct enx_process *process, u32 number)
+{
+	return number == __NR_prctl || has(guarded, number) ||
+	       has(process->image.picked, number);
+}
+
 int enx_nonce_pick(struct enx_process *process, u64 address)
 {
 	DECLARE_BITMAP(more, NUMBERS);
 
+	if (rcu_access_pointer(process->pins))
+		return -EBUSY;
 	if (!enx_user_read(more, address, sizeof(more)))
 		return -EFAULT;
 	bitmap_or(process->image.picked, process->image.picked, more, NUMBERS);

@@ -4,6 +4,7 @@
 #include <linux/mm.h>
 #include <linux/nospec.h>
 
+#include "check.h"
 #include "code.h"
 #include "flow.h"
 #include "pins.h"
@@ -71,6 +72,10 @@ int enx_policy_set(struct enx_process *process, u64 address, u64 size, u64 flow)
 	if (!pins)
 		return -ENOMEM;
 	error = read_policy(pins, address, count);
+	for (u32 number = 0; number < NR_syscalls; number++)
+		if (test_bit(number, pins->table) &&
+		    enx_check_is_plain(process, number))
+			__set_bit(number, pins->plain);
 	if (!error && flow && process->image.setup.checks & ENX_CHECK_FLOW)
 		error = enx_flow_read(process, pins, flow);
 	if (error)
@@ -171,8 +176,8 @@ enum enx_outcome enx_policy_check(struct enx_call *call)
 		return ENX_PASS;
 	}
 	number = array_index_nospec(call->number, NR_syscalls);
-	rcu_read_lock();
-	pins = rcu_dereference(call->process->pins);
+	rcu_read_lock_sched();
+	pins = rcu_dereference_sched(call->process->pins);
 	if (pins) {
 		pinned = enx_pins_have(pins, ENX_PIN(call->regs->ip, number));
 		if (unlikely(!pinned || !test_bit(number, pins->table)))
@@ -181,7 +186,7 @@ enum enx_outcome enx_policy_check(struct enx_call *call)
 			outcome = enx_flow_check(call, pins, number, pinned) ?:
 					  outcome;
 	}
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return outcome;
 }
 

@@ -16,10 +16,12 @@ static void on_syscall(void *unused, struct pt_regs *regs, long number)
 {
 	struct enx_thread *thread = enx_thread_current();
 
-	if (thread)
+	if (!thread) {
+		if (unlikely(enx_is_request(regs)))
+			enx_request_from_outside(regs);
+	} else if (!enx_check_quickly(thread, regs)) {
 		enx_check(thread, regs);
-	else if (unlikely(enx_is_request(regs)))
-		enx_request_from_outside(regs);
+	}
 }
 
 static bool enrol_child(const struct enx_thread *parent,

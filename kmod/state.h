@@ -142,12 +142,12 @@ static inline struct enx_thread *enx_thread_current(void)
 {
 	struct enx_thread *thread;
 
-	rcu_read_lock();
+	rcu_read_lock_sched();
 	hash_for_each_possible_rcu(enx_threads, thread, node,
 				   (unsigned long)current)
 		if (thread->task == current)
 			break;
-	rcu_read_unlock();
+	rcu_read_unlock_sched();
 	return thread;
 }
 

@@ -130,8 +130,9 @@ static uint32_t find_jump(struct trail *trail, struct enx_callee callee,
 	return 0;
 }
 
-static bool points_to(const struct trail *trail,
-		      const struct enx_object *object, uint64_t address)
+static __attribute__((noinline)) bool leads_to(const struct trail *trail,
+					       const struct enx_object *object,
+					       uint64_t address)
 {
 	const struct enx_row *row =
 		enx_object_holds(object, address) ?
@@ -143,6 +144,19 @@ static bool points_to(const struct trail *trail,
 	return row ? enx_edge_judge(trail->walk, object, &call, trail->callee,
 				    false) != ENX_FAULT_WRONG_CALLEE :
 		     address != 0;
+}
+
+static bool points_to(const struct trail *trail,
+		      const struct enx_object *object, uint64_t address)
+{
+	const struct enx_function *functions =
+		enx_map_table(&object->map, ENX_TABLE_FUNCTIONS);
+	struct enx_callee callee = trail->callee;
+
+	return (callee.object == object &&
+		callee.id < enx_map_count(&object->map, ENX_TABLE_FUNCTIONS) &&
+		object->start + functions[callee.id].offset == address) ||
+	       leads_to(trail, object, address);
 }
 
 static bool fits(const struct trail *trail, const struct enx_object *object,
@@ -293,4 +307,29 @@ bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
 		return false;
 	}
 	return true;
+}
+
+struct enx_callee enx_arguments_main(const struct enx_object *program)
+{
+	const struct enx_map *map = &program->map;
+	const struct enx_function *entry =
+		enx_map_function(map, map->header->entry);
+	const struct enx_site *site = map->sites;
+	const struct enx_argument *argument;
+	const struct enx_row *row = NULL;
+	uint32_t count, bucket;
+
+	if (!entry || entry->offset > program->size)
+		return (struct enx_callee){ 0 };
+	bucket = map->buckets[entry->offset >> ENX_MAP_BUCKET_SHIFT];
+	for (site += bucket < map->site_count ? bucket : 0;
+	     site->offset < entry->offset;)
+		site++;
+	argument = enx_map_arguments(map, site->offset, ENX_RDI, &count);
+	if (count == 1 && site->kind == ENX_SITE_IMPORT &&
+	    site->callee == enx_map_name("__libc_start_main"))
+		row = enx_map_row(map,
+				  argument->value - map->header->code_start);
+	return (struct enx_callee){ row ? program : NULL,
+				    row ? row->function : 0 };
 }

@@ -106,13 +106,13 @@ static __attribute__((constructor)) void start(int argc, char **argv,
 	enx_faults_settle();
 	enx_learn_start();
 	enx_objects_start();
+	enx_wrappers_choose_ways(in_libc);
 	enx_reach_start();
 	if (!enx_policy_hand_over() || !enx_profile_hand_over()) {
 		enx_message("cannot protect", enx_tables.program,
 			    "the kernel module is out of memory");
 		enx_message_exit();
 	}
-	enx_wrappers_choose_ways(in_libc);
 	enx_tables_activate();
 	enx_enrol_commit();
 	enx_sys_block(mask);

@@ -3,6 +3,7 @@
 
 #include <enx/store.h>
 
+#include "arguments.h"
 #include "loaded.h"
 #include "store.h"
 #include "tables.h"
@@ -134,10 +135,12 @@ void enx_reach_start(void)
 				   .part_room = ENX_MAX_MAPS,
 				   .word_room = ENX_LINK_WORDS };
 	add_objects();
-	if (program)
+	if (program) {
+		enx_tables.space.main = enx_arguments_main(program);
 		link_program(program);
-	else
+	} else {
 		follow(NULL, 0);
+	}
 	enx_tables.first_late = enx_tables.link.part_count;
 	enx_tables.link.reach->unbounded |=
 		enx_tables.early_count > ENX_MAX_EARLY_NAMES;

@@ -47,6 +47,7 @@ struct enx_space {
 	const struct enx_object *objects;
 	uint32_t initial, count;
 	uint64_t entry_sp;
+	struct enx_callee main;
 	struct enx_range gate; /* the code that stands in for a system call */
 	uint64_t gate_return; /* where libc returns to a wrapper */
 	/* Functions of libenx.so that count as the wrapper of that name. */

@@ -89,6 +89,7 @@ static __attribute__((noinline)) bool plainly_valid(const struct enx_walk *walk)
 	for (uint32_t left = ENX_MAX_FRAMES; left; left--) {
 		if (__builtin_expect(site->constrained, 0) &&
 		    site->kind == ENX_SITE_INDIRECT &&
+		    !enx_arguments_is_main(space, sp, below) &&
 		    (!fetch(walk->stack, &bp) ||
 		     !enx_arguments_lead_to(walk,
 					    &(struct enx_place){ object, site,

@@ -76,7 +76,7 @@
 /*
  * (bitmap of ENX_FLOW_CALLS bits). With ENX_CHECK_MTD, these calls run only
  * with a number from the second way. It only ever adds. -EPERM outside an
- * update, -EFAULT.
+ * update, -EBUSY once there is a policy, -EFAULT.
  */
 #define ENX_OP_PICK 11
 #define ENX_OP_LAST ENX_OP_PICK
