@@ -32,9 +32,8 @@ def main() -> None:
             if workload.name in ("nginx", "redis"):
                 profile = str(learned(workload, guest))
                 print(f"  {workload}, by analysis: {rejections(guest, workload)}")
-                print(
-                    f"  {workload}, with a profile: {rejections(guest, workload, ENX_PROFILE=profile)}"
-                )
+                tighter = rejections(guest, workload, ENX_PROFILE=profile)
+                print(f"  {workload}, with a profile: {tighter}")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ bench:
 	@+$(SUBMAKE) all guest-root kmod-all $(BENCH)/calls $(BENCH)/libenx.so KERNELS=6.12 ROOT=full
 	@PYTHONPATH=tests $(PYTHON) -B bench/measure.py
 	@PYTHONPATH=tests:tests/compat $(PYTHON) -B bench/precision.py
+	@PYTHONPATH=tests:tests/compat $(PYTHON) -B bench/order.py
 
 $(BENCH)/libenx.so: bench/precision.c $(B)/libenx.so
 	@mkdir -p $(@D)

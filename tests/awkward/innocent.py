@@ -33,7 +33,8 @@ def cases_of(program: Path) -> list[str]:
 def protection(machine: Machine, *, mapless: bool = False, extras: bool = False) -> str:
     """The line with which print_protection ends a protected program's output."""
     checks = 0xFF if extras else 0x3F
-    return f"active=1 enrolled={machine.has_module:d} checks={checks} audit=0 jit=0 mapless={mapless:d}\n"
+    state = f"active=1 enrolled={machine.has_module:d} checks={checks}"
+    return f"{state} audit=0 jit=0 mapless={mapless:d}\n"
 
 
 def run_protected(

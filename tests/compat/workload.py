@@ -97,10 +97,10 @@ def protected(workload: Workload, machine: Machine, checks: str = "") -> Run:
     return Run(result.stdout, counted)
 
 
-def learned(workload: Workload, machine: Machine) -> PurePosixPath:
+def learned(workload: Workload, machine: Machine, *options: str) -> PurePosixPath:
     """The profile of one run."""
     profile = machine.tmpdir() / "workload.profile"
     workload.analyse(machine)
-    command = [ENX, "learn", "--output", profile, "--", *workload.argv]
+    command = [str(ENX), "learn", *options, "--output", str(profile), "--", *workload.argv]
     machine.run(command, env={"ENX_COMMAND": ENX}, timeout=TIMEOUT).check()
     return profile

@@ -263,4 +263,34 @@ CALLS = [
     ),
 ]
 
-MUTANTS = [*WALKER, *LIBRARY, *MODULE, *TABLES, *CALLS]
+QUICK, FLOW = "kmod/check.h", "kmod/flow.c"
+ORDER = [
+    on(
+        "usual-pin",
+        QUICK,
+        "enx_pins_have(pins, ENX_PIN(ip, number))",
+        "tables borrowed_from_the_table",
+    ),
+    on("usual-table", QUICK, "test_bit(number, pins->plain)", "tables unused_function"),
+    off("usual-suspect", QUICK, "READ_ONCE(process->facts.suspect)", stopped("libc_made_writable")),
+    on("usual-flow", QUICK, "enx_flow_allows(pins, thread->progress.state, number)", "order plain"),
+    off("flow", FLOW, "progress->state != ENX_FLOW_ANY", "order plain"),
+    Mutant(
+        "flow-of-handler",
+        PROBES,
+        ".state = ENX_FLOW_HANDLER",
+        ".state = ENX_FLOW_ANY",
+        "order first_in",
+    ),
+    Mutant(
+        "flow-restored",
+        "kmod/signals.c",
+        "call->thread->progress = signal->progress;",
+        "",
+        "order around",
+    ),
+    Mutant("flow-under-filter", FLOW, "thread->watched = true;", "", "order under_filter"),
+    off("picked", NONCE, "has(call->process->image.picked, call->number)", "order picked_write"),
+]
+
+MUTANTS = [*WALKER, *LIBRARY, *MODULE, *TABLES, *CALLS, *ORDER]

@@ -81,6 +81,11 @@ def test_restart_syscall_belongs_to_the_last_call(guest):
     )
 
 
+def test_a_number_that_is_borrowed_from_the_table(guest):
+    made = narrow(guest, "borrowed_instruction", build="-computing", ENX_SYSCALLS="+mkdir")
+    assert_stopped(made, ("origin", "wrong-number", "mkdir"))
+
+
 def test_each_check_stands_alone(guest):
     assert_passes(narrow(guest, "unused_function", ENX_CHECKS="-allowlist"))
     assert_stopped(narrow(guest, "unused_function", ENX_CHECKS="-origin"), NOT_IN_TABLE)

@@ -44,7 +44,7 @@ def test_why_gives_a_chain_from_a_root(host):
     report = inspect(host, "--why", "getsid", HERE / "numbers-O0")
     assert [step["symbol"] for step in report["chain"]] == ["_start+0x0", "main+0x0"]
     chain = inspect(host, "--why", "creat", HERE / "narrow")["chain"]
-    assert [step["symbol"] for step in chain if "symbol" in step][0] == "case_create+0x0"
+    assert next(step["symbol"] for step in chain if "symbol" in step) == "case_create+0x0"
     assert chain[-1]["function"].startswith("libc.so.6+")
     assert (
         inspect(host, "--why", "getresgid", HERE / "numbers-O2")["chain"][-1]["symbol"]
