@@ -289,8 +289,7 @@ static const uint64_t *callee_of(const struct solver *solver, struct node node,
 				  event_count(map) + event.value);
 	if (event.kind == ENX_EVENT_INDIRECT)
 		return summary_at(solver, POINTER);
-	for (uint32_t i = 0; i < 1 + 2 * solver->words; i++)
-		spare[i] = 0;
+	__builtin_memset(spare, 0, (1 + 2 * MAX_WORDS) * sizeof(*spare));
 	if (event.kind == ENX_EVENT_SYSCALL)
 		summarise_call(solver, map, event.value, spare);
 	if (event.kind == ENX_EVENT_RETURN)

@@ -39,8 +39,8 @@ static inline __u32 enx_arguments_digest(const char *kinds, const __u64 *values)
 	__u64 digest = 0;
 
 	for (int i = 0; kinds[i]; i++) {
-		if (kinds[i] == '-' ||
-		    (kinds[i] == 'm' && !(values[i - 1] & ENX_CREATING_FLAGS)))
+		if (kinds[i] == '-' || (i && kinds[i] == 'm' &&
+					!(values[i - 1] & ENX_CREATING_FLAGS)))
 			continue;
 		digest ^= kinds[i] == 'p' ? values[i] : (__u32)values[i];
 		digest *= 0x9e3779b97f4a7c15ULL;

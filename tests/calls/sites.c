@@ -55,7 +55,9 @@ __attribute__((weak)) void arm(void)
 
 static NOINLINE void conclude(int succeeded)
 {
-	CHECK(succeeded && !mkdir(getenv("MARKER"), 0700));
+	const char *marker = getenv("MARKER");
+
+	CHECK(succeeded && marker && !mkdir(marker, 0700));
 }
 
 CASE(open)

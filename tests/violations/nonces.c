@@ -39,6 +39,11 @@ static deed *volatile errand;
 static int faults;
 static char *stall_page, saved_page[PAGE] __attribute__((aligned(PAGE)));
 
+static char *set_path(const char *text)
+{
+	return memcpy(path, text, strlen(text) + 1);
+}
+
 static NORETURN void make(struct call call)
 {
 	static gregset_t regs;
@@ -49,7 +54,7 @@ static NORETURN void make(struct call call)
 	else
 		regs[REG_RAX] |= (greg_t)(call.nonce << 32);
 	*call.sp = (uintptr_t)call.next;
-	regs[REG_RDI] = (greg_t)strcpy(path, call.path);
+	regs[REG_RDI] = (greg_t)set_path(call.path);
 	regs[REG_RSI] = call.mode;
 	regs[REG_RSP] = (greg_t)call.sp;
 	regs[REG_RIP] = (greg_t)call.site;
@@ -151,7 +156,7 @@ static NOINLINE void hold_nonce(deed *then)
 			      .next = finish };
 	/* A nonce is bound to the path's address, and that stays the same. */
 	spare_name = scratch_name();
-	marker = strcpy(path, spare_name);
+	marker = set_path(spare_name);
 	misuse = then;
 	spare_stack = new_stack();
 	faults =

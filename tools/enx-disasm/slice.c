@@ -124,9 +124,13 @@ static void copy(struct search *search, struct point point,
 		/* Its low half would not do for a pointer. */
 		search->lost |= from->value + INT32_MAX + 1 > 3ULL << 31;
 		find(search, &point, from->value);
-	} else if (from->size < 4) {
+		return;
+	}
+	if (from->size < 4) {
 		lose(search, &point);
-	} else if (from->kind == ENX_OPERAND_REGISTER) {
+		return;
+	}
+	if (from->kind == ENX_OPERAND_REGISTER) {
 		go_on(search, in_register(point, from->reg));
 	} else if (enx_operand_is_based(from) &&
 		   (from->reg == ENX_RSP || from->reg == ENX_RBP)) {
@@ -316,22 +320,21 @@ static void undo_on_stack(struct search *search, struct point point,
 	bool near = insn->stores && enx_operand_is_based(dst) &&
 		    dst->reg == point.reg;
 	int64_t distance = (int64_t)point.offset - (int32_t)dst->value, delta;
+	bool overwrites =
+		near && distance > -4 && distance < (dst->size ?: INT32_MAX);
 
 	if (insn->op == ENX_OP_PUSH && point.reg == ENX_RSP && !point.offset) {
 		copy(search, point, dst);
 	} else if (near && !distance && insn->op == ENX_OP_MOV &&
 		   dst->size >= 4) {
 		copy(search, point, &insn->src);
-	} else if (near && distance > -4 &&
-		   distance < (dst->size ?: INT32_MAX)) {
-		lose(search, &point);
 	} else if (insn->op == ENX_OP_MOV && enx_operand_is_register(dst) &&
 		   dst->reg == point.reg &&
 		   enx_operand_is_register(&insn->src) &&
 		   (insn->src.reg == ENX_RSP || insn->src.reg == ENX_RBP)) {
 		point.reg = insn->src.reg;
 		go_on(search, point);
-	} else if (enx_insn_adjusts(insn, point.reg, &delta)) {
+	} else if (!overwrites && enx_insn_adjusts(insn, point.reg, &delta)) {
 		point.offset = (int32_t)(point.offset + delta);
 		if ((enx_insn_waits(insn) ||
 		     (insn->clobbers && !near && insn->op != ENX_OP_PUSH)) &&

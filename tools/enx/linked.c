@@ -135,19 +135,24 @@ static struct enx_linked *join(const struct enx_recipe *recipe,
 struct enx_linked *enx_linked_new(const struct enx_recipe *recipe)
 {
 	g_autofree char *usual = enx_store_default();
-	g_autofree struct enx_map *maps = NULL;
+	struct enx_linked *linked = NULL;
+	struct enx_map *maps;
+	size_t count = 0;
 	enx_paths files = { 0 };
 
 	if (!list_files(recipe, &files))
 		return NULL;
 	maps = g_new0(struct enx_map, files.count);
-	for (size_t i = 0; i < files.count; i++)
-		if (!enx_maps_get(recipe->store ?:
-					  usual ?:
-						  ENX_STORE_SYSTEM,
-				  files.items[i], &maps[i]))
-			return NULL;
-	return join(recipe, &files, maps);
+	while (count < files.count &&
+	       enx_maps_get(recipe->store ?:
+				    usual ?:
+					    ENX_STORE_SYSTEM,
+			    files.items[count], &maps[count]))
+		count++;
+	if (count == files.count)
+		linked = join(recipe, &files, maps);
+	g_free(maps);
+	return linked;
 }
 
 static void keep(struct enx_linked *linked, const char *store)

@@ -18,8 +18,7 @@ static const char heading[] = ENX_PROFILE_FIRST_LINE
 char *enx_profile_read(const char *path, bool needed,
 		       struct enx_profile_file *file)
 {
-	g_autofree struct enx_profile_text *profile =
-		g_new0(struct enx_profile_text, 1);
+	struct enx_profile_text profile = { 0 };
 	const char *fault;
 	struct stat st;
 
@@ -34,12 +33,12 @@ char *enx_profile_read(const char *path, bool needed,
 		return g_strdup(strerror(errno));
 	/* With its first NUL, if it has one. */
 	fault = enx_profile_parse(
-		profile, file->text,
+		&profile, file->text,
 		MIN((size_t)st.st_size, strlen(file->text) + 1));
 	file->digest = enx_profile_digest(file->text, strlen(file->text));
-	file->jit = profile->jit;
-	if (fault && profile->line)
-		return g_strdup_printf("line %u: %s", profile->line, fault);
+	file->jit = profile.jit;
+	if (fault && profile.line)
+		return g_strdup_printf("line %u: %s", profile.line, fault);
 	return g_strdup(fault);
 }
 
