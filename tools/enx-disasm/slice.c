@@ -12,7 +12,8 @@
 
 /* Past any of these the value is unknown. */
 #define MAX_STEPS (1 << 18)
-#define MAX_SURE_STEPS 2048
+/* For the searches that are made at a great many calls. */
+#define MAX_NEAR_STEPS 512
 #define MAX_SUMS 6
 #define MAX_NESTING 2
 #define MAX_OPERANDS 4
@@ -521,7 +522,7 @@ static void run(struct search *search, struct point start)
 void enx_slice(struct enx_program *program, uint64_t at, int reg,
 	       uint8_t callers, enx_sources *sources)
 {
-	int steps = MAX_STEPS;
+	int steps = callers == ENX_SLICE_ALL ? MAX_STEPS : MAX_NEAR_STEPS;
 	struct search search = { .program = program,
 				 .sources = sources,
 				 .steps = &steps };
@@ -534,7 +535,7 @@ void enx_slice(struct enx_program *program, uint64_t at, int reg,
 static void run_surely(struct enx_program *program, struct point start,
 		       enx_sources *sources)
 {
-	int steps = MAX_SURE_STEPS;
+	int steps = MAX_NEAR_STEPS;
 	struct search search = { .program = program,
 				 .sources = sources,
 				 .steps = &steps,
