@@ -5,6 +5,7 @@
 
 #include <enx/arguments.h>
 
+#include "../common/wrapped.h"
 #include "mentions.h"
 #include "slice.h"
 #include "tails.h"
@@ -12,19 +13,6 @@
 #define MAX_VALUES 16
 /* A callee with more jumps to it is not followed through them. */
 #define MAX_JUMPS 256
-
-static const struct {
-	const char *name, *kinds;
-} wrapped[] = {
-#define DIRECT(function, call, kinds) { #function, kinds },
-#define VALIDATE(function, call, kinds) { #function, kinds },
-#define VERSIONS(function, call, kinds, old, current) { #function, kinds },
-#define HOOK(function, hook)
-#define GUARD(call)
-#include "../../wrappers.def"
-	/* It calls its argument. */
-	{ "__libc_start_main", "p" },
-};
 
 /* A function or an import, and a register in which it is given something. */
 struct demand {
@@ -232,19 +220,24 @@ static void meet(struct finder *finder, struct demand demand)
 	}
 }
 
+static const char *kinds_of(const char *name)
+{
+	for (size_t i = 0; i < sizeof(enx_wrapped) / sizeof(*enx_wrapped); i++)
+		if (!strcmp(name, enx_wrapped[i].name))
+			return enx_wrapped[i].kinds;
+	/* It calls its argument. */
+	return strcmp(name, "__libc_start_main") != 0 ? "" : "p";
+}
+
 static void demand_import(struct finder *finder, const struct enx_slot *slot)
 {
-	for (size_t i = 0; i < sizeof(wrapped) / sizeof(*wrapped); i++) {
-		if (strcmp(slot->name, wrapped[i].name) != 0)
-			continue;
-		for (int j = 0; wrapped[i].kinds[j]; j++)
-			if (wrapped[i].kinds[j] != '-')
-				vec_push(&finder->pending,
-					 { slot->address,
-					   enx_map_name(slot->name),
-					   enx_argument_register(j, false),
-					   true });
-	}
+	const char *kinds = kinds_of(slot->name);
+
+	for (int i = 0; kinds[i]; i++)
+		if (kinds[i] != '-')
+			vec_push(&finder->pending,
+				 { slot->address, enx_map_name(slot->name),
+				   enx_argument_register(i, false), true });
 }
 
 static void constrain_system_call(struct finder *finder,

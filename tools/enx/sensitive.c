@@ -5,21 +5,11 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "../common/wrapped.h"
 #include "../enx-disasm/input.h"
 
 /* Bytes of a string that are shown. */
 #define MAX_STRING 256
-
-static const struct {
-	const char *name, *kinds;
-} wrapped[] = {
-#define DIRECT(function, call, kinds) { #function, kinds },
-#define VALIDATE(function, call, kinds) { #function, kinds },
-#define VERSIONS(function, call, kinds, old, current) { #function, kinds },
-#define HOOK(function, hook) { #function, "" },
-#define GUARD(call)
-#include "../../wrappers.def"
-};
 
 struct part {
 	const struct enx_linked *linked;
@@ -36,10 +26,10 @@ static void put_call_types(json_object *report, const struct enx_link *link)
 	lists[ENX_NOT_CALLABLE] = enx_put_list(record, "not_callable");
 	lists[ENX_DIRECTLY_CALLABLE] = enx_put_list(record, "direct");
 	lists[ENX_INDIRECTLY_CALLABLE] = enx_put_list(record, "indirect");
-	for (size_t i = 0; i < G_N_ELEMENTS(wrapped); i++)
+	for (size_t i = 0; i < G_N_ELEMENTS(enx_wrapped); i++)
 		enx_add_text(lists[enx_link_call_type(
-				     link, enx_map_name(wrapped[i].name))],
-			     wrapped[i].name);
+				     link, enx_map_name(enx_wrapped[i].name))],
+			     enx_wrapped[i].name);
 }
 
 static void put_targets(json_object *report, const struct enx_linked *linked)
@@ -105,11 +95,11 @@ static int index_of(int reg, bool of_system_call)
 
 static void put_callee(json_object *record, const struct enx_site *site)
 {
-	for (size_t i = 0;
-	     site && site->kind == ENX_SITE_IMPORT && i < G_N_ELEMENTS(wrapped);
+	for (size_t i = 0; site && site->kind == ENX_SITE_IMPORT &&
+			   i < G_N_ELEMENTS(enx_wrapped);
 	     i++)
-		if (enx_map_name(wrapped[i].name) == site->callee)
-			enx_put_text(record, "function", wrapped[i].name);
+		if (enx_map_name(enx_wrapped[i].name) == site->callee)
+			enx_put_text(record, "function", enx_wrapped[i].name);
 }
 
 static void add_argument(json_object *sites, const struct part *part,
