@@ -137,15 +137,16 @@ static void visit(struct enx_walk *walk, uint64_t ip)
  */
 /* NOLINTNEXTLINE: the linker's name */
 bool __wrap_enx_arguments_lead_to(const struct enx_walk *walk,
-				  const struct enx_place *place,
+				  struct enx_place *place,
 				  struct enx_callee callee)
 {
 	const struct survey *survey = (const struct survey *)walk;
 
 	for (int i = 0; walk->visit == visit && i < survey->accepted_count;
 	     i++) {
+		struct enx_place copy = *place;
 		bool rejected = !__real_enx_arguments_lead_to(
-			walk, place, survey->accepted[i]);
+			walk, &copy, survey->accepted[i]);
 
 		__atomic_fetch_add(&counts->rejected, rejected,
 				   __ATOMIC_RELAXED);

@@ -13,7 +13,7 @@
 
 struct trail {
 	const struct enx_walk *walk;
-	struct enx_place at;
+	struct enx_place *at;
 	/* What the register held: a number (n or m), a path (p) or `callee`
 	 * (c). */
 	char kind;
@@ -41,16 +41,16 @@ is_current(const struct enx_space *space, const struct enx_object *object,
 
 static bool arrive(struct trail *trail, uint64_t ip)
 {
-	const struct enx_object *object = trail->at.object;
+	const struct enx_object *object = trail->at->object;
 
 	if (!object || !enx_object_holds(object, ip))
 		object = enx_space_find(trail->walk->space, ip);
-	trail->at.object = object;
-	trail->at.site =
+	trail->at->object = object;
+	trail->at->site =
 		object && object->map.header ?
 			enx_map_site(&object->map, ip - object->start) :
 			NULL;
-	return trail->at.site;
+	return trail->at->site;
 }
 
 static bool go_up(struct trail *trail)
@@ -61,19 +61,19 @@ static bool go_up(struct trail *trail)
 	/* A wrapper hands on its arguments as they are. */
 	do {
 		const struct enx_rule *rule =
-			&trail->at.object->map.rules[trail->at.site->rule];
-		uint64_t cfa = (rule->cfa_base == ENX_RSP ? trail->at.sp :
-							    trail->at.bp) +
+			&trail->at->object->map.rules[trail->at->site->rule];
+		uint64_t cfa = (rule->cfa_base == ENX_RSP ? trail->at->sp :
+							    trail->at->bp) +
 			       rule->cfa_offset;
 
-		if (!(rule->flags & ENX_RULE_PLAIN) || cfa <= trail->at.sp ||
+		if (!(rule->flags & ENX_RULE_PLAIN) || cfa <= trail->at->sp ||
 		    (rule->rbp_offset &&
-		     !enx_stack_read(trail->at.stack, cfa + rule->rbp_offset,
-				     &trail->at.bp)) ||
-		    !enx_stack_read(trail->at.stack, cfa - 8, &ip) ||
+		     !enx_stack_read(trail->at->stack, cfa + rule->rbp_offset,
+				     &trail->at->bp)) ||
+		    !enx_stack_read(trail->at->stack, cfa - 8, &ip) ||
 		    !arrive(trail, ip))
 			return false;
-		trail->at.sp = cfa;
+		trail->at->sp = cfa;
 	} while (ip == walk->space->gate_return);
 	return true;
 }
@@ -90,12 +90,12 @@ static bool note_name(struct trail *trail, uint32_t name)
 static const struct enx_function *find_target(struct trail *trail,
 					      const struct enx_object **object)
 {
-	const struct enx_site *site = trail->at.site;
+	const struct enx_site *site = trail->at->site;
 	const struct enx_export *export;
 	uint32_t probe = 0;
 
 	if (site->kind == ENX_SITE_DIRECT) {
-		*object = trail->at.object;
+		*object = trail->at->object;
 		return enx_map_function(&(*object)->map, site->callee);
 	}
 	if (site->kind != ENX_SITE_IMPORT || !*object ||
@@ -130,33 +130,30 @@ static uint32_t find_jump(struct trail *trail, struct enx_callee callee,
 	return 0;
 }
 
-static __attribute__((noinline)) bool leads_to(const struct trail *trail,
-					       const struct enx_object *object,
-					       uint64_t address)
-{
-	const struct enx_row *row =
-		enx_object_holds(object, address) ?
-			enx_map_row(&object->map, address - object->start) :
-			NULL;
-	const struct enx_site call = { .callee = row ? row->function : 0,
-				       .kind = ENX_SITE_DIRECT };
-
-	return row ? enx_edge_judge(trail->walk, object, &call, trail->callee,
-				    false) != ENX_FAULT_WRONG_CALLEE :
-		     address != 0;
-}
-
+/* A function that jumps to an import, or through a pointer, may become any. */
 static bool points_to(const struct trail *trail,
 		      const struct enx_object *object, uint64_t address)
 {
-	const struct enx_function *functions =
+	const struct enx_function *function =
 		enx_map_table(&object->map, ENX_TABLE_FUNCTIONS);
 	struct enx_callee callee = trail->callee;
+	const struct enx_row *row;
 
-	return (callee.object == object &&
-		callee.id < enx_map_count(&object->map, ENX_TABLE_FUNCTIONS) &&
-		object->start + functions[callee.id].offset == address) ||
-	       leads_to(trail, object, address);
+	if (callee.object == object &&
+	    callee.id < enx_map_count(&object->map, ENX_TABLE_FUNCTIONS) &&
+	    object->start + function[callee.id].offset == address)
+		return true;
+	row = enx_object_holds(object, address) ?
+		      enx_map_row(&object->map, address - object->start) :
+		      NULL;
+	function = row ? enx_map_function(&object->map, row->function) : NULL;
+	if (!function)
+		return address != 0;
+	return function->imports ||
+	       function->flags & (ENX_FUNCTION_OPEN | ENX_FUNCTION_WILD) ||
+	       (callee.object == object &&
+		(callee.id == row->function ||
+		 enx_map_has_local(&object->map, function, callee.id)));
 }
 
 static bool fits(const struct trail *trail, const struct enx_object *object,
@@ -183,10 +180,10 @@ static uint64_t follow(struct trail *trail, int reg)
 
 	for (int level = 0; level < MAX_LEVELS; level++) {
 		const struct enx_object *object = callee.object;
-		const struct enx_site *site = trail->at.site;
+		const struct enx_site *site = trail->at->site;
 		const struct enx_argument *row, *given = NULL;
 		bool exact = (!callee.object && !callee.id) ||
-			     enx_edge_is_exact(trail->at.object, site, callee);
+			     enx_edge_is_exact(trail->at->object, site, callee);
 		uint32_t offset, count;
 
 		if (exact &&
@@ -194,7 +191,7 @@ static uint64_t follow(struct trail *trail, int reg)
 					    !note_name(trail, site->callee))))
 			return 0;
 		if (exact)
-			object = trail->at.object;
+			object = trail->at->object;
 		offset = exact ? site->offset :
 				 find_jump(trail, callee, &object);
 		if (!offset)
@@ -259,11 +256,10 @@ static bool is_sure(const struct trail *trail)
 	return true;
 }
 
-bool enx_arguments_lead_to(const struct enx_walk *walk,
-			   const struct enx_place *place,
+bool enx_arguments_lead_to(const struct enx_walk *walk, struct enx_place *place,
 			   struct enx_callee callee)
 {
-	struct trail trail = { walk, *place, 'c', .callee = callee,
+	struct trail trail = { walk, place, 'c', .callee = callee,
 			       .keep = UINT32_MAX };
 
 	return !follow(&trail, ENX_RSP) || !is_sure(&trail);
@@ -271,24 +267,23 @@ bool enx_arguments_lead_to(const struct enx_walk *walk,
 
 bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
 {
-	struct trail trail = { walk,
-			       .at = { .sp = walk->regs[ENX_RSP],
-				       .bp = walk->regs[ENX_RBP],
-				       .stack = walk->stack },
-			       .wrapper = walk->wrapper };
-	struct enx_place first;
+	struct enx_place place = { .stack = walk->stack };
+	struct trail trail = { walk, &place, .wrapper = walk->wrapper };
+	const struct enx_object *object;
+	const struct enx_site *first;
 
 	if (!*kinds || !arrive(&trail, walk->regs[ENX_RIP]) ||
-	    (trail.at.site->kind == ENX_SITE_SYSCALL) == !!walk->wrapper ||
-	    (!trail.at.site->constrained &&
-	     trail.at.site->kind != ENX_SITE_DIRECT))
+	    (place.site->kind == ENX_SITE_SYSCALL) == !!walk->wrapper ||
+	    (!place.site->constrained && place.site->kind != ENX_SITE_DIRECT))
 		return true;
-	first = trail.at;
+	object = place.object;
+	first = place.site;
 	for (int i = 0; kinds[i]; i++) {
 		int reg = enx_argument_register(i, !walk->wrapper);
 		uint64_t site;
 
-		trail.at = first;
+		place = (struct enx_place){ object, first, walk->regs[ENX_RSP],
+					    walk->regs[ENX_RBP], walk->stack };
 		trail.kind = kinds[i];
 		trail.value = walk->regs[reg];
 		trail.keep = UINT32_MAX;

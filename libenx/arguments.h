@@ -20,10 +20,9 @@ struct enx_place {
 
 /*
  * For an indirect call that is constrained: whether the pointer that its
- * callers have handed down can lead to `callee`.
+ * callers have handed down can lead to `callee`. It moves `place` up the stack.
  */
-bool enx_arguments_lead_to(const struct enx_walk *walk,
-			   const struct enx_place *place,
+bool enx_arguments_lead_to(const struct enx_walk *walk, struct enx_place *place,
 			   struct enx_callee callee);
 
 /* What the program's entry gives libc to call. It has no object if that is not

@@ -61,34 +61,34 @@ static inline int judge(struct enx_walk *walk, const char *kinds)
 }
 
 /* Completes the registers in a wrapper's frame, as they will be on return. */
-static inline struct enx_walk walk_from_wrapper(uint64_t *regs, uint32_t index)
+static inline void start_at_wrapper(struct enx_walk *walk, uint64_t *regs,
+				    uint32_t index)
 {
 	uint64_t *top = regs + (ENX_FRAME_SIZE - ENX_FRAME_REGS) / 8;
 
 	regs[ENX_RIP] = *top;
 	regs[ENX_RSP] = (uint64_t)(top + 1);
-	return (struct enx_walk){ .space = &enx_tables.space,
-				  .regs = regs,
-				  .wrapper = enx_tables.names[index],
-				  .ignored = enx_tables.faults.ignored };
+	walk->space = &enx_tables.space;
+	walk->regs = regs;
+	walk->wrapper = enx_tables.names[index];
+	walk->ignored = enx_tables.faults.ignored;
 }
 
-static inline struct enx_walk walk_without_module(uint64_t *regs,
-						  uint32_t index)
+static inline void start_without_module(struct enx_walk *walk, uint64_t *regs,
+					uint32_t index)
 {
-	struct enx_walk walk = walk_from_wrapper(regs, index);
-
-	walk.stack = enx_stacks_own(regs[ENX_RSP]);
-	walk.sandboxed = enx_is_sandboxed();
-	return walk;
+	start_at_wrapper(walk, regs, index);
+	walk->stack = enx_stacks_own(regs[ENX_RSP]);
+	walk->sandboxed = enx_is_sandboxed();
 }
 
 /* With no nonce to withhold, the wrapper has to act on the verdict itself. */
 static __attribute__((noinline)) void validate_alone(uint64_t *regs,
 						     uint32_t index, int number)
 {
-	struct enx_walk walk = walk_without_module(regs, index);
+	struct enx_walk walk = { 0 };
 
+	start_without_module(&walk, regs, index);
 	if (judge(&walk, enx_wrappers[index].kinds) == FAILED)
 		enx_report_violation(&walk, number);
 }
@@ -96,8 +96,9 @@ static __attribute__((noinline)) void validate_alone(uint64_t *regs,
 static __attribute__((noinline)) void check_arguments(uint64_t *regs,
 						      uint32_t index)
 {
-	struct enx_walk walk = walk_without_module(regs, index);
+	struct enx_walk walk = { 0 };
 
+	start_without_module(&walk, regs, index);
 	if (!enx_arguments_check(&walk, enx_wrappers[index].kinds))
 		enx_report_violation(&walk, enx_wrappers[index].number);
 }
@@ -105,8 +106,9 @@ static __attribute__((noinline)) void check_arguments(uint64_t *regs,
 static __attribute__((noinline)) void check_program(uint64_t *regs,
 						    uint32_t index)
 {
-	struct enx_walk walk = walk_without_module(regs, index);
+	struct enx_walk walk = { 0 };
 
+	start_without_module(&walk, regs, index);
 	enx_programs_check(&walk, index);
 }
 
@@ -153,7 +155,8 @@ static struct enx_route before_start_up(const uint64_t *regs, uint32_t index)
 	};
 }
 
-static inline uint64_t digest_arguments(const uint64_t *regs, uint32_t index)
+static __attribute__((noinline)) uint64_t digest_arguments(const uint64_t *regs,
+							   uint32_t index)
 {
 	const __u64 values[] = {
 		regs[ENX_RDI], regs[ENX_RSI], regs[ENX_RDX],
@@ -194,7 +197,7 @@ struct enx_route enx_gate_validate(uint64_t *regs, uint32_t index,
 				   uint64_t stack_end)
 {
 	struct enx_route route = { 0, FAILED };
-	struct enx_walk walk;
+	struct enx_walk walk = { 0 };
 
 	/* Whoever jumps to the authorisation picks these two freely. */
 	if (index >= ENX_WRAPPER_COUNT)
@@ -204,7 +207,7 @@ struct enx_route enx_gate_validate(uint64_t *regs, uint32_t index,
 	    number != (uint32_t)enx_wrappers[index].number)
 		return route;
 
-	walk = walk_from_wrapper(regs, index);
+	start_at_wrapper(&walk, regs, index);
 	walk.root = root;
 	walk.stack = (struct enx_range){ (uint64_t)regs, stack_end };
 	walk.ignored |= enx_tables.faults.audited &
