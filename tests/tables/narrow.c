@@ -25,8 +25,6 @@
 #define STUB_SIZE 7
 
 static const char *marker;
-/* No analysis sees which function this names. */
-__attribute__((unused)) static const char *volatile maker_name = "mkdir";
 static char **arguments;
 
 struct search {
@@ -148,6 +146,15 @@ CASE(computed)
 #ifdef LOOKING
 typedef int maker(const char *path, mode_t mode);
 
+/* No analysis sees which function this names. */
+static const char *hidden(const char *name)
+{
+	static const char *volatile copy;
+
+	copy = name;
+	return copy;
+}
+
 static void *load(const char *name, int flags)
 {
 	return dlopen(beside(program_invocation_name, name), RTLD_NOW | flags);
@@ -160,12 +167,12 @@ static void make_with(void *function)
 
 CASE(looked_up)
 {
-	make_with(dlsym(RTLD_DEFAULT, maker_name));
+	make_with(dlsym(RTLD_DEFAULT, hidden("mkdir")));
 }
 
 CASE(looked_up_by_version)
 {
-	make_with(dlvsym(RTLD_DEFAULT, maker_name, "GLIBC_2.2.5"));
+	make_with(dlvsym(RTLD_DEFAULT, hidden("mkdir"), "GLIBC_2.2.5"));
 }
 
 CASE(looked_up_past_the_wrapper)
@@ -173,7 +180,7 @@ CASE(looked_up_past_the_wrapper)
 	void *libc = dlopen("libc.so.6", RTLD_NOW);
 	void *(*look_up)(void *, const char *) = dlsym(libc, "dlsym");
 
-	make_with(look_up(libc, maker_name));
+	make_with(look_up(libc, hidden("mkdir")));
 }
 
 CASE(looked_up_syscall)
@@ -200,7 +207,8 @@ CASE(plugin)
 
 CASE(plugin_bound_deeply)
 {
-	make_with(dlsym(load("plugin.so", RTLD_DEEPBIND), "plugin_look_up"));
+	make_with(dlsym(load("plugin.so", RTLD_DEEPBIND),
+			hidden("plugin_look_up")));
 }
 
 CASE(plugin_in_namespace)
@@ -237,7 +245,8 @@ CASE(after_name_services)
 
 CASE(borrowed_in_plugin)
 {
-	const char *function = dlsym(load("plugin.so", 0), "plugin_trap");
+	const char *function =
+		dlsym(load("plugin.so", 0), hidden("plugin_trap"));
 
 	call_with_number(memmem(function, 64, "\x0f\x05", 2), given());
 }
