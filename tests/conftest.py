@@ -38,9 +38,9 @@ def is_too_slow(item):
 
 
 def is_out_of_turn(item):
-    """Deals the tests marked `in_turn` out among Debian's kernels, by name."""
+    """For `make test`, deals the tests out among Debian's kernels, by name."""
     guest = next(iter(guests_of(item)), None)
-    if guest not in STOCK or not item.get_closest_marker("in_turn"):
+    if guest not in STOCK:
         return False
     return STOCK[zlib.crc32(item.name.replace(guest, "").encode()) % len(STOCK)] != guest
 

@@ -3,8 +3,6 @@
 import pytest
 from innocent import AWKWARD, EXCEPTIONS, assert_same, cases_of
 
-pytestmark = pytest.mark.in_turn
-
 # The analyser must not or cannot be started, so the plugin is walked by its unwind data.
 MAPLESS = {
     "plugin_after_unshare",

@@ -3,8 +3,6 @@
 import pytest
 from innocent import BUILT, assert_same
 
-pytestmark = pytest.mark.in_turn
-
 BUILDS = sorted(path.name for path in (BUILT / "shapes").iterdir())
 
 

@@ -8,8 +8,6 @@ import pytest
 from calls import HERE, attempt, place, ways
 from harness import ENX, LIBENX
 
-pytestmark = pytest.mark.in_turn
-
 BUILDS = ["O0", "O2", "Os", "fixed", "clang"]
 SITES = HERE / "sites-O2"
 RWX = 7

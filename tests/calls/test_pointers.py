@@ -6,8 +6,6 @@ import pytest
 from calls import HERE, POINTERS, attempt, place, ways
 from harness import ENX
 
-pytestmark = pytest.mark.in_turn
-
 # The table would stop some of these sooner.
 ALONE = "-allowlist"
 TO_LIBC = {

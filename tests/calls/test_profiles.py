@@ -4,8 +4,6 @@ import pytest
 from calls import HERE, POINTERS, attempt, place, prepare, ways
 from harness import ENX, PROGRAMS
 
-pytestmark = pytest.mark.in_turn
-
 STEPS = PROGRAMS / "core/steps"
 HEAD = "enx-profile 1\n"
 UNLISTED = ("args", "unlisted-program")

@@ -4,8 +4,6 @@ import pytest
 from catalogue import QUICK, SLOW
 from workload import native, protected
 
-pytestmark = pytest.mark.in_turn
-
 
 def cases(wanted=lambda _: True):
     return [

@@ -6,8 +6,6 @@ import pytest
 from harness import ENX
 from order import SEQUENCE, assert_passes, assert_stopped, run
 
-pytestmark = pytest.mark.in_turn
-
 FLOW = {"ENX_CHECKS": "+flow"}
 CASES = """plain in_handler in_nested_handler first_in_handler around_handler after_longjmp
     in_thread in_child under_filter""".split()

@@ -4,8 +4,6 @@ import pytest
 from harness import LIBENX, PROGRAMS
 from order import assert_passes, assert_stopped, run
 
-pytestmark = pytest.mark.in_turn
-
 MTD = {"ENX_CHECKS": "+mtd"}
 
 

@@ -18,7 +18,6 @@ def identify(machine, *steps, **options):
     return result.reports[0].id
 
 
-@pytest.mark.in_turn
 @pytest.mark.parametrize("step", ["bad-stack", "foreign-stack", "wrong-callee"])
 def test_one_site_is_exempt_and_no_other(machine, step):
     allowed = f"0123456789abcdef, {identify(machine, step).upper()}"
@@ -27,7 +26,6 @@ def test_one_site_is_exempt_and_no_other(machine, step):
         assert identify(machine, other, ENX_ALLOW=allowed) not in allowed.lower()
 
 
-@pytest.mark.in_turn
 def test_the_frames_above_an_exempt_call_are_still_checked(machine):
     allowed = identify(machine, "wrong-callee")
     assert identify(machine, "two-faults") == allowed

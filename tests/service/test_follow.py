@@ -33,7 +33,6 @@ def is_protected(machine, command, children):
     return outcome(machine, command, children)["active"] == "1"
 
 
-@pytest.mark.in_turn
 @pytest.mark.parametrize("route", ROUTES)
 def test_every_route_hands_protection_on(machine, other, route):
     found = outcome(machine, [LAUNCH, route, "clean", "fork", other], "ALL")
@@ -41,7 +40,6 @@ def test_every_route_hands_protection_on(machine, other, route):
     assert "HOME" not in found
 
 
-@pytest.mark.in_turn
 @pytest.mark.parametrize("route", ROUTES)
 def test_a_child_with_a_clean_environment_is_left_alone(machine, other, route):
     found = outcome(machine, [LAUNCH, route, "clean", "fork", other], "inherit")
@@ -54,13 +52,11 @@ def test_a_program_that_starts_itself_is_followed(host, route, children):
     assert is_protected(host, [LAUNCH, route, "clean", "fork", LAUNCH], children)
 
 
-@pytest.mark.in_turn
 @pytest.mark.parametrize("children", ["none", "inherit"])
 def test_a_process_that_becomes_another_program_is_followed(machine, other, children):
     assert is_protected(machine, ["env", "-i", other], children)
 
 
-@pytest.mark.in_turn
 @pytest.mark.parametrize(("children", "protected"), [("none", False), ("inherit", True)])
 def test_the_operator_chooses_for_other_children(machine, other, children, protected):
     assert is_protected(machine, [LAUNCH, "system", "keep", "become", other], children) == protected

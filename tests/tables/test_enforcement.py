@@ -4,8 +4,6 @@ import pytest
 from harness import ENX
 from tables import CREAT, HERE, MKDIR, RESTART_SYSCALL, narrow, table
 
-pytestmark = pytest.mark.in_turn
-
 NOT_IN_TABLE = ("allowlist", "not-in-table", "mkdir")
 STOPPED = {
     ("", "unused_function", MKDIR): NOT_IN_TABLE,
