@@ -42,7 +42,8 @@ def is_out_of_turn(item):
     guest = next(iter(guests_of(item)), None)
     if guest not in STOCK:
         return False
-    return STOCK[zlib.crc32(item.name.replace(guest, "").encode()) % len(STOCK)] != guest
+    hands = len(STOCK) * (2 if len(STOCK) > 1 and item.get_closest_marker("sampled") else 1)
+    return zlib.crc32(item.name.replace(guest, "").encode()) % hands != STOCK.index(guest)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -35,6 +35,7 @@ def name(change):
     return f"{change[0]}-{change[2]}"
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("change", CHANGES, ids=name)
 def test_a_changed_argument_is_stopped(debian, change):
     case, function, *rest = change

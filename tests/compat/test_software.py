@@ -13,6 +13,7 @@ def cases(wanted=lambda _: True):
     ]
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("workload", cases())
 def test_same_result(debian, root, workload):
     expected = native(workload, root)

@@ -15,6 +15,7 @@ def test_every_case_is_in_use(host):
     assert set(host.run([VIOLATE]).check().stdout.split()) == listed
 
 
+@pytest.mark.sampled
 @pytest.mark.parametrize("case", STOPPED, ids=str)
 def test_with_module(guest, case):
     assert_succeeds(attempt(guest, case, enx=False))
