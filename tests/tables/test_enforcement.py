@@ -1,5 +1,7 @@
 """The module holds a process to its pins and its table."""
 
+import os
+
 import pytest
 from harness import ENX
 from tables import CREAT, HERE, MKDIR, RESTART_SYSCALL, narrow, table
@@ -151,8 +153,8 @@ def test_the_link_is_cached_and_a_damaged_one_is_not_used(guest):
 
     first = links()
     assert links() == first
-    guest.write(first[0], b"\xff" * int(first[1]))
+    whole = os.fsencode(guest.read(first[0]))
+    # The table follows the checksum and the key.
+    guest.write(first[0], whole[:24] + b"\xff" * 128 + whole[152:])
     assert_stopped(narrow(guest, "unused_function", ENX_STORE=str(store)), NOT_IN_TABLE)
-    assert "\xff" * 200 not in guest.read(first[0]).encode(errors="surrogateescape").decode(
-        "latin-1"
-    )
+    assert os.fsencode(guest.read(first[0])) == whole
