@@ -213,7 +213,7 @@ EDGE, ARGUMENTS = "libenx/edge.c", "libenx/arguments.c"
 CALLS = [
     on("taken", EDGE, "is_taken(space, search.callee)", "calls root and a_way_to"),
     on("usual-taken", "libenx/edge.h", "enx_callee_is_taken(callee)", "calls root and a_way_to"),
-    off("relay", EDGE, "space->relays[i].function == callee.id", "calls root and a_relay"),
+    off("relay", EDGE, "space->relays[i].function == callee.id", "calls guest and a_relay"),
     off("usual-pointer", WALK, "site->kind == ENX_SITE_INDIRECT", "calls root and given_pointer"),
     Mutant(
         "pointer",
