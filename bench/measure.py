@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness import DISASM, ENX, REPO, Guest, Host, Machine, Root
+from harness import DISASM, REPO, Guest, Host, Machine, Root
 
 CALLS = REPO / "build/bench/calls"
 RUNS = 7
@@ -56,9 +56,9 @@ def analyse(root: Root, *command: str | Path) -> tuple[float, float]:
 
 
 def time_analysis(root: Root) -> None:
-    print("\nA program and its libraries, analysed and linked: seconds, and peak MB")
-    for program in "nginx", "node":
-        runs = [analyse(root, ENX, "inspect", "--why", "read", program) for _ in range(RUNS)]
+    print("\nA program and its libraries, analysed: seconds, and peak MB")
+    for program in "/usr/sbin/nginx", "/usr/bin/node":
+        runs = [analyse(root, DISASM, program) for _ in range(RUNS)]
         print(f"  {program}: {spread([run[0] for run in runs])}, {max(run[1] for run in runs):.0f}")
     print("\nOne file: MB of code, and for each of those, seconds and peak MB")
     for name in SIZES:

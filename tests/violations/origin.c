@@ -354,6 +354,13 @@ CASE(code_mapped_over_by_other_file)
 }
 
 /* The module keeps a short cut for libc's code. */
+/* The instruction and its number are genuine, so its pin would let it pass. */
+CASE(libc_made_writable_and_left)
+{
+	CHECK(!mprotect(page_of(in_libc("mkdir")), 2 * PAGE, RWX));
+	run(in_libc("mkdir"));
+}
+
 CASE(libc_made_writable)
 {
 	char *code = in_libc("getrpcent");
