@@ -75,11 +75,18 @@ static enum enx_outcome judge(struct enx_call *call)
 					   ENX_PASS;
 }
 
-bool enx_check_is_plain(const struct enx_process *process, u32 number)
+enum enx_need enx_check_need(const struct enx_process *process, u32 number)
 {
-	return number != __NR_brk && number != __NR_rt_sigreturn &&
-	       !enx_memory_watches(number) &&
-	       !enx_nonce_may_guard(process, number);
+	bool picked = test_bit(number, process->image.picked);
+
+	if (number == __NR_brk || number == __NR_rt_sigreturn ||
+	    number == __NR_prctl || number == __NR_seccomp || picked)
+		return ENX_NEEDS_ALL;
+	if (enx_memory_watches(number))
+		return enx_memory_is_write(number) ? ENX_NEEDS_OTHER_FILE :
+						     ENX_NEEDS_ALL;
+	return enx_nonce_is_guarded(number) ? ENX_NEEDS_NONCE :
+					      ENX_NEEDS_NOTHING;
 }
 
 /* A pending signal restarts these before they begin, perhaps for ever. */
@@ -104,6 +111,7 @@ void enx_check(struct enx_thread *thread, struct pt_regs *regs)
 
 	thread->nonce.way = ENX_NO_NONCE;
 	thread->entered = true;
+	thread->epoch = 0;
 	if (regs->ip != call.setup->raw_site)
 		thread->updating = false;
 	if (unlikely(thread->echo)) {
@@ -122,4 +130,6 @@ void enx_check(struct enx_thread *thread, struct pt_regs *regs)
 	if (unlikely(thread->shield.up) &&
 	    (outcome || !makes_task(call.number)))
 		enx_shield_lower(thread, regs);
+	if (!thread->echo && !thread->shield.up)
+		thread->epoch = thread->recent.epoch ?: -1;
 }

@@ -280,7 +280,7 @@ static int revoke(struct enx_process *process, struct enx_entry *entry)
 	entry->code.base = NOWHERE;
 	if (!is_trusted(process, &entry->code, &places) && !places)
 		return 0;
-	WRITE_ONCE(process->facts.suspect, true);
+	enx_process_suspect(process);
 	return enx_ledger_add(&process->trusted, entry);
 }
 

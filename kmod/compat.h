@@ -17,6 +17,15 @@ static inline const struct path *enx_user_path(struct file *file)
 #endif
 }
 
+/* Before 6.13 a probe is under RCU-sched already. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#define enx_probe_lock() rcu_read_lock_sched()
+#define enx_probe_unlock() rcu_read_unlock_sched()
+#else
+#define enx_probe_lock() barrier()
+#define enx_probe_unlock() barrier()
+#endif
+
 #ifndef fd_file
 #define fd_file(fd) ((fd).file)
 #endif

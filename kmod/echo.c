@@ -39,8 +39,10 @@ int enx_echo_reserve(struct enx_call *call, bool fatal)
 		WRITE_ONCE(process->echo_deadline, 0);
 		return -ENOMEM;
 	}
-	if (fatal)
+	if (fatal) {
 		WRITE_ONCE(process->doomed, current->signal);
+		enx_process_changed(process);
+	}
 	return 0;
 }
 

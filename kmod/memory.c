@@ -45,7 +45,7 @@ static enum enx_outcome check_change(struct enx_call *call, u64 start, u64 size)
 		return ENX_PASS;
 	for (int i = 0; i < ENX_HOT_COUNT; i++)
 		if (enx_ranges_overlap(process->image.hot[i], range))
-			WRITE_ONCE(process->facts.suspect, true);
+			enx_process_suspect(process);
 	if (call->thread->updating || !is_sealed(process, range))
 		return ENX_PASS;
 	return object(call, "sealed");
@@ -141,7 +141,9 @@ static enum enx_outcome check_vector_write(struct enx_call *call,
 /* From now on, code can change without a call that we see. */
 static enum enx_outcome lose_sight(struct enx_call *call, bool *cause)
 {
-	WRITE_ONCE(call->process->facts.suspect, true);
+	if (READ_ONCE(*cause) && READ_ONCE(call->process->facts.suspect))
+		return ENX_PASS;
+	enx_process_suspect(call->process);
 	WRITE_ONCE(*cause, true);
 	return ENX_PASS;
 }
@@ -179,6 +181,13 @@ static enum enx_outcome check_segments(struct enx_call *call)
 	return covered ? object(call, "sealed") : ENX_PASS;
 }
 
+bool enx_memory_is_write(u32 number)
+{
+	return number == __NR_write || number == __NR_pwrite64 ||
+	       number == __NR_writev || number == __NR_pwritev ||
+	       number == __NR_pwritev2;
+}
+
 bool enx_memory_watches(u32 number)
 {
 	switch (number) {
@@ -190,17 +199,12 @@ bool enx_memory_watches(u32 number)
 	case __NR_madvise:
 	case __NR_mremap:
 	case __NR_shmat:
-	case __NR_write:
-	case __NR_pwrite64:
-	case __NR_writev:
-	case __NR_pwritev:
-	case __NR_pwritev2:
 	case __NR_ioctl:
 	case __NR_io_uring_setup:
 	case __NR_io_uring_enter:
 		return true;
 	}
-	return false;
+	return enx_memory_is_write(number);
 }
 
 enum enx_outcome enx_memory_check(struct enx_call *call)

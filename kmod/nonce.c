@@ -4,9 +4,6 @@
 #include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/prctl.h>
-#include <linux/random.h>
-
-#include <enx/arguments.h>
 
 #include "counters.h"
 #include "shield.h"
@@ -20,7 +17,8 @@
 	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery))
 
 static DECLARE_BITMAP(guarded, NUMBERS) __ro_after_init;
-static const char *kinds[NUMBERS] __ro_after_init;
+struct enx_weights enx_weights[NUMBERS] __ro_after_init;
+DEFINE_PER_CPU(struct enx_pool, enx_pool);
 /*
  * Where an answer is put together. Too big for the kernel's stack. kmemleak
  * does not look in a module's __ro_after_init data, so the pointer is not
@@ -33,7 +31,8 @@ int __init enx_nonce_start(void)
 	for (u32 number = 0; number < NUMBERS; number++) {
 		if (enx_guarded_name(number))
 			__set_bit(number, guarded);
-		kinds[number] = enx_call_kinds(number);
+		enx_weights[number] =
+			enx_arguments_weigh(enx_call_kinds(number));
 	}
 	drafts = __alloc_percpu(ANSWER_SIZE, __alignof__(*drafts));
 	return drafts ? 0 : -ENOMEM;
@@ -69,10 +68,9 @@ bool enx_nonce_guards(const struct enx_call *call)
 	return is_guarded(call) || is_picked(call);
 }
 
-bool enx_nonce_may_guard(const struct enx_process *process, u32 number)
+bool enx_nonce_is_guarded(u32 number)
 {
-	return number == __NR_prctl || has(guarded, number) ||
-	       has(process->image.picked, number);
+	return has(guarded, number);
 }
 
 int enx_nonce_pick(struct enx_process *process, u64 address)
@@ -87,17 +85,6 @@ int enx_nonce_pick(struct enx_process *process, u64 address)
 	return 0;
 }
 
-static u32 digest_arguments(const struct enx_call *call)
-{
-	const struct pt_regs *regs = call->regs;
-	const u64 values[] = { regs->di,  regs->si, regs->dx,
-			       regs->r10, regs->r8, regs->r9 };
-
-	return enx_arguments_digest(
-		kinds[array_index_nospec(call->number % NUMBERS, NUMBERS)],
-		values);
-}
-
 enum enx_outcome enx_nonce_authorise(struct enx_call *call)
 {
 	struct enx_thread *thread = call->thread;
@@ -106,28 +93,16 @@ enum enx_outcome enx_nonce_authorise(struct enx_call *call)
 
 	if (!enx_stack_extent(thread, regs->sp, &stack))
 		return enx_call_replay(regs);
-	thread->nonce = (struct enx_nonce){
-		.way = ENX_BY_WRAPPER,
-		.number = regs->dx,
-		.arguments = upper_32_bits(regs->dx),
-		.value = get_random_u64() & ~(u64)ENX_VERDICT_MASK,
-		.sp = regs->sp,
-	};
-	regs->r8 = thread->root;
-	regs->r9 = enx_range_holds(stack, regs->sp) ? stack.end : 0;
-	return enx_call_answer(regs, thread->nonce.value);
+	return enx_nonce_issue(
+		thread, regs, enx_range_holds(stack, regs->sp) ? stack.end : 0);
 }
 
 /* What the call presents for the nonce that the thread held, or 0. */
 static u64 presented(const struct enx_call *call)
 {
-	const struct enx_nonce *nonce = &call->thread->nonce;
-	const struct pt_regs *regs = call->regs;
-	u64 word;
-
-	if (call->way != ENX_BY_WRAPPER)
-		return upper_32_bits(regs->orig_ax);
-	return enx_user_read(&word, nonce->sp, sizeof(word)) ? word : 0;
+	return call->way == ENX_BY_WRAPPER ?
+		       enx_user_word(call->thread->nonce.sp) :
+		       upper_32_bits(call->regs->orig_ax);
 }
 
 static bool is_valid(const struct enx_call *call, u64 word)
@@ -135,16 +110,17 @@ static bool is_valid(const struct enx_call *call, u64 word)
 	const struct enx_nonce *nonce = &call->thread->nonce;
 	const struct pt_regs *regs = call->regs;
 
-	if (call->way == ENX_NO_NONCE || call->number != nonce->number ||
-	    (word & ~(u64)ENX_VERDICT_MASK) != nonce->value)
+	if (call->way == ENX_NO_NONCE ||
+	    !enx_nonce_matches(nonce, call->number,
+			       word & ~(u64)ENX_VERDICT_MASK))
 		return false;
 	if (call->setup->checks & ENX_CHECK_ARGS &&
-	    digest_arguments(call) != nonce->arguments)
+	    !enx_nonce_has_arguments(nonce, regs))
 		return false;
 	if (call->way == ENX_SENT_BACK)
 		return regs->ip == nonce->ip && regs->sp == nonce->sp;
 	return !(word & ENX_VERDICT_FAILED) && !is_picked(call) &&
-	       nonce->sp - regs->sp <= ENX_NONCE_REACH &&
+	       enx_nonce_reaches(nonce, regs) &&
 	       enx_range_holds(call->process->image.hot[ENX_LIBC], regs->ip);
 }
 
@@ -177,7 +153,7 @@ static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 		.root = thread->root,
 		.stack_end = stack.end,
 		.number = call->number,
-		.nonce = get_random_u32() & ~ENX_VERDICT_MASK ?:
+		.nonce = (u32)enx_draw() & ~ENX_VERDICT_MASK ?:
 				 ENX_VERDICT_MASK + 1,
 		.report_size = READ_ONCE(call->process->facts.sandboxed) ?
 				       ENX_ANSWER_SANDBOXED :
@@ -191,7 +167,8 @@ static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 
 	thread->nonce = (struct enx_nonce){ .way = ENX_SENT_BACK,
 					    .number = call->number,
-					    .arguments = digest_arguments(call),
+					    .arguments = enx_nonce_digest(
+						    call->number, regs),
 					    .value = answer->nonce,
 					    .ip = regs->ip,
 					    .sp = regs->sp,

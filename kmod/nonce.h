@@ -3,17 +3,66 @@
 #ifndef KMOD_NONCE_H
 #define KMOD_NONCE_H
 
+#include <enx/arguments.h>
+
 #include "call.h"
+#include "draw.h"
+
+extern struct enx_weights enx_weights[ENX_FLOW_CALLS];
 
 int enx_nonce_start(void);
 void enx_nonce_stop(void);
 
 bool enx_nonce_guards(const struct enx_call *call);
-/* With some arguments. */
-bool enx_nonce_may_guard(const struct enx_process *process, u32 number);
+/* Whatever its arguments, and in any process. */
+bool enx_nonce_is_guarded(u32 number);
 int enx_nonce_pick(struct enx_process *process, u64 address);
 /* ENX_OP_AUTHORISE. */
 enum enx_outcome enx_nonce_authorise(struct enx_call *call);
 enum enx_outcome enx_nonce_check(struct enx_call *call);
+
+/* Answers an ENX_OP_AUTHORISE. */
+static __always_inline enum enx_outcome
+enx_nonce_issue(struct enx_thread *thread, struct pt_regs *regs, u64 stack_end)
+{
+	struct enx_nonce *nonce = &thread->nonce;
+
+	nonce->value = enx_draw() & ~(u64)ENX_VERDICT_MASK;
+	nonce->way = ENX_BY_WRAPPER;
+	nonce->number = regs->dx;
+	nonce->arguments = upper_32_bits(regs->dx);
+	nonce->sp = regs->sp;
+	regs->r8 = thread->root;
+	regs->r9 = stack_end;
+	return enx_call_answer(regs, nonce->value);
+}
+
+static __always_inline u32 enx_nonce_digest(u32 number,
+					    const struct pt_regs *regs)
+{
+	return enx_arguments_digest(&enx_weights[number % ENX_FLOW_CALLS],
+				    regs->di, regs->si, regs->dx, regs->r10,
+				    regs->r8);
+}
+
+static inline bool enx_nonce_matches(const struct enx_nonce *nonce, u32 number,
+				     u64 value)
+{
+	return number == nonce->number && value == nonce->value;
+}
+
+static __always_inline bool
+enx_nonce_has_arguments(const struct enx_nonce *nonce,
+			const struct pt_regs *regs)
+{
+	return enx_nonce_digest(nonce->number, regs) == nonce->arguments;
+}
+
+/* For one from the first way. */
+static inline bool enx_nonce_reaches(const struct enx_nonce *nonce,
+				     const struct pt_regs *regs)
+{
+	return nonce->sp - regs->sp <= ENX_NONCE_REACH;
+}
 
 #endif

@@ -21,8 +21,6 @@ struct enx_pins {
 	u32 shift, mask;
 	DECLARE_BITMAP(table, ENX_POLICY_CALLS); /* without those removed */
 	DECLARE_BITMAP(removed, ENX_POLICY_CALLS);
-	/* Those of the table that need no check but their origin and order. */
-	DECLARE_BITMAP(plain, ENX_FLOW_CALLS);
 	u32 error, flags;
 	/* The rows of a struct enx_flow, or NULLs. */
 	unsigned long *flow[ENX_FLOW_PAGES];

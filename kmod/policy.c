@@ -4,7 +4,6 @@
 #include <linux/mm.h>
 #include <linux/nospec.h>
 
-#include "check.h"
 #include "code.h"
 #include "flow.h"
 #include "pins.h"
@@ -72,17 +71,15 @@ int enx_policy_set(struct enx_process *process, u64 address, u64 size, u64 flow)
 	if (!pins)
 		return -ENOMEM;
 	error = read_policy(pins, address, count);
-	for (u32 number = 0; number < NR_syscalls; number++)
-		if (test_bit(number, pins->table) &&
-		    enx_check_is_plain(process, number))
-			__set_bit(number, pins->plain);
 	if (!error && flow && process->image.setup.checks & ENX_CHECK_FLOW)
 		error = enx_flow_read(process, pins, flow);
-	if (error)
+	if (error) {
 		enx_pins_put(pins);
-	else
-		enx_pins_replace(&process->pins, pins);
-	return error;
+		return error;
+	}
+	enx_pins_replace(&process->pins, pins);
+	enx_process_changed(process);
+	return 0;
 }
 
 /*

@@ -3,26 +3,13 @@
 
 #include <linux/binfmts.h>
 
-#include "check.h"
 #include "echo.h"
 #include "flow.h"
 #include "programs.h"
-#include "request.h"
+#include "quick.h"
 #include "shield.h"
 #include "signals.h"
 #include "tracepoints.h"
-
-static void on_syscall(void *unused, struct pt_regs *regs, long number)
-{
-	struct enx_thread *thread = enx_thread_current();
-
-	if (!thread) {
-		if (unlikely(enx_is_request(regs)))
-			enx_request_from_outside(regs);
-	} else if (!enx_check_quickly(thread, regs)) {
-		enx_check(thread, regs);
-	}
-}
 
 static bool enrol_child(const struct enx_thread *parent,
 			struct task_struct *task, unsigned long flags)
@@ -117,7 +104,7 @@ static struct enx_probe probes[] = {
 	{ .name = "sched_process_exec", .function = on_exec },
 	{ .name = "task_newtask", .function = on_new_task },
 	{ .name = "signal_deliver", .function = on_signal },
-	{ .name = "sys_enter", .function = on_syscall },
+	{ .name = "sys_enter", .function = enx_quick_probe },
 };
 
 int enx_probes_start(void)

@@ -42,7 +42,7 @@ static struct enx_range measure(struct enx_thread *thread, u64 sp)
 bool enx_stack_extent(struct enx_thread *thread, u64 sp,
 		      struct enx_range *extent)
 {
-	if (enx_range_holds(thread->home, sp) && sp <= thread->root) {
+	if (enx_stack_is_home(thread, sp)) {
 		*extent = thread->home;
 		return true;
 	}

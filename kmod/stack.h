@@ -12,4 +12,10 @@
 bool enx_stack_extent(struct enx_thread *thread, u64 sp,
 		      struct enx_range *extent);
 
+static inline bool enx_stack_is_home(const struct enx_thread *thread, u64 sp)
+{
+	return sp >= thread->home.start && sp < thread->home.end &&
+	       sp <= thread->root;
+}
+
 #endif

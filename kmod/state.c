@@ -22,6 +22,7 @@ static struct enx_process *process_new(const struct enx_process *parent)
 		return NULL;
 	}
 	refcount_set(&process->threads, 1);
+	atomic_long_set(&process->epoch, 1);
 	if (parent) {
 		process->facts = data_race(parent->facts);
 		process->image = parent->image;

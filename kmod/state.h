@@ -7,6 +7,7 @@
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "counters.h"
 #include "ledger.h"
 
@@ -15,7 +16,8 @@
 
 #define ENX_NAME_SIZE 320
 #define ENX_INLINE_DELIVERIES 4
-#define ENX_THREAD_BITS 12
+#define ENX_THREAD_BITS 14
+#define ENX_RECENT_BITS 6
 
 /* The code that most calls come from. */
 enum {
@@ -61,6 +63,7 @@ struct enx_process {
 	struct enx_ledger trusted, sealed;
 	struct enx_pins __rcu
 		*pins; /* holds a reference; NULL if it has none */
+	atomic_long_t epoch; /* never 0; see enx_process_changed() */
 	struct enx_programs *programs; /* likewise; never replaced */
 	unsigned long echo_deadline; /* in jiffies, or 0 if none is echoing */
 	atomic_long_t tallies[ENX_TALLY_COUNT]; /* of threads that have ended */
@@ -106,6 +109,23 @@ struct enx_signal {
 	u64 ip, sp;
 };
 
+/* What is left to check of a call whose site and number are known. */
+enum enx_need {
+	ENX_NEEDS_ALL, /* whatever enx_check() asks */
+	ENX_NEEDS_NOTHING,
+	ENX_NEEDS_OTHER_FILE, /* than the process's own memory */
+	ENX_NEEDS_NONCE,
+	ENX_NEEDS_ANSWER, /* it is a request from the authorisation's site */
+};
+
+/* What the policy says of a thread's latest calls, by a hash of the number. */
+struct enx_recent {
+	u64 ips[1 << ENX_RECENT_BITS], numbers[1 << ENX_RECENT_BITS];
+	u8 needs[1 << ENX_RECENT_BITS]; /* enum enx_need */
+	long epoch; /* the process's, when these were true */
+	bool ordered; /* the policy has a flow */
+};
+
 /*
  * Only the thread itself uses or frees this, so it needs no lock. Its parent
  * fills it in before it runs. Under RCU anyone may read `task`, `process` and
@@ -116,6 +136,9 @@ struct enx_thread {
 	struct task_struct *task;
 	struct enx_process *process;
 	struct enx_echo *echo;
+	/* 0 with an echo, a pardon or a shield; else that of `recent`, if
+	 * any. */
+	long epoch;
 	bool updating;
 	/* We saw its call begin; and we see its calls end, so none escapes us.
 	 */
@@ -132,23 +155,27 @@ struct enx_thread {
 	struct enx_signal *signals;
 	u32 signal_count;
 	struct enx_signal few_signals[ENX_INLINE_DELIVERIES];
+	struct enx_recent recent;
 	struct rcu_head rcu;
 };
 
 extern DECLARE_HASHTABLE(enx_threads, ENX_THREAD_BITS);
 
-/* NULL unless the current thread is enrolled. */
+/* For a probe. NULL unless the current thread is enrolled. */
 static inline struct enx_thread *enx_thread_current(void)
 {
 	struct enx_thread *thread;
 
-	rcu_read_lock_sched();
+	enx_probe_lock();
 	hash_for_each_possible_rcu(enx_threads, thread, node,
-				   (unsigned long)current)
-		if (thread->task == current)
-			break;
-	rcu_read_unlock_sched();
-	return thread;
+				   (unsigned long)current) {
+		if (likely(thread->task == current)) {
+			enx_probe_unlock();
+			return thread;
+		}
+	}
+	enx_probe_unlock();
+	return NULL;
 }
 
 static inline bool enx_range_holds(struct enx_range range, u64 address)
@@ -159,6 +186,18 @@ static inline bool enx_range_holds(struct enx_range range, u64 address)
 static inline bool enx_ranges_overlap(struct enx_range a, struct enx_range b)
 {
 	return a.start < b.end && b.start < a.end;
+}
+
+/* After a change to `pins`, `suspect` or `doomed`: outdates each `recent`. */
+static inline void enx_process_changed(struct enx_process *process)
+{
+	atomic_long_inc_return(&process->epoch);
+}
+
+static inline void enx_process_suspect(struct enx_process *process)
+{
+	WRITE_ONCE(process->facts.suspect, true);
+	enx_process_changed(process);
 }
 
 /* A thread in a new, empty process. Neither is visible yet. */

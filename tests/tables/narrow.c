@@ -14,6 +14,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -86,6 +87,15 @@ CASE(borrowed_instruction)
 {
 	CHECK(getppid());
 	call_with_number(stub_in_libc(SYS_getppid) + STUB_SIZE - 2, given());
+}
+
+/* The module remembers this call in the slot that mkdir has too. */
+CASE(borrowed_from_slot_mate)
+{
+	struct statfs unused;
+
+	CHECK(fstatfs(-1, &unused));
+	call_with_number(stub_in_libc(SYS_fstatfs) + STUB_SIZE - 2, given());
 }
 
 __asm__(".text\n"

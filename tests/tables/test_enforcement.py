@@ -12,6 +12,7 @@ STOPPED = {
     ("", "in_child", MKDIR): NOT_IN_TABLE,
     ("", "borrowed_instruction", MKDIR): ("origin", "wrong-number", "mkdir"),
     ("", "borrowed_instruction", CREAT): ("origin", "wrong-number", "creat"),
+    ("", "borrowed_from_slot_mate", MKDIR): ("origin", "wrong-number", "mkdir"),
     ("", "hidden_bytes", MKDIR): ("origin", "no-syscall", "mkdir"),
     ("-computing", "computed", MKDIR): NOT_IN_TABLE,
     ("-looking", "unused_function", MKDIR): NOT_IN_TABLE,

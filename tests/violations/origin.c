@@ -353,10 +353,19 @@ CASE(code_mapped_over_by_other_file)
 		      MAP_PRIVATE | MAP_FIXED));
 }
 
-/* The module keeps a short cut for libc's code. */
+/* The module remembers where a thread's calls have come from. */
+CASE(anonymous_code_after_genuine_call)
+{
+	const void *code = filled_page();
+
+	CHECK(mkdir("/", 0));
+	run(code);
+}
+
 /* The instruction and its number are genuine, so its pin would let it pass. */
 CASE(libc_made_writable_and_left)
 {
+	CHECK(mkdir("/", 0));
 	CHECK(!mprotect(page_of(in_libc("mkdir")), 2 * PAGE, RWX));
 	run(in_libc("mkdir"));
 }

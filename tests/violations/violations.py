@@ -141,7 +141,7 @@ UNTRUSTED = """
     code_mapped_over code_remapped_over code_attached_over vdso_mapped_over
     code_mapped_again_writable code_mapped_again_unaccounted code_mapped_again_shared
     code_mapped_again_elsewhere code_mapped_over_by_other_file libc_made_writable vdso_made_writable
-    libc_made_writable_and_left
+    libc_made_writable_and_left anonymous_code_after_genuine_call
 """.split()
 # These may be stopped at any of their calls.
 WRITTEN = """
