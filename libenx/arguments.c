@@ -6,9 +6,9 @@
 #include "arguments.h"
 
 #include "edge.h"
+#include "given.h"
 #include "trace.h"
 
-#define MAX_LEVELS 32
 #define MAX_NAMES 3
 
 struct trail {
@@ -39,7 +39,7 @@ is_current(const struct enx_space *space, const struct enx_object *object,
 	       space->identify(ip, object, &scratch) == object;
 }
 
-static bool arrive(struct trail *trail, uint64_t ip)
+static inline bool arrive(struct trail *trail, uint64_t ip)
 {
 	const struct enx_object *object = trail->at->object;
 
@@ -60,20 +60,14 @@ static bool go_up(struct trail *trail)
 
 	/* A wrapper hands on its arguments as they are. */
 	do {
-		const struct enx_rule *rule =
-			&trail->at->object->map.rules[trail->at->site->rule];
-		uint64_t cfa = (rule->cfa_base == ENX_RSP ? trail->at->sp :
-							    trail->at->bp) +
-			       rule->cfa_offset;
+		struct enx_place *at = trail->at;
 
-		if (!(rule->flags & ENX_RULE_PLAIN) || cfa <= trail->at->sp ||
-		    (rule->rbp_offset &&
-		     !enx_stack_read(trail->at->stack, cfa + rule->rbp_offset,
-				     &trail->at->bp)) ||
-		    !enx_stack_read(trail->at->stack, cfa - 8, &ip) ||
+		if (!enx_step_plainly(at->stack,
+				      &at->object->map.rules[at->site->rule],
+				      &at->sp, &at->bp) ||
+		    !enx_stack_read(at->stack, at->sp - 8, &ip) ||
 		    !arrive(trail, ip))
 			return false;
-		trail->at->sp = cfa;
 	} while (ip == walk->space->gate_return);
 	return true;
 }
@@ -178,7 +172,7 @@ static uint64_t follow(struct trail *trail, int reg)
 {
 	struct enx_callee callee = { NULL, trail->wrapper };
 
-	for (int level = 0; level < MAX_LEVELS; level++) {
+	for (int level = 0; level < ENX_MAX_LEVELS; level++) {
 		const struct enx_object *object = callee.object;
 		const struct enx_site *site = trail->at->site;
 		const struct enx_argument *row, *given = NULL;
@@ -265,30 +259,62 @@ bool enx_arguments_lead_to(const struct enx_walk *walk, struct enx_place *place,
 	return !follow(&trail, ENX_RSP) || !is_sure(&trail);
 }
 
-bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
+static inline bool is_plainly_given(const struct enx_walk *walk,
+				    const struct enx_argument *row)
 {
-	struct enx_place place = { .stack = walk->stack };
-	struct trail trail = { walk, &place, .wrapper = walk->wrapper };
-	const struct enx_object *object;
-	const struct enx_site *first;
+	return enx_plainly_given(walk, walk->object, walk->site,
+				 walk->regs[ENX_RSP], row,
+				 walk->regs[row->reg % ENX_RIP]);
+}
 
-	if (!*kinds || !arrive(&trail, walk->regs[ENX_RIP]) ||
-	    (place.site->kind == ENX_SITE_SYSCALL) == !!walk->wrapper ||
-	    (!place.site->constrained && place.site->kind != ENX_SITE_DIRECT))
+/* A bit for each register that a row of the first site does not plainly fit. */
+static inline uint32_t find_doubts(const struct enx_walk *walk)
+{
+	const struct enx_site *site = walk->site;
+	const struct enx_argument *row, *end;
+	uint32_t doubts = 0;
+
+	if (walk->wrapper ? site->kind != ENX_SITE_IMPORT ||
+				    site->callee != walk->wrapper :
+			    site->kind != ENX_SITE_SYSCALL)
+		return site->constrained || site->kind == ENX_SITE_DIRECT ?
+			       UINT32_MAX :
+			       0;
+	if (!site->constrained)
+		return 0;
+	for (row = enx_map_arguments_from(&walk->object->map, site->offset,
+					  &end);
+	     row < end && row->offset == site->offset; row++)
+		if (row->kind == ENX_ARGUMENT_GIVEN ?
+			    !is_plainly_given(walk, row) :
+			    !enx_row_is(walk->object, row,
+					walk->regs[row->reg % ENX_RIP]))
+			doubts |= 1U << row->reg % ENX_RIP;
+	return doubts;
+}
+
+static __attribute__((noinline)) bool
+follow_doubts(struct enx_walk *walk, const char *kinds, uint32_t doubts)
+{
+	struct enx_place place;
+	struct trail trail = { walk, &place, .wrapper = walk->wrapper };
+
+	if ((walk->site->kind == ENX_SITE_SYSCALL) == !!walk->wrapper)
 		return true;
-	object = place.object;
-	first = place.site;
 	for (int i = 0; kinds[i]; i++) {
 		int reg = enx_argument_register(i, !walk->wrapper);
 		uint64_t site;
 
-		place = (struct enx_place){ object, first, walk->regs[ENX_RSP],
+		if (kinds[i] == '-' || !(doubts >> reg & 1))
+			continue;
+		place = (struct enx_place){ walk->object, walk->site,
+					    walk->regs[ENX_RSP],
 					    walk->regs[ENX_RBP], walk->stack };
 		trail.kind = kinds[i];
 		trail.value = walk->regs[reg];
 		trail.keep = UINT32_MAX;
 		trail.set = trail.name_count = 0;
-		site = kinds[i] == '-' ? 0 : follow(&trail, reg);
+		site = follow(&trail, reg);
 		if (!site || !is_sure(&trail))
 			continue;
 		walk->last_ip = site;
@@ -304,27 +330,23 @@ bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
 	return true;
 }
 
-struct enx_callee enx_arguments_main(const struct enx_object *program)
+static __attribute__((noinline)) bool find_first_site(struct enx_walk *walk)
 {
-	const struct enx_map *map = &program->map;
-	const struct enx_function *entry =
-		enx_map_function(map, map->header->entry);
-	const struct enx_site *site = map->sites;
-	const struct enx_argument *argument;
-	const struct enx_row *row = NULL;
-	uint32_t count, bucket;
+	struct enx_place place = { 0 };
+	struct trail trail = { .walk = walk, .at = &place };
 
-	if (!entry || entry->offset > program->size)
-		return (struct enx_callee){ 0 };
-	bucket = map->buckets[entry->offset >> ENX_MAP_BUCKET_SHIFT];
-	for (site += bucket < map->site_count ? bucket : 0;
-	     site->offset < entry->offset;)
-		site++;
-	argument = enx_map_arguments(map, site->offset, ENX_RDI, &count);
-	if (count == 1 && site->kind == ENX_SITE_IMPORT &&
-	    site->callee == enx_map_name("__libc_start_main"))
-		row = enx_map_row(map,
-				  argument->value - map->header->code_start);
-	return (struct enx_callee){ row ? program : NULL,
-				    row ? row->function : 0 };
+	arrive(&trail, walk->regs[ENX_RIP]);
+	walk->object = place.object;
+	walk->site = place.site;
+	return place.site;
+}
+
+bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
+{
+	uint32_t doubts;
+
+	if (!*kinds || (!walk->site && !find_first_site(walk)))
+		return true;
+	doubts = find_doubts(walk);
+	return !doubts || follow_doubts(walk, kinds, doubts);
 }

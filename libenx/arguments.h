@@ -25,21 +25,4 @@ struct enx_place {
 bool enx_arguments_lead_to(const struct enx_walk *walk, struct enx_place *place,
 			   struct enx_callee callee);
 
-/* What the program's entry gives libc to call. It has no object if that is not
- * known. */
-struct enx_callee enx_arguments_main(const struct enx_object *program);
-
-/* libc's frames between the process's entry and main take less than this. */
-#define ENX_MAIN_DEPTH 512
-
-/* Nearly every walk of the first thread has this edge, so it is not followed.
- */
-static inline bool enx_arguments_is_main(const struct enx_space *space,
-					 uint64_t sp, struct enx_callee callee)
-{
-	return callee.object && callee.object == space->main.object &&
-	       callee.id == space->main.id &&
-	       space->entry_sp - sp < ENX_MAIN_DEPTH;
-}
-
 #endif

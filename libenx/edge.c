@@ -191,6 +191,25 @@ blame(const struct enx_space *space, struct enx_callee callee)
 	return fault;
 }
 
+bool enx_edge_jumps_by_name(const struct enx_object *caller,
+			    const struct enx_site *site,
+			    struct enx_callee callee)
+{
+	const struct enx_map *map = &caller->map;
+	const uint32_t *imports = enx_map_table(map, ENX_TABLE_TAILS);
+	const struct enx_function *target =
+		site->kind == ENX_SITE_DIRECT ?
+			enx_map_function(map, site->callee) :
+			NULL;
+
+	for (uint32_t i = 0; target && i < target->imports; i++)
+		if (enx_callee_is_named(
+			    callee,
+			    imports[target->first + target->locals + i]))
+			return true;
+	return false;
+}
+
 enum enx_fault enx_edge_judge(const struct enx_walk *walk,
 			      const struct enx_object *caller,
 			      const struct enx_site *site,

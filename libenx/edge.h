@@ -11,14 +11,27 @@ enum enx_fault enx_edge_judge(const struct enx_walk *walk,
 			      const struct enx_site *site,
 			      struct enx_callee callee, bool by_profile);
 
+/* Whether the call's target jumps straight to an import that is the callee. */
+bool enx_edge_jumps_by_name(const struct enx_object *caller,
+			    const struct enx_site *site,
+			    struct enx_callee callee);
+
 /* For a callee that has an object. */
 static inline bool enx_callee_is_taken(struct enx_callee callee)
 {
 	const struct enx_object *object = callee.object;
 
 	return !object->taken ||
-	       (callee.id < enx_map_count(&object->map, ENX_TABLE_FUNCTIONS) &&
+	       (callee.id < object->map.function_count &&
 		object->taken[callee.id / 64] >> callee.id % 64 & 1);
+}
+
+/* The same, but false if that is not the whole answer for an indirect call. */
+static inline bool enx_is_plainly_taken(const struct enx_object *object,
+					uint64_t function)
+{
+	return function < object->taken_decides &&
+	       object->taken[function / 64] >> function % 64 & 1;
 }
 
 static inline bool enx_callee_is_named(struct enx_callee callee, uint32_t name)
@@ -48,18 +61,31 @@ static inline bool enx_edge_is_exact(const struct enx_object *caller,
 	       enx_callee_is_named(callee, site->callee);
 }
 
-static inline bool enx_edge_exists(const struct enx_walk *walk,
-				   const struct enx_object *caller,
-				   const struct enx_site *site,
-				   struct enx_callee callee)
+/* Whether the call's target jumps to the callee, within their object. */
+static inline bool enx_edge_is_tail(const struct enx_object *caller,
+				    const struct enx_site *site,
+				    struct enx_callee callee)
 {
-	if (enx_edge_is_exact(caller, site, callee))
+	const struct enx_function *target;
+
+	if (site->kind != ENX_SITE_DIRECT || callee.object != caller)
+		return false;
+	target = enx_map_function(&caller->map, site->callee);
+	return target && enx_map_has_local(&caller->map, target, callee.id);
+}
+
+static inline __attribute__((always_inline)) bool
+enx_edge_exists(const struct enx_walk *walk, const struct enx_object *caller,
+		const struct enx_site *site, struct enx_callee callee)
+{
+	if (site->kind == ENX_SITE_INDIRECT ?
+		    callee.object &&
+			    enx_is_plainly_taken(callee.object, callee.id) :
+		    enx_edge_is_exact(caller, site, callee) ||
+			    enx_edge_is_tail(caller, site, callee))
 		return true;
-	if (site->kind == ENX_SITE_INDIRECT && callee.object &&
-	    callee.object->taken && enx_callee_is_taken(callee) &&
-	    !walk->space->is_learned)
-		return true;
-	return !enx_edge_judge(walk, caller, site, callee, true);
+	return enx_edge_jumps_by_name(caller, site, callee) ||
+	       !enx_edge_judge(walk, caller, site, callee, true);
 }
 
 #endif

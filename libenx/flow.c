@@ -53,7 +53,7 @@ static bool analyse(struct enx_flow *flow)
 
 	enx_store_name(name, key, ".flow");
 	if ((enx_store_reads_system() &&
-	     restore(ENX_STORE_SYSTEM, name, key, flow)) ||
+	     restore(enx_store_system, name, key, flow)) ||
 	    restore(enx_tables.settings.store, name, key, flow))
 		return true;
 	room = enx_sys_map(size, PROT_READ | PROT_WRITE,

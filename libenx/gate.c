@@ -72,6 +72,9 @@ static inline void start_at_wrapper(struct enx_walk *walk, uint64_t *regs,
 	walk->regs = regs;
 	walk->wrapper = enx_tables.names[index];
 	walk->ignored = enx_tables.faults.ignored;
+	walk->delivery_count = 0;
+	walk->visit = NULL;
+	enx_walk_reset(walk);
 }
 
 static inline void start_without_module(struct enx_walk *walk, uint64_t *regs,
@@ -155,18 +158,19 @@ static struct enx_route before_start_up(const uint64_t *regs, uint32_t index)
 	};
 }
 
-static __attribute__((noinline)) uint64_t digest_arguments(const uint64_t *regs,
-							   uint32_t index)
+static inline struct enx_route authorise(const uint64_t *regs,
+					 const struct enx_target *target)
 {
-	const __u64 values[] = {
-		regs[ENX_RDI], regs[ENX_RSI], regs[ENX_RDX],
-		regs[ENX_RCX], regs[ENX_R8],  regs[ENX_R8 + 1]
-	};
+	uint64_t digest = enx_arguments_digest(&target->weights, regs[ENX_RDI],
+					       regs[ENX_RSI], regs[ENX_RDX],
+					       regs[ENX_RCX], regs[ENX_R8]);
 
-	return enx_arguments_digest(enx_wrappers[index].kinds, values);
+	return (struct enx_route){ 0,
+				   (int64_t)(digest << 32 | target->number) };
 }
 
-struct enx_route enx_gate_choose(uint64_t *regs, uint32_t index)
+static __attribute__((noinline)) struct enx_route choose(uint64_t *regs,
+							 uint32_t index)
 {
 	const struct enx_wrapper *wrapper = &enx_wrappers[index];
 	const struct enx_target *target = &enx_tables.targets[index];
@@ -185,38 +189,66 @@ struct enx_route enx_gate_choose(uint64_t *regs, uint32_t index)
 	if (!sandboxed && sees_programs())
 		check_program(regs, index);
 	if (target->authorises && !sandboxed)
-		return (struct enx_route){
-			0,
-			(int64_t)(digest_arguments(regs, index) << 32 | number)
-		};
+		return authorise(regs, target);
 	return (struct enx_route){ target->address, 0 };
+}
+
+void enx_gate_start(void)
+{
+	const struct enx_faults *faults = &enx_tables.faults;
+
+	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
+		struct enx_target *target = &enx_tables.targets[i];
+
+		if (!target->authorises)
+			continue;
+		target->number = enx_wrappers[i].number;
+		__builtin_memcpy(target->kinds, enx_wrappers[i].kinds,
+				 sizeof(target->kinds));
+		target->ignored = faults->ignored |
+				  (faults->audited &
+				   ENX_FAULT_BIT(ENX_FAULT_WRONG_ARGUMENT));
+		target->weights = enx_arguments_weigh(enx_wrappers[i].kinds);
+		target->at_once =
+			!checks_arguments_first(i) && !sees_programs();
+	}
+}
+
+struct enx_route enx_gate_choose(uint64_t *regs, uint32_t index)
+{
+	const struct enx_target *target = &enx_tables.targets[index];
+
+	if (__builtin_expect(target->at_once && !enx_is_sandboxed(), 1))
+		return authorise(regs, target);
+	return choose(regs, index);
 }
 
 struct enx_route enx_gate_validate(uint64_t *regs, uint32_t index,
 				   uint32_t number, uint64_t root,
 				   uint64_t stack_end)
 {
-	struct enx_route route = { 0, FAILED };
-	struct enx_walk walk = { 0 };
+	const struct enx_target *target = enx_tables.targets;
+	struct enx_walk walk;
+	int verdict;
 
-	/* Whoever jumps to the authorisation picks these two freely. */
+	/* Whoever jumps to the authorisation picks the index and number freely.
+	 */
 	if (index >= ENX_WRAPPER_COUNT)
-		index = 0;
-	route.target = enx_tables.targets[index].address;
-	if (!root || !enx_tables.targets[index].authorises ||
-	    number != (uint32_t)enx_wrappers[index].number)
-		return route;
+		return (struct enx_route){ target->address, FAILED };
+	target += index;
+	if (!root || !target->authorises || number != target->number)
+		return (struct enx_route){ target->address, FAILED };
 
 	start_at_wrapper(&walk, regs, index);
 	walk.root = root;
 	walk.stack = (struct enx_range){ (uint64_t)regs, stack_end };
-	walk.ignored |= enx_tables.faults.audited &
-			ENX_FAULT_BIT(ENX_FAULT_WRONG_ARGUMENT);
-	route.detail = judge(&walk, enx_wrappers[index].kinds);
+	walk.sandboxed = false;
+	walk.ignored = target->ignored;
+	verdict = judge(&walk, target->kinds);
 	/* The second way would meet any other fault again. */
-	if (walk.fault == ENX_FAULT_WRONG_ARGUMENT)
-		enx_report_violation(&walk, (int)number);
-	return route;
+	if (verdict == FAILED && walk.fault == ENX_FAULT_WRONG_ARGUMENT)
+		enx_report_violation(&walk, (int)target->number);
+	return (struct enx_route){ target->address, verdict };
 }
 
 /*

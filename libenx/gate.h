@@ -20,6 +20,9 @@ struct enx_route {
 	int64_t detail;
 };
 
+/* The last step of start-up before the tables are closed. */
+void enx_gate_start(void);
+
 /*
  * Runs before any authorisation. Gives a target to jump to, or none and the
  * system call to authorise, with its arguments' digest in the upper half.

@@ -8,6 +8,7 @@
 
 #include "analyser.h"
 #include "enrol.h"
+#include "floor.h"
 #include "gate.h"
 #include "learn.h"
 #include "loaded.h"
@@ -18,6 +19,7 @@
 #include "relay.h"
 #include "site.h"
 #include "stacks.h"
+#include "store.h"
 #include "tables.h"
 
 static void note_process(char **argv)
@@ -78,12 +80,12 @@ static void publish_settings(void)
 static __attribute__((constructor)) void start(int argc, char **argv,
 					       char **environment)
 {
-	uint64_t in_libc =
-		(uint64_t)enx_wrappers_next("gnu_get_libc_version", NULL);
-	uint64_t mask = enx_sys_block(UINT64_MAX);
+	uint64_t mask = enx_sys_block(UINT64_MAX), in_libc;
 	struct dl_find_object self;
 
 	(void)argc;
+	enx_tables_start();
+	in_libc = (uint64_t)enx_wrappers_next("gnu_get_libc_version", NULL);
 	note_process(argv);
 	enx_settings_read(&enx_tables.settings, environment);
 	describe_space(argv);
@@ -105,14 +107,18 @@ static __attribute__((constructor)) void start(int argc, char **argv,
 	enx_enrol(in_libc);
 	enx_faults_settle();
 	enx_learn_start();
+	enx_store_hold();
 	enx_objects_start();
 	enx_wrappers_choose_ways(in_libc);
 	enx_reach_start();
+	enx_store_release();
+	enx_floor_find(&enx_tables.space);
 	if (!enx_policy_hand_over() || !enx_profile_hand_over()) {
 		enx_message("cannot protect", enx_tables.program,
 			    "the kernel module is out of memory");
 		enx_message_exit();
 	}
+	enx_gate_start();
 	enx_tables_activate();
 	enx_enrol_commit();
 	enx_sys_block(mask);

@@ -19,6 +19,7 @@ static const size_t entry_size[ENX_TABLE_COUNT] = {
 	[ENX_TABLE_PASSED] = sizeof(struct enx_named),
 	[ENX_TABLE_FORWARDERS] = sizeof(struct enx_named),
 	[ENX_TABLE_ARGUMENTS] = sizeof(struct enx_argument),
+	[ENX_TABLE_ARGUMENT_BUCKETS] = sizeof(uint32_t),
 	[ENX_TABLE_EVENTS] = sizeof(struct enx_event),
 	[ENX_TABLE_STARTS] = sizeof(uint32_t),
 };
@@ -36,10 +37,13 @@ static bool tables_fit(const struct enx_map_header *header)
 	return header->code_size <= ENX_MAP_MAX_CODE &&
 	       tables[ENX_TABLE_BUCKETS].count ==
 		       (header->code_size >> ENX_MAP_BUCKET_SHIFT) + 1 &&
+	       tables[ENX_TABLE_ARGUMENT_BUCKETS].count ==
+		       (header->code_size >> ENX_MAP_ARGUMENT_SHIFT) + 1 &&
 	       tables[ENX_TABLE_SITES].count && !(exports & (exports - 1));
 }
 
-const char *enx_map_open(struct enx_map *map, const void *data, size_t size)
+const char *enx_map_open_stamped(struct enx_map *map, const void *data,
+				 size_t size, long stamp)
 {
 	const struct enx_map_header *header = data;
 
@@ -51,7 +55,8 @@ const char *enx_map_open(struct enx_map *map, const void *data, size_t size)
 		return "the map is from another release";
 	if (header->size != size)
 		return "the map has the wrong size";
-	if (header->checksum != enx_map_checksum(header))
+	if (stamp != enx_store_stamp(header) &&
+	    header->checksum != enx_map_checksum(header))
 		return "the map is corrupt";
 	if (!tables_fit(header))
 		return "the map's tables do not fit";
@@ -62,7 +67,13 @@ const char *enx_map_open(struct enx_map *map, const void *data, size_t size)
 	map->rules = enx_map_table(map, ENX_TABLE_RULES);
 	map->site_count = enx_map_count(map, ENX_TABLE_SITES);
 	map->rule_count = enx_map_count(map, ENX_TABLE_RULES);
-	if (map->sites[map->site_count - 1].offset != UINT32_MAX)
+	map->function_count = enx_map_count(map, ENX_TABLE_FUNCTIONS);
+	map->arguments = enx_map_table(map, ENX_TABLE_ARGUMENTS);
+	map->arguments_end =
+		map->arguments + enx_map_count(map, ENX_TABLE_ARGUMENTS);
+	map->argument_buckets = enx_map_table(map, ENX_TABLE_ARGUMENT_BUCKETS);
+	if (stamp != enx_store_stamp(header) &&
+	    map->sites[map->site_count - 1].offset != UINT32_MAX)
 		return "the map's sites have no end";
 	return NULL;
 }
@@ -84,63 +95,4 @@ const struct enx_row *enx_map_row(const struct enx_map *map, uint32_t offset)
 	    rows[low - 1].rule >= map->rule_count)
 		return NULL;
 	return &rows[low - 1];
-}
-
-const struct enx_function *enx_map_function(const struct enx_map *map,
-					    uint32_t index)
-{
-	const struct enx_function *function;
-
-	if (index >= enx_map_count(map, ENX_TABLE_FUNCTIONS))
-		return NULL;
-	function = enx_map_table(map, ENX_TABLE_FUNCTIONS);
-	function += index;
-	if ((uint64_t)function->first + function->locals + function->imports >
-	    enx_map_count(map, ENX_TABLE_TAILS))
-		return NULL;
-	return function;
-}
-
-const struct enx_argument *enx_map_arguments(const struct enx_map *map,
-					     uint32_t offset, int reg,
-					     uint32_t *count)
-{
-	const struct enx_argument *rows =
-		enx_map_table(map, ENX_TABLE_ARGUMENTS);
-	uint32_t total = enx_map_count(map, ENX_TABLE_ARGUMENTS), low = 0,
-		 high = total;
-
-	while (low < high) {
-		uint32_t middle = low + (high - low) / 2;
-
-		if (rows[middle].offset < offset ||
-		    (rows[middle].offset == offset && rows[middle].reg < reg))
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	while (high < total && rows[high].offset == offset &&
-	       rows[high].reg == reg)
-		high++;
-	*count = high - low;
-	return rows + low;
-}
-
-bool enx_map_has_local(const struct enx_map *map,
-		       const struct enx_function *function, uint32_t local)
-{
-	const uint32_t *tails = enx_map_table(map, ENX_TABLE_TAILS);
-	uint32_t low = function->first, high = low + function->locals;
-
-	while (low < high) {
-		uint32_t middle = low + (high - low) / 2;
-
-		if (tails[middle] == local)
-			return true;
-		if (tails[middle] < local)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return false;
 }

@@ -3,7 +3,6 @@
 
 #include <enx/store.h>
 
-#include "arguments.h"
 #include "loaded.h"
 #include "store.h"
 #include "tables.h"
@@ -46,6 +45,15 @@ static void add_objects(void)
 			enx_link_add(&enx_tables.link, &object->map);
 }
 
+static void publish_taken(struct enx_object *object, int part)
+{
+	__atomic_store_n(&object->taken, enx_link_taken(&enx_tables.link, part),
+			 __ATOMIC_RELEASE);
+	if (!enx_tables.space.is_learned)
+		__atomic_store_n(&object->taken_decides,
+				 object->map.function_count, __ATOMIC_RELEASE);
+}
+
 static void publish(void)
 {
 	struct enx_reach *reach = enx_tables.link.reach;
@@ -59,9 +67,7 @@ static void publish(void)
 				!!(object->flags & ENX_OBJECT_APART);
 		}
 		if (part >= 0)
-			__atomic_store_n(&object->taken,
-					 enx_link_taken(&enx_tables.link, part),
-					 __ATOMIC_RELEASE);
+			publish_taken(object, part);
 		else if (counts(object))
 			enx_tables.status.unbounded = true;
 	}
@@ -112,7 +118,7 @@ static void link_program(const struct enx_object *program)
 
 	enx_store_name(name, key, ".link");
 	if ((enx_store_reads_system() &&
-	     restore(ENX_STORE_SYSTEM, name, key)) ||
+	     restore(enx_store_system, name, key)) ||
 	    restore(enx_tables.settings.store, name, key))
 		return;
 	if (!follow(program, 0))
@@ -135,12 +141,10 @@ void enx_reach_start(void)
 				   .part_room = ENX_MAX_MAPS,
 				   .word_room = ENX_LINK_WORDS };
 	add_objects();
-	if (program) {
-		enx_tables.space.main = enx_arguments_main(program);
+	if (program)
 		link_program(program);
-	} else {
+	else
 		follow(NULL, 0);
-	}
 	enx_tables.first_late = enx_tables.link.part_count;
 	enx_tables.link.reach->unbounded |=
 		enx_tables.early_count > ENX_MAX_EARLY_NAMES;

@@ -8,7 +8,7 @@ LIBENX_FLAGS := -fPIC -fvisibility=hidden -mgeneral-regs-only -fno-plt \
 
 # Skylake and its kin do not cache a jump that crosses 32 bytes, which slows the walk.
 $(addprefix $(B)/obj/libenx/,walk.c.o space.c.o edge.c.o): \
-	LIBENX_FLAGS += -Wa,-mbranches-within-32B-boundaries
+	LIBENX_FLAGS += -Wa,-mbranches-within-32B-boundaries -falign-jumps=1 -falign-labels=1
 
 $(B)/obj/libenx/relay.c.o: LIBENX_FLAGS += -fno-optimize-sibling-calls -fno-ipa-icf
 

@@ -25,6 +25,8 @@ struct enx_object {
 	struct enx_map map; /* header is NULL if it has none */
 	/* Which functions a pointer can lead to. If NULL, any. */
 	const uint64_t *taken;
+	/* That count of them, if no profile has a say as well, or else 0. */
+	uint64_t taken_decides;
 	uint64_t bias;
 	uint64_t head; /* enx_digest_head() of the loaded image */
 	const void *phdrs;
@@ -38,6 +40,19 @@ struct enx_callee {
 	uint32_t id; /* a function's index or enx_map_name() */
 };
 
+#define ENX_FLOOR_FRAMES 3
+
+/*
+ * The frames from main's caller to the process's entry, which are the same in
+ * every walk. Their edges are checked at start-up.
+ */
+struct enx_floor {
+	struct enx_callee main; /* it has no object if there is no floor */
+	uint64_t ips[ENX_FLOOR_FRAMES];
+	uint64_t sizes[ENX_FLOOR_FRAMES - 1];
+	const struct enx_rule *rule; /* of the last */
+};
+
 #define ENX_MAX_RELAYS 16
 
 struct enx_walk;
@@ -46,8 +61,9 @@ struct enx_space {
 	/* The first `initial` are sorted by address and never change. */
 	const struct enx_object *objects;
 	uint32_t initial, count;
+	const struct enx_object *program, *libc; /* if they have maps */
 	uint64_t entry_sp;
-	struct enx_callee main;
+	struct enx_floor floor;
 	struct enx_range gate; /* the code that stands in for a system call */
 	uint64_t gate_return; /* where libc returns to a wrapper */
 	/* Functions of libenx.so that count as the wrapper of that name. */

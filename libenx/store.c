@@ -27,6 +27,8 @@ static bool describes(const struct enx_map_header *map,
 		enx_digests_equal(map->content, wanted->content));
 }
 
+const char enx_store_system[] = ENX_STORE_SYSTEM;
+
 static bool reuse(const struct wanted *wanted)
 {
 	for (uint32_t i = 0; i < enx_tables.map_count; i++) {
@@ -42,14 +44,14 @@ static bool reuse(const struct wanted *wanted)
 	return false;
 }
 
-/* Takes over `data`, which is checked only once nothing can change it. */
-static bool keep(const struct wanted *wanted, void *data, size_t size)
+/* Takes over `data`, which is read-only. */
+static bool keep(const struct wanted *wanted, void *data, size_t size,
+		 long stamp)
 {
 	struct enx_map map;
 
-	if (enx_sys(SYS_mprotect, data, size, PROT_READ) ||
-	    enx_map_open(&map, data, size) || !describes(map.header, wanted) ||
-	    !enx_tables_seal(data, size)) {
+	if (enx_map_open_stamped(&map, data, size, stamp) ||
+	    !describes(map.header, wanted) || !enx_tables_seal(data, size)) {
 		enx_sys(SYS_munmap, data, size);
 		return false;
 	}
@@ -62,39 +64,83 @@ static bool keep(const struct wanted *wanted, void *data, size_t size)
 	return true;
 }
 
-/* The process could write to any file but root's, so those are copied. */
-static bool load(const struct wanted *wanted, int fd)
+/* It is checked only once nothing can change it. */
+static bool keep_copy(const struct wanted *wanted, void *data, size_t size)
 {
-	struct stat st;
+	if (!enx_sys(SYS_mprotect, data, size, PROT_READ))
+		return keep(wanted, data, size, 0);
+	enx_sys(SYS_munmap, data, size);
+	return false;
+}
+
+/* The process could write to any file but root's, so those are copied. */
+static bool load(const struct wanted *wanted, int fd, const struct stat *st)
+{
+	size_t size = st->st_size;
 	void *data;
 
-	if (!enx_sys_stat(fd, "", &st) || st.st_size > ENX_MAP_MAX_SIZE)
+	if (size > ENX_MAP_MAX_SIZE)
 		return false;
-	data = st.st_uid ? enx_sys_allocate(st.st_size) :
-			   enx_sys_map(st.st_size, PROT_READ, MAP_SHARED, fd);
+	if (!st->st_uid) {
+		data = enx_sys_map(size, PROT_READ, MAP_SHARED, fd);
+		return data && keep(wanted, data, size, st->st_mtim.tv_nsec);
+	}
+	data = enx_sys_map(size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1);
 	if (!data)
 		return false;
 	/* A short read leaves a map that fails its checksum. */
-	if (st.st_uid)
-		enx_sys_read(fd, data, st.st_size);
-	return keep(wanted, data, st.st_size);
+	enx_sys_read(fd, data, size);
+	return keep_copy(wanted, data, size);
 }
 
-static int open_file(const char *store, const char *name, int flags)
+static int open_store(const char *store, bool to_write)
 {
 	int directory = enx_sys_open(AT_FDCWD, store, O_PATH | O_DIRECTORY);
 	struct stat st;
-	int fd = -1;
+
+	if (directory < 0 || (enx_sys_stat(directory, "", &st) &&
+			      enx_store_trusts(&st, enx_tables.user) &&
+			      (!to_write || st.st_uid == enx_tables.user)))
+		return directory;
+	enx_sys(SYS_close, directory);
+	return -1;
+}
+
+static const char *first_store(void)
+{
+	return enx_store_reads_system() ? enx_store_system :
+					  enx_tables.settings.store;
+}
+
+void enx_store_hold(void)
+{
+	enx_tables.held_store = open_store(first_store(), false);
+}
+
+void enx_store_release(void)
+{
+	if (enx_tables.held_store >= 0)
+		enx_sys(SYS_close, enx_tables.held_store);
+	enx_tables.held_store = -1;
+}
+
+static int open_file(const char *store, const char *name, int flags,
+		     struct stat *st)
+{
+	bool held = enx_tables.held_store >= 0 && store == first_store() &&
+		    !(flags & O_CREAT);
+	int directory = held ? enx_tables.held_store :
+			       open_store(store, flags & O_CREAT);
+	int fd;
 
 	if (directory < 0)
 		return -1;
-	if (enx_sys_stat(directory, "", &st) &&
-	    enx_store_trusts(&st, enx_tables.user) &&
-	    (!(flags & O_CREAT) || st.st_uid == enx_tables.user))
-		fd = enx_sys_open(directory, name, flags);
-	enx_sys(SYS_close, directory);
-	if (fd >= 0 && !(enx_sys_stat(fd, "", &st) && S_ISREG(st.st_mode) &&
-			 enx_store_trusts(&st, enx_tables.user))) {
+	fd = enx_sys_open(directory, name, flags);
+	if (!held)
+		enx_sys(SYS_close, directory);
+	if (fd >= 0 && !(enx_sys_stat(fd, "", st) && S_ISREG(st->st_mode) &&
+			 enx_store_trusts(st, enx_tables.user))) {
 		enx_sys(SYS_close, fd);
 		return -1;
 	}
@@ -104,7 +150,8 @@ static int open_file(const char *store, const char *name, int flags)
 bool enx_store_read(const char *store, const char *name, void *data,
 		    size_t size)
 {
-	int fd = open_file(store, name, O_RDONLY);
+	struct stat st;
+	int fd = open_file(store, name, O_RDONLY, &st);
 	bool whole;
 
 	if (fd < 0)
@@ -117,6 +164,7 @@ bool enx_store_read(const char *store, const char *name, void *data,
 void enx_store_write(const char *name, const void *data, size_t size)
 {
 	struct rlimit limit = { 0 };
+	struct stat st;
 	int fd;
 
 	/* Writing past this limit would raise a signal. */
@@ -124,7 +172,7 @@ void enx_store_write(const char *name, const void *data, size_t size)
 	if (limit.rlim_cur < size)
 		return;
 	fd = open_file(enx_tables.settings.store, name,
-		       O_WRONLY | O_CREAT | O_NOFOLLOW);
+		       O_WRONLY | O_CREAT | O_NOFOLLOW, &st);
 	if (fd < 0)
 		return;
 	enx_sys(SYS_write, fd, data, size);
@@ -139,6 +187,7 @@ bool enx_store_reads_system(void)
 static bool look_in(const struct wanted *wanted, const char *store)
 {
 	char name[ENX_STORE_NAME_SIZE];
+	struct stat st;
 	bool found;
 	int fd;
 
@@ -146,10 +195,10 @@ static bool look_in(const struct wanted *wanted, const char *store)
 		enx_store_name(name, wanted->content, ".map");
 	else
 		enx_store_name(name, wanted->identity, ".id");
-	fd = open_file(store, name, O_RDONLY);
+	fd = open_file(store, name, O_RDONLY, &st);
 	if (fd < 0)
 		return false;
-	found = load(wanted, fd);
+	found = load(wanted, fd, &st);
 	enx_sys(SYS_close, fd);
 	return found;
 }
@@ -161,7 +210,7 @@ static bool look_up(const struct wanted *wanted)
 
 	return reuse(wanted) || enx_tables.map_count == ENX_MAX_MAPS ||
 	       (enx_store_reads_system() &&
-		look_in(wanted, ENX_STORE_SYSTEM)) ||
+		look_in(wanted, enx_store_system)) ||
 	       look_in(wanted, settings->store);
 }
 
@@ -174,7 +223,7 @@ static void find_by_content(struct wanted *wanted, const char *path, int fd)
 	if (look_up(wanted))
 		return;
 	data = enx_analyser_run(path, fd, &size);
-	if (data && !keep(wanted, data, size))
+	if (data && !keep_copy(wanted, data, size))
 		enx_message(
 			"no map for", path,
 			"enx-disasm is from another release, or the file has changed");
@@ -210,10 +259,6 @@ static bool find_for_file(struct enx_object *object, const char *path, int fd)
 
 	if (!enx_sys_stat(fd, "", &st) || !S_ISREG(st.st_mode))
 		return false;
-	wanted.identity = enx_digest_identity(&st);
-	if (look_up(&wanted))
-		return true;
-
 	file = enx_sys_map(st.st_size, PROT_READ, MAP_PRIVATE, fd);
 	if (!file)
 		return false;
@@ -230,9 +275,17 @@ static bool find_for_file(struct enx_object *object, const char *path, int fd)
 
 bool enx_store_find(struct enx_object *object, const char *path)
 {
-	int fd = enx_sys_open(AT_FDCWD, path, O_RDONLY);
+	struct wanted wanted = { .object = object };
+	struct stat st;
 	bool matches;
+	int fd;
 
+	if (!enx_sys_stat(AT_FDCWD, path, &st) || !S_ISREG(st.st_mode))
+		return false;
+	wanted.identity = enx_digest_identity(&st);
+	if (look_up(&wanted))
+		return true;
+	fd = enx_sys_open(AT_FDCWD, path, O_RDONLY);
 	if (fd < 0)
 		return false;
 	matches = find_for_file(object, path, fd);

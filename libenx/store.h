@@ -25,4 +25,10 @@ bool enx_store_read(const char *store, const char *name, void *data,
  */
 void enx_store_write(const char *name, const void *data, size_t size);
 
+extern const char enx_store_system[];
+
+/* For start-up: between these two, the first store is opened only once. */
+void enx_store_hold(void);
+void enx_store_release(void);
+
 #endif

@@ -15,6 +15,12 @@ static bool protect(int protection)
 			protection);
 }
 
+/* Few of their pages are ever used, and a huge one would cost 2 MiB. */
+void enx_tables_start(void)
+{
+	enx_sys(SYS_madvise, &enx_tables, sizeof(enx_tables), MADV_NOHUGEPAGE);
+}
+
 bool enx_tables_open(void)
 {
 	return !enx_tables.status.active || protect(PROT_READ | PROT_WRITE);

@@ -42,6 +42,7 @@ struct enx_tables {
 	const struct r_debug_extended *namespaces;
 	uint32_t link_map_phdr; /* offsets in glibc's private structures */
 	uint32_t thread_stack;
+	int held_store; /* a descriptor during start-up, or -1 */
 	uint32_t user; /* whose maps are trusted, besides root's */
 	struct enx_inode errors, root; /* as they were at start-up */
 	const char *started_as; /* argv[0], for start-up alone */
@@ -77,6 +78,8 @@ static inline bool enx_needs_nonces(void)
 	       enx_tables.status.checks & ENX_CHECK_NONCE;
 }
 
+/* Before their first use. */
+void enx_tables_start(void);
 /* These two do nothing at start-up, when the tables are open throughout. */
 bool enx_tables_open(void);
 void enx_tables_close(void);

@@ -5,128 +5,218 @@
  */
 #include "arguments.h"
 #include "edge.h"
-#include "root.h"
-#include "trace.h"
+#include "floor.h"
+#include "given.h"
 
-/* Few frames need rbp, so where it was saved is only noted until one does. */
-struct frame_pointer {
-	uint64_t value;
-	const struct enx_site
-		*site; /* if set, this one's frame has the value */
-	const struct enx_rule *rules;
-	uint64_t cfa;
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define INLINE static inline __attribute__((always_inline))
+#define APART static __attribute__((noinline))
+
+struct frame {
+	const struct enx_object *object;
+	const struct enx_site *site;
+	uint64_t sp;
 };
 
-static inline bool fetch(struct enx_range stack, struct frame_pointer *bp)
+/* Few frames need rbp, so it lags behind the walk until one does. */
+struct lag {
+	uint64_t sp, bp;
+};
+
+INLINE bool arrive(const struct enx_space *space, struct frame *at,
+		   const struct enx_object *guess, uint64_t ip)
 {
-	if (bp->site &&
-	    !enx_stack_read(stack,
-			    bp->cfa + bp->rules[bp->site->rule].rbp_offset,
-			    &bp->value))
-		return false;
-	bp->site = NULL;
-	return true;
-}
-
-static inline bool step_by_rule(struct enx_range stack,
-				const struct enx_rule *rule, uint64_t *sp,
-				struct frame_pointer *bp)
-{
-	uint64_t cfa;
-
-	if (!fetch(stack, bp))
-		return false;
-	cfa = (rule->cfa_base == ENX_RSP ? *sp : bp->value) + rule->cfa_offset;
-	if (cfa <= *sp)
-		return false;
-	*sp = cfa;
-	return !rule->rbp_offset ||
-	       enx_stack_read(stack, cfa + rule->rbp_offset, &bp->value);
-}
-
-static bool is_root(const struct enx_walk *walk,
-		    const struct enx_object *object,
-		    const struct enx_rule *rule, uint64_t sp)
-{
-	return rule->flags & ENX_RULE_THREAD ?
-		       enx_root_is_thread(walk, sp) :
-		       enx_root_is_entry(walk, object, rule, sp);
-}
-
-/* A stack tends to come back to the object that it has just left. */
-static inline const struct enx_site *find_site(const struct enx_space *space,
-					       const struct enx_object **object,
-					       const struct enx_object **last,
-					       uint64_t ip)
-{
-	const struct enx_object *next = *last;
-
-	if (!*object || !enx_object_holds(*object, ip)) {
-		if (!next || !enx_object_holds(next, ip)) {
-			next = enx_space_find(space, ip);
-			if (!next || !next->map.header)
-				return NULL;
-		}
-		*last = *object;
-		*object = next;
+	if (!LIKELY(guess && enx_object_holds(guess, ip))) {
+		guess = enx_space_find(space, ip);
+		if (!guess || !guess->map.header)
+			return false;
 	}
-	return enx_map_site(&(*object)->map, ip - (*object)->start);
+	at->object = guess;
+	at->site = enx_map_find_site(&guess->map, ip - guess->start);
+	return at->site;
 }
 
-static __attribute__((noinline)) bool plainly_valid(const struct enx_walk *walk)
+INLINE bool has_rule(const struct frame *at)
+{
+	return at->site->rule < at->object->map.rule_count;
+}
+
+INLINE const struct enx_rule *rule_of(const struct frame *at)
+{
+	return &at->object->map.rules[at->site->rule];
+}
+
+/* Goes over the frames below `sp` again. */
+APART bool catch_up(const struct enx_walk *walk, struct lag *lag, uint64_t sp)
+{
+	struct frame at = { walk->object, walk->site, 0 };
+	uint64_t ip;
+
+	while (lag->sp < sp) {
+		if (lag->sp != walk->regs[ENX_RSP] &&
+		    !(enx_stack_read(walk->stack, lag->sp - 8, &ip) &&
+		      arrive(walk->space, &at, at.object, ip)))
+			return false;
+		if (!has_rule(&at) ||
+		    !enx_step_plainly(walk->stack, rule_of(&at), &lag->sp,
+				      &lag->bp))
+			return false;
+	}
+	return lag->sp == sp;
+}
+
+/* For a callee in the same object, and a pointer that is handed down. */
+INLINE bool is_plain_pointer(const struct enx_walk *walk,
+			     const struct frame *at, uint32_t callee)
+{
+	const struct enx_map *map = &at->object->map;
+	const struct enx_function *functions =
+		enx_map_table(map, ENX_TABLE_FUNCTIONS);
+	const struct enx_argument *end,
+		*row = enx_map_arguments_from(map, at->site->offset, &end);
+
+	return callee < map->function_count && row < end &&
+	       row->offset == at->site->offset && row->reg == ENX_RSP &&
+	       row->kind == ENX_ARGUMENT_GIVEN &&
+	       enx_plainly_given(walk, at->object, at->site, at->sp, row,
+				 at->object->start + functions[callee].offset);
+}
+
+/* It ends in a jump, to spare the stack. */
+APART bool follow_pointer(const struct enx_walk *walk, struct lag *lag,
+			  struct enx_place *place, struct enx_callee below)
+{
+	if (!catch_up(walk, lag, place->sp))
+		return false;
+	place->bp = lag->bp;
+	place->stack = walk->stack;
+	return enx_arguments_lead_to(walk, place, below);
+}
+
+INLINE bool has_called(const struct enx_walk *walk, struct lag *lag,
+		       struct frame at, struct enx_callee below)
+{
+	struct enx_place place;
+
+	if (!enx_edge_exists(walk, at.object, at.site, below))
+		return false;
+	if (at.site->kind != ENX_SITE_INDIRECT || !at.site->constrained ||
+	    (below.object == at.object &&
+	     is_plain_pointer(walk, &at, below.id)))
+		return true;
+	place.object = at.object;
+	place.site = at.site;
+	place.sp = at.sp;
+	return has_rule(&at) && follow_pointer(walk, lag, &place, below);
+}
+
+INLINE bool is_usual_edge(const struct frame *at, uint64_t below)
+{
+	return LIKELY(at->site->usual) &&
+	       (at->site->callee == (uint32_t)below ||
+		LIKELY(at->site->callee == ENX_MAP_ANY &&
+		       enx_is_plainly_taken(at->object, below)));
+}
+
+INLINE bool is_root(const struct enx_walk *walk, const struct frame *at)
+{
+	return rule_of(at)->flags & ENX_RULE_THREAD ?
+		       enx_root_is_thread(walk, at->sp) :
+		       enx_root_is_entry(walk, at->object, rule_of(at), at->sp);
+}
+
+INLINE bool is_on_floor(const struct enx_space *space, uint64_t ip,
+			struct enx_callee below)
+{
+	return ip == space->floor.ips[0] && below.id == space->floor.main.id &&
+	       below.object == space->floor.main.object;
+}
+
+/* The program calls wrappers, and libc makes system calls. */
+INLINE bool start(struct enx_walk *walk, struct lag *lag, struct frame *at)
 {
 	const struct enx_space *space = walk->space;
-	uint64_t ip = walk->regs[ENX_RIP], sp = walk->regs[ENX_RSP];
-	const struct enx_object *object = NULL, *last = NULL;
-	const struct enx_site *site = find_site(space, &object, &last, ip);
-	struct enx_callee below = { NULL, walk->wrapper };
-	struct frame_pointer bp = { .value = walk->regs[ENX_RBP] };
 
-	if (!site ||
-	    (walk->wrapper ? !enx_edge_exists(walk, object, site, below) :
-			     site->kind != ENX_SITE_SYSCALL))
+	at->sp = walk->regs[ENX_RSP];
+	*lag = (struct lag){ at->sp, walk->regs[ENX_RBP] };
+	if (!arrive(space, at, walk->wrapper ? space->program : space->libc,
+		    walk->regs[ENX_RIP]) ||
+	    !has_rule(at))
 		return false;
-	for (uint32_t left = ENX_MAX_FRAMES; left; left--) {
-		if (__builtin_expect(site->constrained, 0) &&
-		    site->kind == ENX_SITE_INDIRECT &&
-		    !enx_arguments_is_main(space, sp, below) &&
-		    (!fetch(walk->stack, &bp) ||
-		     !enx_arguments_lead_to(walk,
-					    &(struct enx_place){ object, site,
-								 sp, bp.value,
-								 walk->stack },
-					    below)))
-			return false;
-		if (__builtin_expect(site->words, 1)) {
-			sp += site->words * 8UL;
-			if (site->saves_rbp) {
-				bp.site = site;
-				bp.rules = object->map.rules;
-				bp.cfa = sp;
-			}
-		} else {
-			const struct enx_rule *rule =
-				&object->map.rules[site->rule];
+	walk->object = at->object;
+	walk->site = at->site;
+	/* Every step goes up by a word or more, so the end bounds the rest. */
+	if (at->sp < walk->stack.start ||
+	    walk->stack.end - at->sp >= 8UL * ENX_MAX_FRAMES)
+		return false;
+	if (!walk->wrapper)
+		return at->site->kind == ENX_SITE_SYSCALL;
+	return enx_edge_is_exact(at->object, at->site,
+				 (struct enx_callee){ NULL, walk->wrapper }) ||
+	       has_called(walk, lag, *at,
+			  (struct enx_callee){ NULL, walk->wrapper });
+}
 
-			if (!(rule->flags & ENX_RULE_PLAIN))
-				return is_root(walk, object, rule, sp);
-			if (!step_by_rule(walk->stack, rule, &sp, &bp))
-				return false;
-		}
-		if (!enx_stack_read(walk->stack, sp - 8, &ip))
+INLINE bool plainly_valid(struct enx_walk *walk)
+{
+	const struct enx_range above = { 0, walk->stack.end };
+	/* A stack tends to come back to the object that it has just left. */
+	const struct enx_object *last =
+		walk->wrapper ? walk->space->libc : walk->space->program;
+	struct frame at;
+	struct lag lag;
+
+	if (!start(walk, &lag, &at))
+		return false;
+	for (;;) {
+		struct enx_callee below = { at.object, 0 };
+		uint64_t slot, offset, function;
+
+		if (LIKELY(at.site->words != ENX_SITE_BY_RULE)) {
+			slot = at.sp + at.site->words * 8UL;
+		} else if (!has_rule(&at)) {
 			return false;
-		below = (struct enx_callee){ object, site->function };
-		site = find_site(space, &object, &last, ip);
-		if (!site || !enx_edge_exists(walk, object, site, below))
+		} else if (!(rule_of(&at)->flags & ENX_RULE_PLAIN)) {
+			return is_root(walk, &at);
+		} else {
+			if ((lag.sp != at.sp && !catch_up(walk, &lag, at.sp)) ||
+			    !enx_step_plainly(walk->stack, rule_of(&at),
+					      &lag.sp, &lag.bp))
+				return false;
+			slot = lag.sp - 8;
+		}
+		for (;; slot += at.site->words * 8UL + 8) {
+			function = at.site->function;
+			if (!LIKELY(enx_stack_read(above, slot, &offset)))
+				return false;
+			offset -= at.object->start;
+			ENX_FORGET(offset);
+			if (!LIKELY(offset <= at.object->size))
+				break;
+			at.site = enx_map_find_site(&at.object->map, offset);
+			if (!at.site)
+				return false;
+			if (!LIKELY(is_usual_edge(&at, function)))
+				break;
+		}
+		at.sp = slot + 8;
+		below.id = function;
+		if (offset > at.object->size) {
+			uint64_t ip = at.object->start + offset;
+
+			if (is_on_floor(walk->space, ip, below))
+				return enx_floor_holds(walk, at.sp);
+			if (!arrive(walk->space, &at, last, ip))
+				return false;
+			last = below.object;
+		}
+		if (!has_called(walk, &lag, at, below))
 			return false;
 	}
-	return false;
 }
 
 bool enx_walk(struct enx_walk *walk)
 {
-	walk->fault = ENX_FAULT_NONE;
-	walk->verdict = 0;
-	walk->jit_like = false;
+	enx_walk_reset(walk);
 	return (!walk->visit && plainly_valid(walk)) || enx_trace(walk);
 }

@@ -72,7 +72,9 @@ struct enx_walk {
 	/* If set, is shown each frame's address in turn. */
 	void (*visit)(struct enx_walk *walk, uint64_t ip);
 
-	/* The result. */
+	/* The result. The first frame's object and site are set if known. */
+	const struct enx_object *object;
+	const struct enx_site *site;
 	uint64_t last_ip, below_ip; /* the second is 0 at the first frame */
 	uint8_t fault; /* enum enx_fault */
 	uint8_t verdict; /* ENX_VERDICT_UNROOTED and ENX_VERDICT_MAPLESS */
@@ -81,6 +83,14 @@ struct enx_walk {
 	uint8_t argument; /* the wrong one, counted from 1 */
 	const char *program; /* the unlisted one */
 };
+
+static inline void enx_walk_reset(struct enx_walk *walk)
+{
+	walk->site = NULL;
+	walk->fault = ENX_FAULT_NONE;
+	walk->verdict = 0;
+	walk->jit_like = false;
+}
 
 /* True if the program's own code could have produced the whole stack. */
 bool enx_walk(struct enx_walk *walk);

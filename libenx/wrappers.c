@@ -4,6 +4,7 @@
 #include <enx/guarded.h>
 
 #include "early.h"
+#include "reach.h"
 #include "tables.h"
 
 const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT] = {
@@ -113,6 +114,8 @@ void enx_wrappers_choose_ways(uint64_t in_libc)
 
 	pick_calls(&picked);
 	enx_tables.libc.object = libc;
+	enx_tables.space.program = enx_reach_program();
+	enx_tables.space.libc = libc && libc->map.header ? libc : NULL;
 	name_relays();
 	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
 		struct enx_target *target = &enx_tables.targets[i];

@@ -45,7 +45,13 @@ struct enx_target {
 	uint64_t address;
 	uint64_t relayed; /* what `address` was, if that is now a relay */
 	bool authorises;
-};
+	/* The rest is for one that does, so that the gate looks nowhere else.
+	 */
+	bool at_once; /* there is nothing to check before the authorisation */
+	char kinds[ENX_MAX_ARGUMENTS + 1];
+	uint32_t number, ignored;
+	struct enx_weights weights;
+} __attribute__((aligned(128)));
 
 /* The next definitions of what the library wraps in C. */
 struct enx_libc {

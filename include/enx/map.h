@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 5
+#define ENX_MAP_VERSION 6
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -23,9 +23,13 @@
 #define ENX_MAP_NONE UINT32_MAX
 #define ENX_MAP_ANY UINT32_MAX
 
-#define ENX_MAP_BUCKET_SHIFT 6
+#define ENX_MAP_BUCKET_SHIFT 4
+#define ENX_MAP_ARGUMENT_SHIFT 6
 
 enum enx_map_table_id {
+	/* Every start reads these two, so they lie beside the header. */
+	ENX_TABLE_IMPORTS, /* uint32_t: the names that edges lead to, sorted */
+	ENX_TABLE_PINS, /* struct enx_pin by offset */
 	/* struct enx_site by offset, then one whose offset is UINT32_MAX. */
 	ENX_TABLE_SITES,
 	/*
@@ -47,8 +51,6 @@ enum enx_map_table_id {
 	/* Pairs of uint64_t: where that data starts and ends. */
 	ENX_TABLE_HOLDERS,
 	ENX_TABLE_EDGES, /* uint32_t, see ENX_EDGE_* */
-	ENX_TABLE_IMPORTS, /* uint32_t: the names that edges lead to, sorted */
-	ENX_TABLE_PINS, /* struct enx_pin by offset */
 	/*
 	 * struct enx_named, sorted: the small numbers that imports are given as
 	 * their first argument. For `syscall`, and no other, this is all of
@@ -59,6 +61,8 @@ enum enx_map_table_id {
 	 */
 	ENX_TABLE_FORWARDERS,
 	ENX_TABLE_ARGUMENTS, /* struct enx_argument by offset, then register */
+	/* The same as the buckets, for those and by ENX_MAP_ARGUMENT_SHIFT. */
+	ENX_TABLE_ARGUMENT_BUCKETS,
 	ENX_TABLE_EVENTS, /* struct enx_event, in the order of the code */
 	ENX_TABLE_STARTS, /* uint32_t: each function's first event */
 	ENX_TABLE_COUNT
@@ -109,9 +113,9 @@ struct enx_site {
 	uint32_t function; /* the one that holds the instruction */
 	uint32_t callee;
 	uint32_t rule : 19; /* as it stands before the instruction runs */
-	uint32_t constrained : 1; /* ENX_TABLE_ARGUMENTS has rows for it */
 	uint32_t kind : 3;
-	uint32_t saves_rbp : 1, words : 8; /* see enx_site_abridge() */
+	uint32_t constrained : 1; /* ENX_TABLE_ARGUMENTS has rows for it */
+	uint32_t usual : 1, words : 8; /* see enx_site_abridge() */
 };
 
 /*
@@ -194,22 +198,28 @@ struct enx_rule {
 	struct enx_saved saved[ENX_REGISTERS];
 };
 
+#define ENX_SITE_BY_RULE UINT8_MAX
+
 /*
  * Copies the usual rule into its site, so that a walk need not fetch it: the
- * frame is `words` long, counted from rsp. For any other rule `words` is 0.
+ * return address lies `words` above rsp. Any other gives ENX_SITE_BY_RULE.
+ * A `usual` site has such a frame, and calls `callee` or, if that is
+ * ENX_MAP_ANY, goes through a pointer of which nothing is known.
  */
 static inline void enx_site_abridge(struct enx_site *site,
 				    const struct enx_rule *rule)
 {
 	int32_t size = rule->cfa_offset;
 
+	site->words = ENX_SITE_BY_RULE;
 	if (!(rule->flags & ENX_RULE_PLAIN) || rule->cfa_base != ENX_RSP ||
-	    size <= 0 || size % 8 || size / 8 > UINT8_MAX ||
-	    (rule->rbp_offset &&
-	     (rule->rbp_offset < -size || rule->rbp_offset > -8)))
+	    size <= 0 || size % 8 || size / 8 > ENX_SITE_BY_RULE)
 		return;
-	site->words = size / 8;
-	site->saves_rbp = !!rule->rbp_offset;
+	site->words = size / 8 - 1;
+	site->usual =
+		site->callee == ENX_MAP_ANY ?
+			site->kind == ENX_SITE_INDIRECT && !site->constrained :
+			site->kind == ENX_SITE_DIRECT;
 }
 
 /* It may leave by an indirect jump, and so reach what a pointer can. */
@@ -344,7 +354,7 @@ static inline uint32_t enx_map_name(const char *name)
 	return hash ? hash : 1;
 }
 
-_Static_assert(sizeof(struct enx_map_header) == 208, "map layout");
+_Static_assert(sizeof(struct enx_map_header) == 216, "map layout");
 _Static_assert(sizeof(struct enx_site) == 16, "map layout");
 _Static_assert(sizeof(struct enx_rule) == 84, "map layout");
 _Static_assert(sizeof(struct enx_function) == 16, "map layout");

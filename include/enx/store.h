@@ -16,6 +16,8 @@
 #include <time.h>
 
 #define XXH_INLINE_ALL
+/* In freestanding code, each of its reads would be a call to memcpy. */
+#define XXH_FORCE_MEMORY_ACCESS 1
 #include <xxhash.h>
 
 #include <enx/map.h>
@@ -30,6 +32,16 @@ static inline uint64_t enx_map_checksum(const struct enx_map_header *map)
 	size_t skip = offsetof(struct enx_map_header, content);
 
 	return XXH3_64bits((const char *)map + skip, map->size - skip);
+}
+
+/*
+ * Once a map has been checked and is on disk, its time of modification gets
+ * these nanoseconds. Any later write changes them. So while they hold, a start
+ * need not read the whole map for its checksum.
+ */
+static inline long enx_store_stamp(const struct enx_map_header *map)
+{
+	return (long)(map->checksum % 999999999) + 1;
 }
 
 /* The IDs that operators store derive from this, so it never changes. */

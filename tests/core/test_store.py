@@ -59,6 +59,17 @@ DAMAGE = {
 }
 
 
+def test_a_map_that_has_lost_its_stamp_works_and_gets_it_back(root, store):
+    path = store / map_name(root, STEPS)
+    nanoseconds = f"date -r {path} +%N"
+    stamp = root.run(nanoseconds).check().stdout
+    root.run(["touch", "-d", "@1000000000", path]).check()
+    assert_protected(root, ENX_STORE=store)
+    assert root.run(nanoseconds).stdout != stamp
+    root.run([DISASM, "--store", store, STEPS]).check()
+    assert root.run(nanoseconds).stdout == stamp
+
+
 @pytest.mark.parametrize("damage", DAMAGE)
 @pytest.mark.parametrize("file", [STEPS, "/lib/x86_64-linux-gnu/libc.so.6"], ids=["own", "libc"])
 def test_a_damaged_map_is_rebuilt(root, reference, store, file, damage):

@@ -29,6 +29,12 @@ def test_a_units_programs_libraries_and_plugins_get_maps(installed):
     assert enx(installed, "prepare", unit)["analysed"] == 1
 
 
+def test_a_file_that_was_just_installed_is_not_read_at_each_start(installed):
+    fresh = unseen_copy(installed, MARKER, installed.tmpdir() / "fresh")
+    enx(installed, "prepare", fresh)
+    assert sh(installed, f"find {STORE} -name '*.id' -lname $({FIND_MAP} {fresh})")
+
+
 def test_a_failure_is_named_and_the_rest_is_prepared(installed):
     good = unseen_copy(installed, MARKER, installed.tmpdir() / "good")
     result = installed.run(["enx", "prepare", "--quiet", "/etc/passwd", "/missing", good])

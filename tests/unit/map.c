@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include <enx/store.h>
+
 #include "world.h"
 
 #include <cmocka.h>
@@ -87,6 +89,23 @@ TEST(the_buckets_must_cover_the_code)
 	assert_refused("the map's tables do not fit");
 }
 
+TEST(the_buckets_of_arguments_must_cover_it_too)
+{
+	header->tables[ENX_TABLE_ARGUMENT_BUCKETS].count--;
+	assert_refused("the map's tables do not fit");
+}
+
+TEST(only_its_own_stamp_stands_in_for_the_checksum)
+{
+	long stamp = enx_store_stamp(header);
+
+	header->entry++;
+	assert_null(enx_map_open_stamped(&map, header, header->size, stamp));
+	assert_string_equal(
+		enx_map_open_stamped(&map, header, header->size, stamp + 1),
+		"the map is corrupt");
+}
+
 TEST(the_sites_must_end)
 {
 	header->tables[ENX_TABLE_SITES].count--;
@@ -103,17 +122,44 @@ static struct enx_site abridged(int flags, int base, int size, int rbp_offset)
 	return site;
 }
 
+static bool goes_by_rule(int flags, int base, int size, int rbp_offset)
+{
+	struct enx_site site = abridged(flags, base, size, rbp_offset);
+
+	return site.words == ENX_SITE_BY_RULE && !site.usual;
+}
+
 TEST(only_a_short_frame_counted_from_rsp_is_abridged)
 {
-	assert_int_equal(abridged(ENX_RULE_PLAIN, ENX_RSP, 2040, 0).words, 255);
-	assert_false(abridged(ENX_RULE_PLAIN, ENX_RSP, 16, 0).saves_rbp);
-	assert_true(abridged(ENX_RULE_PLAIN, ENX_RSP, 16, -16).saves_rbp);
-	assert_false(abridged(ENX_RULE_PLAIN, ENX_RSP, 2056, 0).words);
-	assert_false(abridged(ENX_RULE_PLAIN, ENX_RSP, 12, 0).words);
-	assert_false(abridged(ENX_RULE_PLAIN, ENX_RSP, -8, 0).words);
-	assert_false(abridged(ENX_RULE_PLAIN, ENX_RSP, 16, -24).words);
-	assert_false(abridged(ENX_RULE_PLAIN, ENX_RBP, 16, -16).words);
-	assert_false(abridged(ENX_RULE_DEREF, ENX_RSP, 16, 0).words);
+	assert_int_equal(abridged(ENX_RULE_PLAIN, ENX_RSP, 2040, 0).words, 254);
+	assert_false(goes_by_rule(ENX_RULE_PLAIN, ENX_RSP, 16, -16));
+	assert_true(goes_by_rule(ENX_RULE_PLAIN, ENX_RSP, 2048, 0));
+	assert_true(goes_by_rule(ENX_RULE_PLAIN, ENX_RSP, 12, 0));
+	assert_true(goes_by_rule(ENX_RULE_PLAIN, ENX_RSP, -8, 0));
+	assert_true(goes_by_rule(ENX_RULE_PLAIN, ENX_RBP, 16, -16));
+	assert_true(goes_by_rule(ENX_RULE_DEREF, ENX_RSP, 16, 0));
+}
+
+static bool is_usual(int kind, uint32_t callee, bool constrained)
+{
+	const struct enx_rule rule = { ENX_RULE_PLAIN, ENX_RSP,
+				       .cfa_offset = 8 };
+	struct enx_site site = { .callee = callee,
+				 .kind = kind,
+				 .constrained = constrained };
+
+	enx_site_abridge(&site, &rule);
+	return site.usual;
+}
+
+TEST(only_a_direct_call_or_an_unknown_pointer_is_usual)
+{
+	assert_true(is_usual(ENX_SITE_DIRECT, WORK, true));
+	assert_true(is_usual(ENX_SITE_INDIRECT, ENX_MAP_ANY, false));
+	assert_false(is_usual(ENX_SITE_INDIRECT, ENX_MAP_ANY, true));
+	assert_false(is_usual(ENX_SITE_IMPORT, WORK, false));
+	assert_false(is_usual(ENX_SITE_SYSCALL, WORK, false));
+	assert_false(is_usual(ENX_SITE_SYSCALL, ENX_MAP_ANY, false));
 }
 
 TEST(only_a_sites_own_offset_finds_it)
@@ -147,7 +193,7 @@ TEST(an_index_out_of_range_finds_nothing)
 
 	sites[1].rule = map.rule_count;
 	assert_null(enx_map_site(&map, sites[1].offset));
-	buckets[0] = map.site_count;
+	buckets[sites[0].offset >> ENX_MAP_BUCKET_SHIFT] = map.site_count;
 	assert_null(enx_map_site(&map, sites[0].offset));
 	rows[0].rule = map.rule_count;
 	assert_null(enx_map_row(&map, rows[0].offset));
@@ -182,8 +228,11 @@ int main(void)
 		RUN(another_version_is_named),
 		RUN(a_table_must_lie_inside_and_be_aligned),
 		RUN(the_buckets_must_cover_the_code),
+		RUN(the_buckets_of_arguments_must_cover_it_too),
+		RUN(only_its_own_stamp_stands_in_for_the_checksum),
 		RUN(the_sites_must_end),
 		RUN(only_a_short_frame_counted_from_rsp_is_abridged),
+		RUN(only_a_direct_call_or_an_unknown_pointer_is_usual),
 		RUN(only_a_sites_own_offset_finds_it),
 		RUN(a_row_reaches_to_the_next),
 		RUN(an_index_out_of_range_finds_nothing),

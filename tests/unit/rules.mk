@@ -1,6 +1,6 @@
 UNIT := $(B)/tests/unit
 WALKER := $(addprefix libenx/,walk.c trace.c edge.c space.c map.c unwind.c cfi.c linker.c \
-	arguments.c order.c)
+	arguments.c order.c floor.c)
 WALKER_HEADERS := $(wildcard libenx/*.h include/enx/*.h) tests/unit/world.h
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 

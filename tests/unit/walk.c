@@ -267,6 +267,59 @@ TEST(an_exception_lands_in_a_frame_that_has_a_root)
 	assert_int_not_equal(fault(), ENX_FAULT_NONE);
 }
 
+TEST(only_a_taken_function_is_called_through_a_pointer)
+{
+	const uint64_t taken = 1 << MAIN;
+
+	world.objects[0].taken = &taken;
+	world.objects[0].taken_decides = PROGRAM_FUNCTIONS;
+	STACK(&world, WORK_CALLS_OPEN, MAIN_CALLS_WORK, FRAMED_CALLS_ANY,
+	      MAIN_CALLS_FRAMED, START_CALLS_ANY);
+	assert_rooted();
+	STACK(&world, WORK_CALLS_OPEN, FRAMED_CALLS_ANY, MAIN_CALLS_FRAMED,
+	      START_CALLS_ANY);
+	assert_fails(NOT_TAKEN, FRAMED_CALLS_ANY);
+}
+
+TEST(a_saved_frame_pointer_is_found_again)
+{
+	STACK(&world, WORK_CALLS_OPEN, WORK_SAVES_RBP, WORK_CALLS_WORK,
+	      FRAMED_CALLS_WORK, MAIN_CALLS_FRAMED, START_CALLS_ANY);
+	sp()[3] = (uint64_t)(sp() + 7);
+	assert_rooted();
+	/* What rbp holds further down has no say. */
+	world.regs[ENX_RBP] = sp()[3];
+	sp()[3] = 0;
+	assert_fails(UNREADABLE, FRAMED_CALLS_WORK);
+}
+
+/* No site has the first two addresses, so only the floor lets them pass. */
+TEST(the_floor_takes_its_own_frames_below_main_and_no_others)
+{
+	const uint64_t helper = LIBRARY + 1, starter = LIBRARY + 2;
+	const struct enx_map *map = &world.objects[0].map;
+
+	world.space.program = &world.objects[0];
+	world.space.floor =
+		(struct enx_floor){ { world.space.program, MAIN },
+				    { helper, starter, START_CALLS_ANY },
+				    { 16, 16 },
+				    &map->rules[map->sites->rule] };
+	STACK(&world, WORK_CALLS_OPEN, MAIN_CALLS_WORK, helper, starter,
+	      START_CALLS_ANY);
+	assert_true(enx_walk(&world.walk));
+	for (int slot = 4; slot <= 8; slot += 2) {
+		sp()[slot]++;
+		assert_false(enx_walk(&world.walk));
+		sp()[slot]--;
+	}
+	world.space.entry_sp = world.walk.root += 4096;
+	assert_false(enx_walk(&world.walk));
+	world.space.entry_sp = world.walk.root -= 4096;
+	STACK(&world, WORK_CALLS_OPEN, helper, starter, START_CALLS_ANY);
+	assert_false(enx_walk(&world.walk));
+}
+
 #define RUN(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
@@ -290,6 +343,9 @@ int main(void)
 		RUN(only_a_signal_ends_a_walk_in_generated_code),
 		RUN(a_frame_of_run_time_length_is_crossed),
 		RUN(an_exception_lands_in_a_frame_that_has_a_root),
+		RUN(only_a_taken_function_is_called_through_a_pointer),
+		RUN(a_saved_frame_pointer_is_found_again),
+		RUN(the_floor_takes_its_own_frames_below_main_and_no_others),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

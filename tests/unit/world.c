@@ -8,7 +8,7 @@
 #include <enx/store.h>
 
 #define COUNT(array) (sizeof(array) / sizeof(*(array)))
-#define ROOM 4096
+#define ROOM 8192
 #define EXPORT_SLOTS 4
 #define OFFSET(address) ((address) % CODE_SIZE)
 #define RETURN_BELOW_CFA [ENX_RIP] = { -8, 0, ENX_SAVED_AT_CFA }
@@ -16,6 +16,7 @@
 enum {
 	LEAF,
 	ONE_WORD,
+	SAVES_RBP,
 	BY_RBP,
 	BLIND,
 	ENTRY,
@@ -30,6 +31,10 @@ static const struct enx_rule rules[] = {
 		   .saved = { RETURN_BELOW_CFA } },
 	[ONE_WORD] = { ENX_RULE_PLAIN, ENX_RSP, .cfa_offset = 16,
 		       .saved = { RETURN_BELOW_CFA } },
+	[SAVES_RBP] = { ENX_RULE_PLAIN, ENX_RSP, .cfa_offset = 16,
+			.rbp_offset = -16,
+			.saved = { [ENX_RBP] = { -16, 0, ENX_SAVED_AT_CFA },
+				   RETURN_BELOW_CFA } },
 	[BY_RBP] = { ENX_RULE_PLAIN, ENX_RBP, .cfa_offset = 16,
 		     .rbp_offset = -16,
 		     .saved = { [ENX_RBP] = { -16, 0, ENX_SAVED_AT_CFA },
@@ -83,6 +88,10 @@ static struct enx_map_header *finish_map(struct enx_map_header *map,
 	struct enx_site *stored =
 		(void *)((char *)map + map->tables[ENX_TABLE_SITES].offset);
 	uint32_t buckets[(CODE_SIZE >> ENX_MAP_BUCKET_SHIFT) + 1], site = 0;
+	/* A search can always start at the first row. */
+	const uint32_t from_first[(CODE_SIZE >> ENX_MAP_ARGUMENT_SHIFT) + 1] = {
+		0
+	};
 
 	for (; stored->offset != UINT32_MAX; stored++)
 		enx_site_abridge(stored, &rules[stored->rule]);
@@ -92,6 +101,7 @@ static struct enx_map_header *finish_map(struct enx_map_header *map,
 		buckets[i] = site;
 	}
 	ADD(map, BUCKETS, buckets);
+	ADD(map, ARGUMENT_BUCKETS, from_first);
 	ADD(map, RULES, rules);
 	seal(map);
 	return realloc(map, map->size);
@@ -115,8 +125,12 @@ struct enx_map_header *program_map(void)
 		  .kind = ENX_SITE_DIRECT },
 		{ OFFSET(WORK_CALLS_BLIND), WORK, 0, BLIND,
 		  .kind = ENX_SITE_INDIRECT },
+		{ OFFSET(WORK_SAVES_RBP), WORK, WORK, SAVES_RBP,
+		  .kind = ENX_SITE_DIRECT },
 		{ OFFSET(FRAMED_CALLS_WORK), FRAMED, WORK, BY_RBP,
 		  .kind = ENX_SITE_DIRECT },
+		{ OFFSET(FRAMED_CALLS_ANY), FRAMED, ENX_MAP_ANY, ONE_WORD,
+		  .kind = ENX_SITE_INDIRECT },
 		{ .offset = UINT32_MAX },
 	};
 	const struct enx_row rows[] = { { 0x200, WORK, ONE_WORD },

@@ -18,7 +18,9 @@
 #define WORK_CALLS_OPEN (PROGRAM + 0x210)
 #define WORK_CALLS_WORK (PROGRAM + 0x220)
 #define WORK_CALLS_BLIND (PROGRAM + 0x230) /* and has no rule */
+#define WORK_SAVES_RBP (PROGRAM + 0x240) /* and calls work */
 #define FRAMED_CALLS_WORK (PROGRAM + 0x410) /* its CFA is rbp + 16 */
+#define FRAMED_CALLS_ANY (PROGRAM + 0x420) /* here it is rsp + 16 */
 #define OPEN_SYSCALL (LIBRARY + 0x10) /* nothing but the return address */
 #define THREAD_CALLS_ANY (LIBRARY + 0x110)
 #define RESTORER (LIBRARY + 0x200)

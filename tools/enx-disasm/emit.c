@@ -2,6 +2,7 @@
 #include "emit.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include <enx/store.h>
 
@@ -10,7 +11,7 @@
 
 struct tables {
 	VEC(struct enx_site) sites;
-	enx_words buckets;
+	enx_words buckets, argument_buckets;
 	VEC(struct enx_row) rows;
 	VEC(struct enx_export) exports;
 };
@@ -36,8 +37,6 @@ static uint32_t patched(struct enx_program *program, uint64_t address,
 static void add_sites(struct enx_program *program, struct tables *tables)
 {
 	uint64_t start = program->image.code_start;
-	uint64_t buckets =
-		((program->image.code_end - start) >> ENX_MAP_BUCKET_SHIFT) + 1;
 
 	vec_for_each(call, &program->calls) {
 		struct enx_site site = {
@@ -62,14 +61,29 @@ static void add_sites(struct enx_program *program, struct tables *tables)
 			*vec_last(&tables->sites) = site;
 	}
 	vec_push(&tables->sites, { .offset = UINT32_MAX });
+}
 
-	for (uint32_t site = 0; tables->buckets.count < buckets;) {
-		if (tables->sites.items[site].offset >> ENX_MAP_BUCKET_SHIFT <
-		    tables->buckets.count)
-			site++;
-		else
-			vec_push(&tables->buckets, site);
-	}
+/* Gives `item` the buckets up to that of `offset`, unless they have one. */
+static void fill_buckets(enx_words *buckets, int shift, uint64_t offset,
+			 uint32_t item)
+{
+	while (buckets->count <= offset >> shift)
+		vec_push(buckets, item);
+}
+
+static void add_buckets(const struct enx_program *program,
+			struct tables *tables)
+{
+	uint64_t size = program->image.code_end - program->image.code_start;
+
+	for (size_t i = 0; i < tables->sites.count; i++)
+		fill_buckets(&tables->buckets, ENX_MAP_BUCKET_SHIFT,
+			     MIN(tables->sites.items[i].offset, size), i);
+	for (size_t i = 0; i < program->arguments.count; i++)
+		fill_buckets(&tables->argument_buckets, ENX_MAP_ARGUMENT_SHIFT,
+			     MIN(program->arguments.items[i].offset, size), i);
+	fill_buckets(&tables->argument_buckets, ENX_MAP_ARGUMENT_SHIFT, size,
+		     program->arguments.count);
 }
 
 /* A row replaces those that start at or after it. */
@@ -177,6 +191,7 @@ static const char *join(const struct enx_program *program,
 		[ENX_TABLE_PASSED] = PART(program->passed),
 		[ENX_TABLE_FORWARDERS] = PART(program->forwarders),
 		[ENX_TABLE_ARGUMENTS] = PART(program->arguments),
+		[ENX_TABLE_ARGUMENT_BUCKETS] = PART(tables->argument_buckets),
 		[ENX_TABLE_EVENTS] = PART(program->events),
 		[ENX_TABLE_STARTS] = PART(program->starts),
 	};
@@ -215,12 +230,14 @@ const char *enx_emit(struct enx_program *program, struct enx_map_header **map)
 
 	vec_sort(&program->patches);
 	add_sites(program, &tables);
+	add_buckets(program, &tables);
 	add_rows(program, &tables);
 	add_exports(program, &tables);
 	if (enx_program_spend(program, 1))
 		error = join(program, &tables, map);
 	free(tables.exports.items);
 	free(tables.rows.items);
+	free(tables.argument_buckets.items);
 	free(tables.buckets.items);
 	free(tables.sites.items);
 	return error;

@@ -82,6 +82,17 @@ const char *enx_store_open(const char *path, int *store)
 	return "another user can write to it";
 }
 
+/* Only root's maps go by it. One that lacks it is just slower to load. */
+static void stamp(int fd, const struct enx_map_header *map)
+{
+	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT },
+					  { time(NULL) - 1,
+					    enx_store_stamp(map) } };
+
+	if (!geteuid() && !fdatasync(fd))
+		futimens(fd, times);
+}
+
 static struct enx_map_header *read_map(int fd, struct enx_digest content)
 {
 	struct enx_map_header *header;
@@ -95,8 +106,11 @@ static struct enx_map_header *read_map(int fd, struct enx_digest content)
 	if (read(fd, header, st.st_size) == st.st_size &&
 	    !enx_map_open(&map, header, st.st_size) &&
 	    header->content.low == content.low &&
-	    header->content.high == content.high)
+	    header->content.high == content.high) {
+		if (st.st_mtim.tv_nsec != enx_store_stamp(header))
+			stamp(fd, header);
 		return header;
+	}
 	free(header);
 	return NULL;
 }
@@ -152,7 +166,11 @@ static int commit(int store, const char *temporary, const char *name, int error)
 
 static int fill(int fd, const struct enx_map_header *map)
 {
-	return fchmod(fd, MAP_MODE) ? -errno : enx_store_write(fd, map);
+	int error = fchmod(fd, MAP_MODE) ? -errno : enx_store_write(fd, map);
+
+	if (!error)
+		stamp(fd, map);
+	return error;
 }
 
 /* The file has no name until it is whole, so even SIGKILL leaves nothing. */
@@ -188,8 +206,7 @@ static int add_named(int store, const char *temporary,
 }
 
 /*
- * There is no fsync: what a power cut damages fails its checksum and is
- * rebuilt.
+ * What a power cut damages has no stamp, fails its checksum and is rebuilt.
  */
 int enx_store_add(int store, const struct enx_map_header *map)
 {

@@ -95,11 +95,28 @@ bool enx_maps_get(const char *store, const char *path, struct enx_map *map)
 	return !error;
 }
 
+/*
+ * A file that has only just been installed gets no link, and every start would
+ * have to read it. One whose time lies in the future is not waited for.
+ */
+static void link_when_settled(int store, const char *path, time_t began)
+{
+	struct stat st;
+
+	if (stat(path, &st) || enx_store_settled(&st, began) ||
+	    st.st_ctime > time(NULL))
+		return;
+	while (!enx_store_settled(&st, time(NULL)))
+		g_usleep(G_USEC_PER_SEC / 10);
+	is_stored(store, path);
+}
+
 struct enx_harvest enx_maps_prepare(const char *store, const GPtrArray *files,
 				    bool quiet)
 {
 	g_autoptr(GPtrArray) missing = g_ptr_array_new();
 	struct enx_harvest harvest = { 0 };
+	time_t began = time(NULL);
 	const char *error;
 	int fd;
 
@@ -112,7 +129,6 @@ struct enx_harvest enx_maps_prepare(const char *store, const GPtrArray *files,
 	for (guint i = 0; i < files->len; i++)
 		if (!is_stored(fd, files->pdata[i]))
 			g_ptr_array_add(missing, files->pdata[i]);
-	close(fd);
 	for (guint i = 0; i < missing->len; i++) {
 		if (!quiet)
 			enx_complain(missing->pdata[i], "analysing, %u of %u",
@@ -122,5 +138,9 @@ struct enx_harvest enx_maps_prepare(const char *store, const GPtrArray *files,
 		else
 			harvest.failed++;
 	}
+	for (guint i = 0; i < files->len && !strcmp(store, ENX_STORE_SYSTEM);
+	     i++)
+		link_when_settled(fd, files->pdata[i], began);
+	close(fd);
 	return harvest;
 }
