@@ -32,11 +32,24 @@ def alone(words):
 
 
 WALK, TRACE, ROOT, GATE = (f"libenx/{name}" for name in ["walk.c", "trace.c", "root.h", "gate.c"])
+FLOOR = "libenx/floor.h"
 WALKER = [
-    on("usual-callee", WALK, "enx_edge_exists(walk, object, site, below)", "walk"),
-    off("usual-syscall", WALK, "site->kind != ENX_SITE_SYSCALL", "walk"),
-    off("usual-upwards", WALK, "cfa <= *sp", "walk"),
-    on("usual-thread-root", WALK, "enx_root_is_thread(walk, sp)", "walk"),
+    on("usual-edge", WALK, "enx_edge_exists(walk, at.object, at.site, below)", "walk"),
+    on("usual-callee", WALK, "at->site->callee == (uint32_t)below", "walk"),
+    on("usual-taken", WALK, "enx_is_plainly_taken(at->object, below)", "walk"),
+    on("usual-syscall", WALK, "at->site->kind == ENX_SITE_SYSCALL", "walk"),
+    on("usual-thread-root", WALK, "enx_root_is_thread(walk, at->sp)", "walk"),
+    off("usual-upwards", "libenx/trace.h", "cfa < *sp + 8", "walk"),
+    off("usual-saved-rbp", WALK, "lag.sp != at.sp", "walk"),
+    on("floor-of-main", WALK, "below.id == space->floor.main.id", "walk"),
+    on("floor-first", WALK, "ip == space->floor.ips[0]", "walk"),
+    off("floor-rest", FLOOR, "ip != floor->ips[i]", "walk"),
+    on(
+        "floor-root",
+        FLOOR,
+        "enx_root_is_entry(walk, walk->space->program, floor->rule, sp)",
+        "walk",
+    ),
     off("syscall", TRACE, "!site || site->kind != ENX_SITE_SYSCALL", "walk"),
     off("call-precedes", TRACE, "site->kind == ENX_SITE_SYSCALL && !at->below_gate", "walk"),
     Mutant("callee", TRACE, "check_edge(at, object, site);", "(void)check_edge;", "walk"),
@@ -46,7 +59,7 @@ WALKER = [
     Mutant("unknown-code", TRACE, "if (at->below_signal) {", "if (1) {", "walk"),
     Mutant("no-rule", TRACE, "fail(at, ENX_FAULT_NO_RULE, true);", "finish(at);", "walk"),
     Mutant("unreadable", TRACE, "get_lost(at, ENX_FAULT_UNREADABLE);", "finish(at);", "walk"),
-    off("stack-bounds", "libenx/trace.h", "address >= stack.end", "walk"),
+    off("stack-bounds", "libenx/trace.h", "address >= limit", "walk"),
     off("entry-object", ROOT, "!(object->flags & ENX_OBJECT_ENTRY)", "walk"),
     off("entry-thread", ROOT, "walk->root && walk->root != entry", "walk"),
     on("entry-position", ROOT, "entry + 8 - sp <= ENX_ENTRY_SLACK", "walk"),
@@ -63,6 +76,7 @@ WALKER = [
     on("context-root", TRACE, "is_context_root(at, true)", alone("context_root")),
     off("mapless-call", TRACE, "kind != ENX_SITE_INDIRECT", alone("no_call_in_plugin")),
     off("map-checksum", "libenx/map.c", "header->checksum != enx_map_checksum(header)", "map"),
+    off("map-stamp", "libenx/map.c", "stamp != enx_store_stamp(header)", "map"),
     on("map-tables", "libenx/map.c", "tables_fit(header)", "map"),
 ]
 
@@ -77,8 +91,8 @@ LIBRARY = [
     Mutant(
         "walk-first-way",
         GATE,
-        "route.detail = judge(",
-        "route.detail = 0 * judge(",
+        "verdict = judge(&walk, target->kinds)",
+        "verdict = 0 * judge(&walk, target->kinds)",
         stopped("far_no_call"),
     ),
     off("walk-second-way", GATE, "verdict == FAILED", stopped("far_no_call")),
@@ -120,6 +134,7 @@ LIBRARY = [
 CHECK, CODE, MEMORY, NONCE, REQUEST, PROBES = (
     f"kmod/{name}.c" for name in ["check", "code", "memory", "nonce", "request", "probes"]
 )
+NONCE_H = "kmod/nonce.h"
 MODULE = [
     off("32-bit", CHECK, "in_ia32_syscall()", stopped("entry_32_bit")),
     off("x32", CHECK, "number - __X32_SYSCALL_BIT < X32_NUMBERS", stopped("entry_x32")),
@@ -159,11 +174,11 @@ MODULE = [
         "thread->signals[i].frame == call->regs->sp - 8",
         stopped("sigreturn"),
     ),
-    off("nonce-value", NONCE, "(word & ~(u64)ENX_VERDICT_MASK) != nonce->value", stopped("nonce_")),
-    off("nonce-call", NONCE, "call->number != nonce->number", stopped("nonce_")),
+    on("nonce-value", NONCE_H, "value == nonce->value", stopped("nonce_")),
+    on("nonce-call", NONCE_H, "number == nonce->number", stopped("nonce_")),
     on("nonce-site", NONCE, "regs->ip == nonce->ip", stopped("nonce_")),
     on("nonce-position", NONCE, "regs->sp == nonce->sp", stopped("nonce_")),
-    on("nonce-reach", NONCE, "nonce->sp - regs->sp <= ENX_NONCE_REACH", stopped("nonce_")),
+    on("nonce-reach", NONCE_H, "nonce->sp - regs->sp <= ENX_NONCE_REACH", stopped("nonce_")),
     on(
         "nonce-in-libc",
         NONCE,
@@ -209,12 +224,25 @@ TABLES = [
     ),
 ]
 
-EDGE, ARGUMENTS = "libenx/edge.c", "libenx/arguments.c"
+EDGE, ARGUMENTS, GIVEN = "libenx/edge.c", "libenx/arguments.c", "libenx/given.h"
 CALLS = [
     on("taken", EDGE, "is_taken(space, search.callee)", "calls root and a_way_to"),
-    on("usual-taken", "libenx/edge.h", "enx_callee_is_taken(callee)", "calls root and a_way_to"),
+    on(
+        "plainly-taken",
+        "libenx/edge.h",
+        "enx_is_plainly_taken(callee.object, callee.id)",
+        "calls root and a_way_to",
+    ),
     off("relay", EDGE, "space->relays[i].function == callee.id", "calls guest and a_relay"),
-    off("usual-pointer", WALK, "site->kind == ENX_SITE_INDIRECT", "calls root and given_pointer"),
+    on("usual-pointer", WALK, "!at.site->constrained", "calls root and given_pointer"),
+    on("usual-number", GIVEN, "value == row->value", "calls root and changed_argument"),
+    on(
+        "usual-address",
+        GIVEN,
+        "value == object->bias + row->value",
+        "calls root and changed_argument",
+    ),
+    on("usual-handed-down", GIVEN, "!listed", "calls root and handed_down"),
     Mutant(
         "pointer",
         TRACE,
@@ -237,10 +265,10 @@ CALLS = [
     ),
     Mutant("handed-down", ARGUMENTS, "given = row;", "return 0;", "calls root and handed_down"),
     Mutant("fatal-first", GATE, "*walk = strict;", "(void)0;", "calls root and hides_no_other"),
-    off(
+    on(
         "nonce-arguments",
-        NONCE,
-        "digest_arguments(call) != nonce->arguments",
+        NONCE_H,
+        "enx_nonce_digest(nonce->number, regs) == nonce->arguments",
         stopped("other_arguments"),
     ),
     on(
@@ -263,7 +291,7 @@ CALLS = [
     ),
 ]
 
-QUICK, FLOW = "kmod/check.h", "kmod/flow.c"
+QUICK, FLOW = "kmod/quick.c", "kmod/flow.c"
 ORDER = [
     on(
         "usual-pin",
@@ -271,9 +299,29 @@ ORDER = [
         "enx_pins_have(pins, ENX_PIN(ip, number))",
         "tables borrowed_from_the_table",
     ),
-    on("usual-table", QUICK, "test_bit(number, pins->plain)", "tables unused_function"),
+    on("usual-table", QUICK, "test_bit(number, pins->table)", "tables unused_function"),
     off("usual-suspect", QUICK, "READ_ONCE(process->facts.suspect)", stopped("libc_made_writable")),
-    on("usual-flow", QUICK, "enx_flow_allows(pins, thread->progress.state, number)", "order plain"),
+    off("usual-flow", QUICK, "!allowed", "order plain"),
+    off("recent-site", QUICK, "recent->ips[slot_of(number)] != ip", stopped("after_genuine_call")),
+    off("recent-number", QUICK, "recent->numbers[slot_of(number)] != number", "tables slot_mate"),
+    Mutant(
+        "recent-ends",
+        "kmod/state.h",
+        "atomic_long_inc_return(&process->epoch);",
+        "",
+        stopped("writable_and_left"),
+    ),
+    off("usual-write", QUICK, "enx_memory_may_be_own(regs->di)", stopped("proc_mem")),
+    off("usual-way", QUICK, "nonce->way != ENX_BY_WRAPPER", stopped("nonce_")),
+    Mutant(
+        "usual-call-voids-nonce", QUICK, "thread->nonce.way = ENX_NO_NONCE;", "", stopped("nonce_")
+    ),
+    on(
+        "usual-authorise-site",
+        QUICK,
+        "ip == process->image.setup.authorise_site",
+        "module one_site",
+    ),
     off("flow", FLOW, "progress->state != ENX_FLOW_ANY", "order plain"),
     Mutant(
         "flow-of-handler",
