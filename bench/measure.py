@@ -1,105 +1,84 @@
-"""Measures the walk, the analyser and the module. docs/performance.md gives the method."""
+"""Runs the benchmarks, and writes a table, JSON and a chart. docs/performance.md has the method."""
 
-import statistics
-from collections.abc import Sequence
+import argparse
+import platform
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from harness import DISASM, REPO, Guest, Host, Machine, Root
+import analysis
+import chart
+import micro
+import order
+import precision
+import programs
+import servers
+import startup
+from figures import Figure, Figures
+from harness import Guest, Root
+from rig import PROGRAMS, CountingRig, Rig
+from targets import targets
 
-CALLS = REPO / "build/bench/calls"
-RUNS = 7
-SHALLOW, DEEP = 16, 1600
-# A guest's calls cost more while its kernel finishes booting.
-SETTLE_SECONDS = "10"
-EXTRAS = {
-    "none": {"ENX_CHECKS": ""},
-    "flow": {"ENX_CHECKS": "+flow"},
-    "mtd, picked": {"ENX_CHECKS": "+mtd", "ENX_MTD": "getppid"},
-    "mtd, hundreds picked": {"ENX_CHECKS": "+mtd", "ENX_MTD": "@system-service"},
+KERNEL = "6.12"
+COSTS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
+    "micro": micro.measure,
+    "servers": servers.measure,
+    "programs": programs.measure,
+    "start-up": startup.measure,
 }
-SIZES = ["libc.so.6", "libcrypto.so.3", "libz3.so.4", "libnode.so.108"]
-TIMED = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
+OTHERS: dict[str, Callable[[Root], Iterator[Figure]]] = {
+    "analysis": analysis.measure,
+    "precision": precision.measure,
+    "order": order.measure,
+}
 
 
-def cost(machine: Machine, *arguments: str | int, enx: bool = False, **env: str) -> float:
-    return float(machine.run([CALLS, *map(str, arguments)], enx=enx, env=env).check().stdout)
+def hardware() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    models = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    return f"{len(models)} x {models[0]}, Linux {platform.release()}"
 
 
-def spread(values: Sequence[float]) -> str:
-    return f"{statistics.median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
+def measure_costs(rigs: Sequence[Rig], parts: Sequence[str]) -> Figures:
+    figures = Figures()
+    for rig in rigs:
+        for part in parts:
+            print(f"==> {part}, in {rig.unit}", file=sys.stderr)
+            figures += COSTS[part](rig)
+    return figures
 
 
-def time_walk(host: Host) -> None:
-    print("\nThe library alone, native nanoseconds: median (range)")
-    for stack in "local", "mixed":
-        per_frame, per_call = [], []
-        for _ in range(RUNS):
-            native = cost(host, "fchmod", stack, SHALLOW, 20_000)
-            shallow = cost(host, "fchmod", stack, SHALLOW, 20_000, enx=True)
-            deep = cost(host, "fchmod", stack, DEEP, 2_000, enx=True)
-            per_frame.append((deep - shallow) / (DEEP - SHALLOW))
-            per_call.append(shallow - native)
-        print(f"  {stack} stack, a frame: {spread(per_frame)}")
-        print(f"  {stack} stack, added to a call at depth {SHALLOW}: {spread(per_call)}")
-
-
-def analyse(root: Root, *command: str | Path) -> tuple[float, float]:
-    """Seconds and peak megabytes, from an empty store."""
-    argv = ["python3", "-c", TIMED, *command]
-    seconds, kilobytes = root.run(argv, env={"ENX_STORE": root.tmpdir()}).stdout.split()
-    return float(seconds), int(kilobytes) / 1e3
-
-
-def time_analysis(root: Root) -> None:
-    print("\nA program and its libraries, analysed: seconds, and peak MB")
-    for program in "/usr/sbin/nginx", "/usr/bin/node":
-        runs = [analyse(root, DISASM, program) for _ in range(RUNS)]
-        print(f"  {program}: {spread([run[0] for run in runs])}, {max(run[1] for run in runs):.0f}")
-    print("\nOne file: MB of code, and for each of those, seconds and peak MB")
-    for name in SIZES:
-        path = f"/usr/lib/x86_64-linux-gnu/{name}"
-        header = root.run(f"{DISASM} --dump {path} | head -1").stdout
-        start, end = header.split("code=")[1].split()[0].split("-")
-        code = (int(end, 16) - int(start, 16)) / 1e6
-        seconds, memory = analyse(root, DISASM, "--no-deps", path)
-        print(f"  {name}: {code:.1f}, {seconds / code:.2f}, {memory / code:.1f}")
-
-
-def count_instructions(guest: Guest) -> None:
-    print(f"\nWith the module on Linux {guest.kernel}, guest instructions at depth {SHALLOW}")
-    print(f"  {'':12}{'no module':>12}{'seccomp':>12}{'not enrolled':>14}{'enx':>8}")
-    works = {call: (call, "local", SHALLOW, 1000) for call in ("getppid", "open")}
-    guest.run(["sleep", SETTLE_SECONDS]).check()
-    plain = {
-        call: (cost(guest, *work), cost(guest, *work, "seccomp")) for call, work in works.items()
-    }
-    guest.run(["insmod", guest.module]).check()
-    guest.has_module = True
-    for call, work in works.items():
-        native, seccomp = plain[call]
-        beside, enx = cost(guest, *work), cost(guest, *work, enx=True)
-        print(f"  {call:12}{native:12.0f}{seccomp:12.0f}{beside:14.0f}{enx:8.0f}")
-    print("  getppid, with further checks")
-    for depth in 1, SHALLOW:
-        for name, env in EXTRAS.items():
-            count = cost(guest, "getppid", "local", depth, 1000, enx=True, **env)
-            print(f"    depth {depth}, {name}: {count:.0f}")
+def write(figures: Figures, rig: Rig, directory: Path) -> str:
+    """Gives the table. The chart shows what `rig` has measured."""
+    everything = Figures([*figures, *targets(figures)])
+    table = f"# {hardware()}\n\n{everything.as_tables()}"
+    directory.mkdir(parents=True, exist_ok=True)
+    (directory / "results.md").write_text(table)
+    (directory / "results.json").write_text(everything.as_json(hardware=hardware()))
+    chart.draw(figures, rig, directory / "results.svg")
+    return table
 
 
 def main() -> None:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    print(next(line for line in lines if line.startswith("model name")).partition(": ")[2])
-    with Host() as host:
-        time_walk(host)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=[*COSTS, *OTHERS], default=[*COSTS, *OTHERS])
+    parser.add_argument("--quick", action="store_true", help="few and small runs, for a trial")
+    parser.add_argument("--no-guest", action="store_true", help="count no instructions")
+    parser.add_argument("--output", type=Path, default=PROGRAMS, metavar="DIRECTORY")
+    options = parser.parse_args()
+    parts = [part for part in COSTS if part in options.only]
     with Root() as root:
-        time_analysis(root)
-    with Guest("6.12", module=False, icount=True) as guest:
-        count_instructions(guest)
+        rigs = [Rig(root, options.quick)]
+        figures = measure_costs(rigs, parts)
+        for part in (part for part in OTHERS if part in options.only):
+            print(f"==> {part}", file=sys.stderr)
+            figures += OTHERS[part](root)
+        if parts and not rigs[0].has_module and not options.no_guest:
+            with Guest(KERNEL, module=False, icount=True) as guest:
+                rigs.append(CountingRig(guest, options.quick))
+                figures += measure_costs(rigs[1:], parts)
+    print(write(figures, rigs[-1], options.output), end="")
+    print(f"==> Wrote results.md, .json and .svg in {options.output}", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,11 @@
 
 import json
 import statistics
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from catalogue import QUICK
+from figures import Figure
 from harness import ENX, Guest, Machine, Root
 from workload import learned
 
@@ -19,24 +21,21 @@ def count(machine: Machine, *arguments: str | PurePosixPath) -> tuple[float, flo
     )
 
 
-def show(name: str, rows: list[tuple[float, float, float]]) -> None:
-    table, states, mean = (statistics.mean(column) for column in zip(*rows, strict=True))
-    fewer = statistics.mean(1 - row[2] / row[0] for row in rows)
-    print(f"  {name:30}{table:8.1f}{states:8.1f}{mean:8.1f}{fewer:8.1%}")
+def summary(name: str, rows: list[tuple[float, float, float]]) -> Iterator[Figure]:
+    columns = ["calls in the table", "states", "mean transitions", "% fewer than the table"]
+    whole = [(*row, 100 * (1 - row[2] / row[0])) for row in rows]
+    for column, values in zip(columns, zip(*whole, strict=True), strict=True):
+        yield Figure("Flow", name, column, "counts", [statistics.mean(values)])
 
 
-def main() -> None:
-    print("\nFlow: calls in the table, states, mean transitions, and how many fewer that is")
-    with Root() as root, Guest("6.12") as guest:
-        files = root.run("dpkg -L coreutils | grep bin/").check().stdout.split()
-        show("coreutils, mean", [count(root, path) for path in files])
+def measure(root: Root) -> Iterator[Figure]:
+    files = root.run("dpkg -L coreutils | grep bin/").check().stdout.split()
+    yield from summary("coreutils, the mean", [count(root, path) for path in files])
+    with Guest("6.12") as guest:
         for workload in QUICK:
             if workload.name in ("nginx", "redis"):
                 profile = root.tmpdir() / "flow.profile"
                 root.write(profile, guest.read(learned(workload, guest, "--flow")))
-                show(workload.name, [count(root, workload.proves)])
-                show(f"{workload}, learned", [count(root, "--profile", profile, workload.proves)])
-
-
-if __name__ == "__main__":
-    main()
+                yield from summary(workload.name, [count(root, workload.proves)])
+                tighter = count(root, "--profile", profile, workload.proves)
+                yield from summary(f"{workload}, learned", [tighter])

@@ -1,13 +1,14 @@
-.PHONY: bench
+.PHONY: bench bench-programs
 
 BENCH := $(B)/bench
+BENCH_COMPILE = $(CC) $(CPPFLAGS) $(WARN) -O2 -o $@ $(filter %.c,$^)
 
 bench:
-	@scripts/deps test
-	@+$(SUBMAKE) all guest-root kmod-all $(BENCH)/calls $(BENCH)/libenx.so KERNELS=6.12 ROOT=full
-	@PYTHONPATH=tests $(PYTHON) -B bench/measure.py
-	@PYTHONPATH=tests:tests/compat $(PYTHON) -B bench/precision.py
-	@PYTHONPATH=tests:tests/compat $(PYTHON) -B bench/order.py
+	@scripts/deps bench
+	@+$(SUBMAKE) bench-programs guest-root kmod-all KERNELS=6.12 ROOT=full
+	@PYTHONPATH=tests:tests/compat $(PYTHON) -B bench/measure.py $(BENCH_FLAGS)
+
+bench-programs: all $(addprefix $(BENCH)/,calls unwinders crowd filtered spent libenx.so)
 
 $(BENCH)/libenx.so: bench/precision.c $(B)/libenx.so
 	@mkdir -p $(@D)
@@ -17,7 +18,15 @@ $(BENCH)/libenx.so: bench/precision.c $(B)/libenx.so
 
 $(BENCH)/libframes.so: bench/library.c bench/frames.h
 	@mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(WARN) -O2 -fPIC -shared -o $@ $<
+	$(BENCH_COMPILE) -fPIC -shared
 
-$(BENCH)/calls: bench/calls.c bench/frames.h $(BENCH)/libframes.so
-	$(CC) $(CPPFLAGS) $(WARN) -O2 -o $@ $< -L$(@D) -lframes -lseccomp -Wl,-rpath,'$$ORIGIN'
+# With libgcc first, glibc's backtrace does not end up in libunwind.
+$(BENCH)/unwinders: BENCH_LIBS := -Wl,--no-as-needed -lgcc_s -lunwind
+$(BENCH)/calls $(BENCH)/unwinders: $(BENCH)/%: bench/%.c bench/timer.c bench/calls.h bench/clock.h \
+		$(BENCH)/libframes.so
+	$(BENCH_COMPILE) -L$(@D) -lframes -Wl,-rpath,'$$ORIGIN' $(BENCH_LIBS)
+
+$(BENCH)/filtered: BENCH_LIBS := -lseccomp
+$(BENCH)/crowd $(BENCH)/filtered $(BENCH)/spent: $(BENCH)/%: bench/%.c bench/clock.h
+	@mkdir -p $(@D)
+	$(BENCH_COMPILE) $(BENCH_LIBS)

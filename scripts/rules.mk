@@ -23,7 +23,8 @@ test:
 
 test-full:
 	$(call prepare-tests,full,$(KERNELS) debug)
-	@$(MAKE) -s deb
+	@scripts/deps bench
+	@$(MAKE) -s deb bench-programs
 	ENX_TEST_KERNELS="$(KERNELS) debug" $(PYTEST)
 	tests/mutants/run
 

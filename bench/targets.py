@@ -1,0 +1,76 @@
+"""The project's own limits on cost, each beside what was measured."""
+
+from collections.abc import Callable, Iterator
+
+from figures import COUNTED, TIMED, Figure, Figures
+from rig import BESIDE, DEFAULT, LIBRARY, NATIVE, SECCOMP, Variant
+
+
+def limits(figures: Figures) -> Iterator[tuple[str, float, Callable[[], Figure]]]:
+    def counted(table: str, work: str, variant: Variant) -> Figure:
+        return figures.find(table, work, variant.name, COUNTED)
+
+    def timed(table: str, work: str, variant: Variant = LIBRARY) -> Figure:
+        return figures.find(table, work, variant.name, TIMED)
+
+    def ratio(table: str, work: str, base: Variant = NATIVE) -> Callable[[], Figure]:
+        return lambda: counted(table, work, DEFAULT).over(counted(table, work, base))
+
+    def per_call(work: str) -> Callable[[], Figure]:
+        return lambda: counted("A request", work, DEFAULT).less(
+            counted("A request", work, NATIVE),
+            figures.find("A request", work, NATIVE.name, "system calls").value,
+        )
+
+    def cpu(work: str) -> Callable[[], Figure]:
+        return lambda: timed("A run", work).over(timed("A run", work, NATIVE))
+
+    def frame(stack: str, walker: str = "enx") -> Callable[[], Figure]:
+        return lambda: figures.find("A frame", stack, walker, TIMED)
+
+    def start(work: str) -> Callable[[], Figure]:
+        return lambda: timed("Start-up", work).less(timed("Start-up", work, NATIVE), 1e6)
+
+    def memory(work: str) -> Callable[[], Figure]:
+        table = "Private memory in the guest"
+        return lambda: figures.find(table, work, DEFAULT.name, "KiB").less(
+            figures.find(table, work, NATIVE.name, "KiB")
+        )
+
+    getppid = "getppid, depth 16"
+    yield "getppid, x seccomp", 1.10, ratio("Calls", getppid, SECCOMP)
+    yield "open and close, x native", 1.30, ratio("Calls", "open, depth 16")
+    yield "nginx, x native", 1.045, ratio("A request", "nginx, keep-alive")
+    for work in "redis GET", "redis SET":
+        yield f"{work}, more instructions a system call", 230, per_call(work)
+    for work in "tar", "gzip", "ctags":
+        yield f"{work}, library only, x native CPU time", 1.02, cpu(work)
+    yield (
+        "not enrolled, beside 2,000 threads, more instructions a call",
+        120,
+        lambda: counted("Beside 2,000 enrolled threads", getppid, BESIDE).less(
+            counted("Calls", getppid, NATIVE)
+        ),
+    )
+    for stack in "local", "mixed":
+        yield f"a frame of a {stack} stack, ns", 8, frame(stack)
+    yield (
+        "a frame of a mixed stack, x backtrace",
+        1 / 15,
+        lambda: frame("mixed")().over(frame("mixed", "backtrace")()),
+    )
+    for work in "true", "nginx":
+        yield f"start-up of {work}, library only, ms more", 1, start(work)
+    for work in "cat", "nginx":
+        yield f"private memory of {work}, KiB more", 256, memory(work)
+
+
+def targets(figures: Figures) -> Iterator[Figure]:
+    """Those whose parts have been measured."""
+    for name, limit, derive in limits(figures):
+        try:
+            measured = derive()
+        except LookupError:
+            continue
+        yield Figure("Targets", name, "measured", "default checks", measured.samples)
+        yield Figure("Targets", name, "at most", "default checks", [limit])
