@@ -12,13 +12,15 @@
 
 #include <elf.h>
 #include <stdbool.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
 #define XXH_INLINE_ALL
-/* In freestanding code, each of its reads would be a call to memcpy. */
-#define XXH_FORCE_MEMORY_ACCESS 1
+/* In freestanding code, each of its reads would be a call. */
+#define memcpy __builtin_memcpy
 #include <xxhash.h>
+#undef memcpy
 
 #include <enx/map.h>
 
