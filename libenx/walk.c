@@ -65,7 +65,10 @@ APART bool catch_up(const struct enx_walk *walk, struct lag *lag, uint64_t sp)
 	return lag->sp == sp;
 }
 
-/* For a callee in the same object, and a pointer that is handed down. */
+/*
+ * For a callee in the same object, and a pointer that is handed down. None is
+ * followed above a frame that is not plain, such as a thread's root.
+ */
 INLINE bool is_plain_pointer(const struct enx_walk *walk,
 			     const struct frame *at, uint32_t callee)
 {
@@ -78,8 +81,10 @@ INLINE bool is_plain_pointer(const struct enx_walk *walk,
 	return callee < map->function_count && row < end &&
 	       row->offset == at->site->offset && row->reg == ENX_RSP &&
 	       row->kind == ENX_ARGUMENT_GIVEN &&
-	       enx_plainly_given(walk, at->object, at->site, at->sp, row,
-				 at->object->start + functions[callee].offset);
+	       (enx_plainly_given(walk, at->object, at->site, at->sp, row,
+				  at->object->start +
+					  functions[callee].offset) ||
+		(has_rule(at) && !(rule_of(at)->flags & ENX_RULE_PLAIN)));
 }
 
 /* It ends in a jump, to spare the stack. */
