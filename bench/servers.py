@@ -32,6 +32,9 @@ ErrorLog {{home}}/errors
 User www-data
 Group www-data
 DocumentRoot {{home}}
+<Directory />
+    AllowOverride None
+</Directory>
 MaxKeepAliveRequests 0
 StartServers 1
 MinSpareThreads 1
