@@ -19,7 +19,7 @@ def percentages(figures: Figures, rig: Rig, tables: list[str]) -> dict[str, dict
         shown = figure.table != "Calls" or figure.work in CALLS
         if shown and figure.table in tables and figure.unit == rig.unit and figure.variant != base:
             ratio = figure.over(figures.find(figure.table, figure.work, base, rig.unit))
-            added.setdefault(figure.variant, {})[figure.work] = 100 * (ratio.value - 1)
+            added.setdefault(figure.variant, {})[figure.work] = round(1000 * (ratio.value - 1)) / 10
     return added
 
 
