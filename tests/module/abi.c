@@ -194,6 +194,10 @@ static long request(void)
 
 	if (!strcmp(arguments[0], "enrolled"))
 		settle();
+	if (!strcmp(arguments[0], "authorised")) {
+		settle();
+		from_authorise(ENX_OP_AUTHORISE, SYS_openat, 0, 0);
+	}
 	if (!strcmp(arguments[0], "updating"))
 		must(enrol());
 	return sites[number(1)](number(2), first, number(4), 0);

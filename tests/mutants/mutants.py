@@ -142,9 +142,15 @@ MODULE = [
     off("guarded-set", CHECK, "enx_nonce_guards(call)", stopped("far_no_call")),
     off("update-guarded", CHECK, "regs->ip == call->setup->update_site", "module through_the_gate"),
     off("update-ends", CHECK, "regs->ip != call.setup->raw_site", "module ends_an_update"),
-    Mutant("call-voids-nonce", CHECK, "thread->nonce.way = ENX_NO_NONCE;", "", stopped("nonce_")),
     Mutant(
-        "signal-voids-nonce", PROBES, "thread->nonce.way = ENX_NO_NONCE;", "", stopped("nonce_")
+        "call-voids-nonce", CHECK, "thread->nonce.way = ENX_NO_NONCE;", "", stopped("by_short_cut")
+    ),
+    Mutant(
+        "signal-voids-nonce",
+        PROBES,
+        "thread->nonce.way = ENX_NO_NONCE;",
+        "",
+        stopped("by_short_cut"),
     ),
     Mutant("signal-ends-update", PROBES, "thread->updating = false;", "", "module ends_an_update"),
     on("children", PROBES, "enrol_child(parent, task, flags)", stopped("in_child or in_thread")),
@@ -311,10 +317,14 @@ ORDER = [
         "",
         stopped("writable_and_left"),
     ),
-    off("usual-write", QUICK, "enx_memory_may_be_own(regs->di)", stopped("proc_mem")),
-    off("usual-way", QUICK, "nonce->way != ENX_BY_WRAPPER", stopped("nonce_")),
+    off("usual-write", QUICK, "enx_memory_may_be_own(regs->di)", stopped("proc_mem_write")),
+    off("usual-way", QUICK, "nonce->way != ENX_BY_WRAPPER", stopped("by_short_cut")),
     Mutant(
-        "usual-call-voids-nonce", QUICK, "thread->nonce.way = ENX_NO_NONCE;", "", stopped("nonce_")
+        "usual-call-voids-nonce",
+        QUICK,
+        "thread->nonce.way = ENX_NO_NONCE;",
+        "",
+        stopped("by_short_cut"),
     ),
     on(
         "usual-authorise-site",

@@ -13,6 +13,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include "../../libenx/gate.h"
 #include "violate.h"
@@ -140,12 +141,8 @@ static NOINLINE void stall_here(void)
 	leave_gate();
 }
 
-static NOINLINE void hold_nonce(deed *then)
+static void prepare(deed *then)
 {
-	struct uffdio_api api = { .api = UFFD_API };
-	volatile char padding[2 * PAGE];
-
-	padding[0] = 0;
 	first_way = argument_is("first");
 	goal = first_way ? wrapper : (void *)own_syscall;
 	held = (struct call){ .number = SYS_creat,
@@ -159,6 +156,15 @@ static NOINLINE void hold_nonce(deed *then)
 	marker = set_path(spare_name);
 	misuse = then;
 	spare_stack = new_stack();
+}
+
+static NOINLINE void hold_nonce(deed *then)
+{
+	struct uffdio_api api = { .api = UFFD_API };
+	volatile char padding[2 * PAGE];
+
+	padding[0] = 0;
+	prepare(then);
 	faults =
 		(int)syscall(SYS_userfaultfd, UFFD_USER_MODE_ONLY | O_NONBLOCK);
 	CHECK(!ioctl(faults, UFFDIO_API, &api) && !padding[0]);
@@ -196,6 +202,38 @@ NONCE_CASE(replayed)
 	genuine.path = spare_name;
 	genuine.next = present_again;
 	make(genuine);
+}
+
+static bool main_is_in_creat(void)
+{
+	int fd = open("/proc/self/syscall", O_RDONLY);
+	char text[16] = "";
+
+	CHECK(read(fd, text, sizeof(text) - 1) > 0 && !close(fd));
+	return strtol(text, NULL, 10) == SYS_creat;
+}
+
+static void *take_spent_nonce(void *unused)
+{
+	while (!main_is_in_creat())
+		usleep(1000);
+	held.nonce = *nonce_slot;
+	CHECK(write(STDOUT_FILENO, "held\n", 5) == 5);
+	CHECK(open(spare_name, O_RDONLY) >= 0);
+	return unused;
+}
+
+/* userfaultfd ends the module's short cuts, so this one stalls on a FIFO. */
+CASE(nonce_replayed_by_short_cut)
+{
+	pthread_t thread;
+
+	prepare(present);
+	CHECK(!mkfifo(spare_name, 0600));
+	find_slots();
+	CHECK(!pthread_create(&thread, NULL, take_spent_nonce, NULL));
+	aim();
+	leave_gate();
 }
 
 NONCE_CASE(guessed)

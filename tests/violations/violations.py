@@ -145,7 +145,7 @@ UNTRUSTED = """
 """.split()
 # These may be stopped at any of their calls.
 WRITTEN = """
-    proc_mem_write proc_mem_writev proc_mem_pwrite proc_mem_pwritev proc_mem_pwritev2
+    proc_mem_writev proc_mem_pwrite proc_mem_pwritev proc_mem_pwritev2
     proc_mem_from_below proc_mem_while_not_executable
     proc_mem_by_link proc_mem_by_other_descriptor code_written_by_shared_mapping
     code_written_by_shared_mapping_made_writable code_supplied_by_userfaultfd entry_32_bit entry_x32
@@ -159,6 +159,7 @@ ORIGIN = {
     **{Case(name): Stop("origin", "no-syscall", "mkdir") for name in REWRITTEN},
     **{Case(name): Stop("origin", syscall="mkdir") for name in UNTRUSTED},
     **{Case(name): Stop("origin", syscall="") for name in WRITTEN},
+    Case("proc_mem_write"): Stop("origin", "writes-code", "write"),
     Case("code_supplied_by_userfaultfd", argument="closed"): Stop("origin", syscall=""),
     Case("proc_mem_pwrite", argument="/proc/thread-self/mem"): Stop("origin", syscall=""),
 }
@@ -208,6 +209,7 @@ NONCES = {
         (Case("nonce_for_another_call", argument=way, checks="-origin,-allowlist,-args"), "mknod"),
     ]
 }
+NONCES[Case("nonce_replayed_by_short_cut", argument="first")] = Stop("stack", "no-call", "creat")
 
 # With mtd there is no first way, and the second's nonce is the call's number.
 NONCES |= {
