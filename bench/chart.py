@@ -42,6 +42,6 @@ def draw(figures: Figures, rig: Rig, path: Path) -> None:
         axes.margins(x=0.12, y=0.02)
         axes.invert_yaxis()
         axes.spines[["top", "right"]].set_visible(False)
-        if names and "Calls" not in tables:
+        if names and not any(panel.get_legend() for panel in canvas.axes):
             axes.legend(frameon=False)
     canvas.savefig(path, metadata={"Date": None, "Creator": None})
