@@ -105,7 +105,8 @@ static void try_callees(struct survey *survey, const struct enx_object *object,
 			callee = draw(trial++);
 		while (!is_wrong(callee, survey->below));
 		rejected = enx_edge_judge(&survey->walk, object, site, callee,
-					  true);
+					  false)
+				   .fault;
 		if (!rejected)
 			survey->accepted[survey->accepted_count++] = callee;
 		__atomic_fetch_add(&counts->rejected, rejected,
@@ -136,17 +137,18 @@ static void visit(struct enx_walk *walk, uint64_t ip)
 /* The walk calls this after visit(), for a frame that has a pointer to check.
  */
 /* NOLINTNEXTLINE: the linker's name */
-bool __wrap_enx_arguments_lead_to(const struct enx_walk *walk,
-				  struct enx_place *place,
-				  struct enx_callee callee)
+enum enx_fit __wrap_enx_arguments_lead_to(const struct enx_walk *walk,
+					  struct enx_place *place,
+					  struct enx_callee callee)
 {
 	const struct survey *survey = (const struct survey *)walk;
 
 	for (int i = 0; walk->visit == visit && i < survey->accepted_count;
 	     i++) {
 		struct enx_place copy = *place;
-		bool rejected = !__real_enx_arguments_lead_to(
-			walk, &copy, survey->accepted[i]);
+		bool rejected = __real_enx_arguments_lead_to(
+					walk, &copy, survey->accepted[i]) ==
+				ENX_MISFITS;
 
 		__atomic_fetch_add(&counts->rejected, rejected,
 				   __ATOMIC_RELAXED);

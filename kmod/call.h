@@ -28,6 +28,7 @@ enum enx_step {
 	ENX_STEP_PIN = 0x20,
 	ENX_STEP_TABLE = 0x40,
 	ENX_STEP_FLOW = 0x80,
+	ENX_STEP_SEAL = 0x100,
 };
 
 struct enx_call {
@@ -39,6 +40,8 @@ struct enx_call {
 	u32 pardoned; /* enum enx_step */
 	/* What the thread held. It holds it no more. */
 	enum enx_way way;
+	u32 relaxed; /* the set of relaxations that it has needed so far */
+	bool keeps_gate_stack;
 };
 
 static inline enum enx_outcome enx_call_answer(struct pt_regs *regs,
@@ -97,6 +100,17 @@ static inline u64 enx_user_word(u64 address)
 	get_user(word, (const u64 __user *)u64_to_user_ptr(address));
 	pagefault_enable();
 	return word;
+}
+
+/* Likewise. */
+static inline u32 enx_user_half_word(u64 address)
+{
+	u32 half;
+
+	pagefault_disable();
+	get_user(half, (const u32 __user *)u64_to_user_ptr(address));
+	pagefault_enable();
+	return half;
 }
 
 static inline bool enx_user_write(u64 to, const void *from, size_t size)

@@ -6,9 +6,11 @@
 #include "code.h"
 #include "echo.h"
 #include "flow.h"
+#include "gate-stack.h"
 #include "memory.h"
 #include "nonce.h"
 #include "policy.h"
+#include "relax.h"
 #include "request.h"
 #include "shield.h"
 #include "signals.h"
@@ -38,6 +40,28 @@ static enum enx_outcome require_nonce(struct enx_call *call)
 	return enx_nonce_check(call);
 }
 
+static enum enx_outcome check_guarded(struct enx_call *call)
+{
+	struct enx_facts *facts = &call->process->facts;
+	struct pt_regs *regs = call->regs;
+	bool installs_filter =
+		enx_installs_filter(call->number, regs->di, regs->si, regs->dx);
+	enum enx_outcome outcome;
+
+	if (installs_filter)
+		WRITE_ONCE(facts->told_of_filter, true);
+	outcome = require_nonce(call);
+	if (outcome)
+		return outcome;
+	/* A call that restarts must not bring its spent nonce along. */
+	regs->orig_ax = call->number;
+	if (installs_filter) {
+		WRITE_ONCE(facts->sandboxed, true);
+		enx_flow_expect_filter(call->process);
+	}
+	return ENX_PASS;
+}
+
 static enum enx_outcome judge(struct enx_call *call)
 {
 	struct pt_regs *regs = call->regs;
@@ -46,7 +70,8 @@ static enum enx_outcome judge(struct enx_call *call)
 	if (unlikely(is_foreign(call->number)))
 		return refuse_foreign(call);
 	if (call->setup->checks & ENX_CHECK_ORIGIN)
-		outcome = enx_code_check(call) ?: enx_memory_check(call);
+		outcome = enx_code_check(call);
+	outcome = outcome ?: enx_memory_check(call);
 	if (outcome)
 		return outcome;
 
@@ -60,27 +85,22 @@ static enum enx_outcome judge(struct enx_call *call)
 		return outcome;
 	if (call->number == __NR_rt_sigreturn)
 		return enx_signals_check_return(call);
-	if (!enx_nonce_guards(call))
-		return ENX_PASS;
-	outcome = require_nonce(call);
+	if (enx_nonce_guards(call))
+		outcome = check_guarded(call);
 	if (outcome)
 		return outcome;
-	/* A call that restarts must not bring its spent nonce along. */
-	regs->orig_ax = call->number;
-	if (enx_installs_filter(call->number, regs->di, regs->si, regs->dx)) {
-		WRITE_ONCE(call->process->facts.sandboxed, true);
-		enx_flow_expect_filter(call->process);
-	}
-	return call->number == __NR_mmap ? enx_code_note_mapping(call) :
-					   ENX_PASS;
+	if (call->number == __NR_mmap)
+		return enx_code_note_mapping(call);
+	return call->number == __NR_munmap ? enx_code_note_unmapping(call) :
+					     ENX_PASS;
 }
 
 enum enx_need enx_check_need(const struct enx_process *process, u32 number)
 {
 	bool picked = test_bit(number, process->image.picked);
 
-	if (number == __NR_brk || number == __NR_rt_sigreturn ||
-	    number == __NR_prctl || number == __NR_seccomp || picked)
+	if (number == __NR_rt_sigreturn || number == __NR_prctl ||
+	    number == __NR_seccomp || picked)
 		return ENX_NEEDS_ALL;
 	if (enx_memory_watches(number))
 		return enx_memory_is_write(number) ? ENX_NEEDS_OTHER_FILE :
@@ -109,6 +129,7 @@ void enx_check(struct enx_thread *thread, struct pt_regs *regs)
 	};
 	enum enx_outcome outcome;
 
+	enx_count(checked_in_full, 1);
 	thread->nonce.way = ENX_NO_NONCE;
 	thread->entered = true;
 	thread->epoch = 0;
@@ -123,8 +144,12 @@ void enx_check(struct enx_thread *thread, struct pt_regs *regs)
 		call.pardoned = pardon->steps;
 
 	outcome = enx_echo_hold(&call) ?: judge(&call);
+	if (thread->on_gate_stack && !call.keeps_gate_stack)
+		enx_gate_stack_release(thread);
 	if (outcome == ENX_DIVERTED)
 		return;
+	if (unlikely(call.relaxed))
+		enx_relax_count(&call);
 	pardon->steps = 0;
 	thread->last_ip = regs->ip;
 	if (unlikely(thread->shield.up) &&

@@ -13,6 +13,7 @@
 
 #include "compat.h"
 #include "pins.h"
+#include "seals.h"
 #include "violation.h"
 
 /* In place of a base, which is always a page's address. */
@@ -22,6 +23,9 @@
 #define MAX_PLACES 64
 /* Mappings of files as code, past the loader, that one search looks into. */
 #define MAX_UNTRUSTED 64
+
+/* Mappings of one object that are looked at when the loader unmaps it. */
+#define MAX_SEGMENTS 64
 
 /* A private mapping that was ever writable keeps VM_ACCOUNT or VM_NORESERVE. */
 #define CHANGEABLE                                                         \
@@ -82,13 +86,19 @@ static bool is_trusted(const struct enx_process *process,
 	return false;
 }
 
-static struct enx_range code_around(u64 address)
+static bool is_in_tmpfs(const struct vm_area_struct *vma)
+{
+	return file_inode(vma->vm_file)->i_sb->s_magic == TMPFS_MAGIC;
+}
+
+static struct enx_range code_around(struct enx_image *image, u64 address)
 {
 	const struct vm_area_struct *vma = vma_lookup(current->mm, address);
 	struct enx_code code;
 
 	if (!is_file_code(vma, &code))
 		return (struct enx_range){};
+	image->hot_in_tmpfs |= is_in_tmpfs(vma);
 	return (struct enx_range){ vma->vm_start, vma->vm_end };
 }
 
@@ -98,10 +108,10 @@ static int find_hot_code(struct enx_image *image)
 	const u64 sites[] = { setup->touch, setup->echo, setup->authorise_site,
 			      setup->update_site, setup->raw_site };
 
-	image->hot[ENX_LIBC] = code_around(setup->libc);
-	image->hot[ENX_LIBRARY] = code_around(setup->gate);
-	image->hot[ENX_LOADER] = code_around(setup->loader);
-	image->hot[ENX_PROGRAM] = code_around(current->mm->start_code);
+	image->hot[ENX_LIBC] = code_around(image, setup->libc);
+	image->hot[ENX_LIBRARY] = code_around(image, setup->gate);
+	image->hot[ENX_LOADER] = code_around(image, setup->loader);
+	image->hot[ENX_PROGRAM] = code_around(image, current->mm->start_code);
 	for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
 		if (!enx_range_holds(image->hot[ENX_LIBRARY], sites[i]))
 			return -EINVAL;
@@ -141,8 +151,7 @@ static bool may_be_supplied(const struct enx_process *process,
 			    const struct vm_area_struct *vma)
 {
 	return READ_ONCE(process->facts.userfaults) &&
-	       READ_ONCE(vma->anon_vma) &&
-	       file_inode(vma->vm_file)->i_sb->s_magic == TMPFS_MAGIC;
+	       READ_ONCE(vma->anon_vma) && is_in_tmpfs(vma);
 }
 
 static bool holds_trusted_code(const struct enx_process *process, u64 address)
@@ -186,39 +195,43 @@ enum enx_outcome enx_code_check(struct enx_call *call)
 }
 
 /* It need not be trusted. 0 if the mapping is not code from a file or vDSO. */
-static u64 pin_of(const struct vm_area_struct *vma)
+static u64 pin_of(const struct vm_area_struct *vma, u16 what)
 {
 	struct enx_code code = {};
 
-	if (is_vdso(vma))
+	if (is_vdso(vma)) {
 		code.base = vma->vm_start;
-	else if (!is_file_code(vma, &code))
+	} else if (vma && vma->vm_flags & VM_EXEC && vma->vm_file) {
+		code.base = vma->vm_start - (vma->vm_pgoff << PAGE_SHIFT);
+		identify(vma->vm_file, &code);
+	} else {
 		return 0;
+	}
 	return ENX_PIN((u64)jhash(&code, sizeof(code), 0) << 16 ^
 			       code.base >> PAGE_SHIFT,
-		       ENX_PIN_OBJECT);
+		       what);
 }
 
-u64 enx_code_pin(u64 address)
+u64 enx_code_pin(u64 address, u16 what)
 {
-	return pin_of(vma_lookup(current->mm, address));
+	return pin_of(vma_lookup(current->mm, address), what);
 }
 
-int enx_code_is_stranger(const struct enx_pins *pins, u64 address)
+int enx_code_has_pin(const struct enx_pins *pins, u64 address, u16 what)
 {
 	u64 pin;
 
 	if (!mmap_read_trylock(current->mm))
 		return -EAGAIN;
-	pin = enx_code_pin(address);
+	pin = enx_code_pin(address, what);
 	mmap_read_unlock(current->mm);
-	return !enx_pins_have(pins, pin);
+	return enx_pins_have(pins, pin);
 }
 
 static bool is_undescribed(const struct enx_pins *pins,
 			   const struct vm_area_struct *vma)
 {
-	u64 pin = pin_of(vma);
+	u64 pin = pin_of(vma, ENX_PIN_OBJECT);
 
 	return pin && !enx_pins_have(pins, pin);
 }
@@ -252,6 +265,8 @@ int enx_code_has_stranger(struct enx_process *process,
 {
 	bool found;
 
+	if (!enx_code_may_be_unlisted(process))
+		return 0;
 	if (!mmap_read_trylock(current->mm))
 		return -EAGAIN;
 	found = find_stranger(process, pins);
@@ -284,29 +299,81 @@ static int revoke(struct enx_process *process, struct enx_entry *entry)
 	return enx_ledger_add(&process->trusted, entry);
 }
 
+static bool is_by_loader(const struct enx_call *call)
+{
+	return enx_range_holds(call->process->image.hot[ENX_LOADER],
+			       call->regs->ip);
+}
+
 enum enx_outcome enx_code_note_mapping(struct enx_call *call)
 {
 	const struct pt_regs *regs = call->regs;
+	struct enx_facts *facts = &call->process->facts;
 	u64 protection = regs->dx, flags = regs->r10;
-	bool loads =
-		(protection & (PROT_EXEC | PROT_WRITE)) == PROT_EXEC &&
-		enx_range_holds(call->process->image.hot[ENX_LOADER], regs->ip);
+	bool loads = protection & PROT_EXEC && is_by_loader(call);
+	enum enx_outcome outcome = ENX_PASS;
 	struct enx_entry entry = {};
 	int error = 0;
 	struct fd fd;
 
 	if (flags & MAP_ANONYMOUS || (!loads && !(flags & MAP_SHARED)))
 		return ENX_PASS;
+	if (loads)
+		outcome = enx_seals_check_flag(call);
+	if (outcome)
+		return outcome;
 	entry.code.base = flags & MAP_FIXED ?
 				  (regs->di - regs->r9) & PAGE_MASK :
 				  ANYWHERE;
 	fd = fdget(regs->r8);
 	if (fd_file(fd) && identify(fd_file(fd), &entry.code)) {
 		if (!(flags & MAP_SHARED))
-			error = grant(call->process, &entry);
+			error = protection & PROT_WRITE ?
+					0 :
+					grant(call->process, &entry);
 		else if (fd_file(fd)->f_mode & FMODE_WRITE)
 			error = revoke(call->process, &entry);
 	}
+	/* On a file system that allows no code, the call is about to fail. */
+	if (loads && !error && fd_file(fd) &&
+	    !(fd_file(fd)->f_path.mnt->mnt_flags & MNT_NOEXEC))
+		WRITE_ONCE(facts->unlisted, READ_ONCE(facts->unlisted) + 1);
 	fdput(fd);
 	return error ? enx_call_answer(call->regs, -ENOMEM) : ENX_PASS;
+}
+
+static u32 count_undescribed(const struct enx_process *process,
+			     struct enx_range range)
+{
+	VMA_ITERATOR(mappings, current->mm, range.start);
+	const struct vm_area_struct *vma;
+	const struct enx_pins *pins;
+	u32 count = 0, left = MAX_SEGMENTS;
+
+	rcu_read_lock();
+	pins = rcu_dereference(process->pins);
+	for_each_vma_range(mappings, vma, range.end) {
+		if (!pins || !left--)
+			break;
+		count += is_undescribed(pins, vma);
+	}
+	rcu_read_unlock();
+	return count;
+}
+
+enum enx_outcome enx_code_note_unmapping(struct enx_call *call)
+{
+	struct enx_range range = { call->regs->di,
+				   call->regs->di + call->regs->si };
+	struct enx_facts *facts = &call->process->facts;
+	u32 unlisted = READ_ONCE(facts->unlisted);
+
+	if (!unlisted || range.end <= range.start || !is_by_loader(call))
+		return ENX_PASS;
+	if (!mmap_read_trylock(current->mm))
+		return enx_call_replay(call->regs);
+	unlisted -= min(unlisted, count_undescribed(call->process, range));
+	mmap_read_unlock(current->mm);
+	WRITE_ONCE(facts->unlisted, unlisted);
+	return ENX_PASS;
 }

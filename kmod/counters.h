@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The figures in /proc/enx/counters and /proc/enx/tallies. */
+/* The figures under /proc/enx. */
 #ifndef KMOD_COUNTERS_H
 #define KMOD_COUNTERS_H
 
 #include <linux/percpu.h>
+
+#include <enx/relaxations.h>
 
 /* These are kept for each thread too. */
 #define ENX_TALLIES(X)   \
@@ -20,7 +22,8 @@
 	X(mapless)      \
 	X(unlogged)     \
 	X(unresolved)   \
-	X(lifted)
+	X(lifted)       \
+	X(checked_in_full)
 
 enum {
 #define X(name) ENX_TALLY_##name,
@@ -33,6 +36,7 @@ struct enx_counters {
 #define X(name) long name;
 	ENX_COUNTERS(X)
 #undef X
+	long relaxed[ENX_RELAXATION_COUNT];
 };
 
 DECLARE_PER_CPU(struct enx_counters, enx_counters);

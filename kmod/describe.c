@@ -27,17 +27,20 @@ static void escape(char *to, size_t size, const char *from, const char *also)
 	}
 }
 
-/* The caller has no other thread, so nothing can replace the executable. */
+/* Another process that shares the memory can replace the executable. */
 static const char *find_exe(char buffer[PATH_MAX])
 {
 	struct file *file;
 	const char *path;
 
 	rcu_read_lock();
-	file = rcu_dereference(current->mm->exe_file);
-	path = file ? d_path(&file->f_path, buffer, PATH_MAX) : NULL;
+	file = enx_get_file_rcu(&current->mm->exe_file);
 	rcu_read_unlock();
-	return IS_ERR_OR_NULL(path) ? current->comm : path;
+	if (!file)
+		return current->comm;
+	path = d_path(&file->f_path, buffer, PATH_MAX);
+	fput(file);
+	return IS_ERR(path) ? current->comm : path;
 }
 
 static bool ends_in(const char *name, const char *end)
@@ -68,7 +71,7 @@ static const char *find_unit(char buffer[PATH_MAX])
 
 int enx_describe_image(struct enx_image *image)
 {
-	char *buffer = kmalloc(PATH_MAX, ENX_GFP);
+	char *buffer = enx_alloc(PATH_MAX);
 
 	if (!buffer)
 		return -ENOMEM;

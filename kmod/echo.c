@@ -11,6 +11,9 @@
 
 struct enx_echo {
 	struct pt_regs regs; /* at the violation */
+	/* The task outlives the timer, which it stops before it ends. */
+	struct task_struct *task;
+	struct timer_list timer;
 	bool fatal;
 	int calls, length;
 	char line[ENX_LINE_SIZE];
@@ -21,6 +24,20 @@ static bool is_overdue(const struct enx_process *process)
 	unsigned long deadline = READ_ONCE(process->echo_deadline);
 
 	return deadline && time_after(jiffies, deadline);
+}
+
+/* The thread may be blocked in its write, or may never make another call. */
+static void on_deadline(struct timer_list *timer)
+{
+	struct enx_echo *echo = container_of(timer, struct enx_echo, timer);
+
+	if (echo->fatal) {
+		send_sig(SIGKILL, echo->task, 1);
+		return;
+	}
+	/* Interrupts the call with no signal. Its restart ends the echo. */
+	set_tsk_thread_flag(echo->task, TIF_NOTIFY_SIGNAL);
+	wake_up_process(echo->task);
 }
 
 int enx_echo_reserve(struct enx_call *call, bool fatal)
@@ -34,7 +51,7 @@ int enx_echo_reserve(struct enx_call *call, bool fatal)
 		return -EPERM;
 	if (cmpxchg(&process->echo_deadline, 0, (jiffies + PATIENCE) | 1))
 		return is_overdue(process) ? -EBUSY : -EAGAIN;
-	call->thread->echo = kmalloc(sizeof(struct enx_echo), ENX_GFP);
+	call->thread->echo = enx_alloc(sizeof(struct enx_echo));
 	if (!call->thread->echo) {
 		WRITE_ONCE(process->echo_deadline, 0);
 		return -ENOMEM;
@@ -54,7 +71,9 @@ enum enx_outcome enx_echo_begin(struct enx_call *call,
 	enx_shield_raise(call->thread, call->regs, true);
 	echo->regs = *call->regs;
 	echo->fatal = finding->fatal;
-	echo->calls = 0;
+	echo->task = current;
+	timer_setup(&echo->timer, on_deadline, 0);
+	mod_timer(&echo->timer, READ_ONCE(call->process->echo_deadline) + 1);
 	echo->length = enx_describe_line(echo->line, call, finding,
 					 task_tgid_vnr(current));
 	return enx_call_enter(call->regs, call->setup->echo,
@@ -65,6 +84,7 @@ void enx_echo_release(struct enx_thread *thread)
 {
 	if (!thread->echo)
 		return;
+	timer_delete_sync(&thread->echo->timer);
 	/* A thread that ends while it echoes must not save its process. */
 	if (thread->echo->fatal)
 		send_sig(SIGKILL, current, 1);
@@ -92,7 +112,7 @@ enum enx_outcome enx_echo_check(struct enx_call *call)
 	struct pt_regs *regs = call->regs;
 
 	if (in_ia32_syscall() || regs->ip != call->setup->raw_site ||
-	    ++echo->calls > MAX_CALLS)
+	    ++echo->calls > MAX_CALLS || is_overdue(call->process))
 		return finish(call);
 	if (regs->orig_ax == ENX_REQUEST && regs->si == ENX_OP_FETCH)
 		return enx_call_answer(

@@ -16,8 +16,8 @@ static void on_return(void *unused, struct pt_regs *regs, long result)
 
 	if (!thread)
 		return;
-	if (!thread->entered || !thread->watched)
-		thread->progress.state = ENX_FLOW_ANY;
+	if (!thread->entered || (!thread->watched && current->seccomp.mode))
+		enx_flow_lose(thread);
 	thread->entered = false;
 	thread->watched = true;
 }
@@ -56,7 +56,7 @@ int enx_flow_read(struct enx_process *process, struct enx_pins *pins,
 			   sizeof(pins->learning)))
 		return -EFAULT;
 	for (u32 i = 0; i < ENX_FLOW_PAGES; i++) {
-		pins->flow[i] = kmalloc(PAGE_SIZE, ENX_GFP);
+		pins->flow[i] = enx_alloc(PAGE_SIZE);
 		if (!pins->flow[i])
 			return -ENOMEM;
 		if (!enx_user_read(pins->flow[i], address + i * PAGE_SIZE,
@@ -120,8 +120,14 @@ enum enx_outcome enx_flow_judge(struct enx_call *call,
 		if (!beyond)
 			outcome = enx_violation_of_order(call, progress->state);
 	}
-	if (!outcome)
-		*progress = (struct enx_progress){ ip, beyond ? ENX_FLOW_ANY :
-								number };
-	return outcome;
+	if (!outcome && !pins->learning && (beyond || progress->lost))
+		outcome =
+			enx_relax(call, ENX_STEP_FLOW, ENX_RELAX_UNKNOWN_ORDER);
+	if (outcome)
+		return outcome;
+	if (beyond)
+		enx_flow_lose(call->thread);
+	else
+		*progress = (struct enx_progress){ ip, number };
+	return ENX_PASS;
 }

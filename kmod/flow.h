@@ -5,6 +5,7 @@
 
 #include "call.h"
 #include "pins.h"
+#include "relax.h"
 
 /* Copies a struct enx_flow into pins that are not yet in use. */
 int enx_flow_read(struct enx_process *process, struct enx_pins *pins,
@@ -16,6 +17,19 @@ void enx_flow_stop(void);
 enum enx_outcome enx_flow_judge(struct enx_call *call,
 				const struct enx_pins *pins, u32 number,
 				bool pinned);
+
+/* Any call may come first, and follow a load. */
+static inline void enx_flow_restart(struct enx_thread *thread)
+{
+	thread->progress = (struct enx_progress){ .state = ENX_FLOW_ANY };
+}
+
+/* The same for a thread whose last step was not seen, which is a relaxation. */
+static inline void enx_flow_lose(struct enx_thread *thread)
+{
+	thread->progress =
+		(struct enx_progress){ .state = ENX_FLOW_ANY, .lost = true };
+}
 
 static inline bool enx_flow_allows(const struct enx_pins *pins, u32 state,
 				   u32 number)
@@ -32,12 +46,13 @@ static inline enum enx_outcome enx_flow_check(struct enx_call *call,
 	struct enx_progress *progress = &call->thread->progress;
 	u64 ip = call->regs->ip;
 
+	if (unlikely(!pins->flow[0]))
+		return enx_relax(call, ENX_STEP_FLOW, ENX_RELAX_NO_FLOW);
 	if (unlikely(!pinned ||
 		     !enx_flow_allows(pins, progress->state, number) ||
 		     ip == call->setup->raw_site))
 		return enx_flow_judge(call, pins, number, pinned);
-	progress->ip = ip;
-	progress->state = number;
+	*progress = (struct enx_progress){ ip, number };
 	return ENX_PASS;
 }
 

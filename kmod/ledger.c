@@ -5,10 +5,11 @@
 
 int enx_ledger_add(struct enx_ledger *ledger, const struct enx_entry *entry)
 {
-	struct enx_entry *head = kmemdup(entry, sizeof(*entry), ENX_GFP);
+	struct enx_entry *head = enx_alloc(sizeof(*entry));
 
 	if (!head)
 		return -ENOMEM;
+	*head = *entry;
 	refcount_set(&head->references, 1);
 	/* Each lost race adds an entry, so the limit bounds this loop too. */
 	do {

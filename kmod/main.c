@@ -7,6 +7,7 @@
 #include "nonce.h"
 #include "probes.h"
 #include "proc.h"
+#include "ranges.h"
 #include "veto.h"
 
 static bool enable = true;
@@ -23,7 +24,7 @@ static int __init start(void)
 		pr_notice("enx: switched off by enx.enable=0\n");
 		return -ENODEV;
 	}
-	error = enx_nonce_start();
+	error = enx_ranges_start() ?: enx_nonce_start();
 	if (error)
 		return error;
 	error = enx_proc_start();

@@ -3,77 +3,41 @@
 
 #include <linux/magic.h>
 #include <linux/mm.h>
-#include <linux/mman.h>
-#include <linux/mount.h>
 #include <uapi/linux/shm.h>
 #include <uapi/linux/userfaultfd.h>
 
 #include "compat.h"
+#include "ranges.h"
+#include "relax.h"
+#include "seals.h"
 #include "violation.h"
 
 /* A write that crosses more mappings than this counts as reaching code. */
 #define MAX_CROSSED 256
-#define MADV_GUARD_INSTALL 102 /* newer than our headers */
 
-static struct enx_range range_of(u64 start, u64 size)
+static bool touches_hot_code(const struct enx_process *process,
+			     struct enx_range range)
 {
-	return (struct enx_range){ start, start + min(size, U64_MAX - start) };
-}
-
-static bool is_sealed(const struct enx_process *process, struct enx_range range)
-{
-	const struct enx_entry *entry;
-
-	enx_ledger_for_each(entry, &process->sealed)
-		if (enx_ranges_overlap(entry->range, range))
+	for (int i = 0; i < ENX_HOT_COUNT; i++)
+		if (enx_ranges_overlap(process->image.hot[i], range))
 			return true;
 	return false;
 }
 
-static enum enx_outcome object(struct enx_call *call, const char *reason)
+static enum enx_outcome check_ranges(struct enx_call *call)
 {
-	return enx_violation(call, ENX_STEP_MEMORY, ENX_CHECK_ORIGIN, reason);
-}
+	struct enx_range ranges[ENX_CALL_RANGES];
+	int count = enx_ranges_of(call, ranges);
+	enum enx_outcome outcome = ENX_PASS;
 
-static enum enx_outcome check_change(struct enx_call *call, u64 start, u64 size)
-{
-	struct enx_process *process = call->process;
-	struct enx_range range = range_of(start, size);
-
-	/* The kernel refuses these, so they change nothing. */
-	if (offset_in_page(start) || !size || range.end > TASK_SIZE_MAX)
-		return ENX_PASS;
-	for (int i = 0; i < ENX_HOT_COUNT; i++)
-		if (enx_ranges_overlap(process->image.hot[i], range))
-			enx_process_suspect(process);
-	if (call->thread->updating || !is_sealed(process, range))
-		return ENX_PASS;
-	return object(call, "sealed");
-}
-
-static enum enx_outcome check_move(struct enx_call *call)
-{
-	const struct pt_regs *regs = call->regs;
-	enum enx_outcome outcome = check_change(call, regs->di, regs->si);
-
-	if (outcome || !(regs->r10 & MREMAP_FIXED))
-		return outcome;
-	return check_change(call, regs->r8, regs->dx);
-}
-
-static bool discards(int advice)
-{
-	switch (advice) {
-	case MADV_DONTNEED:
-	case MADV_DONTNEED_LOCKED:
-	case MADV_FREE:
-	case MADV_REMOVE:
-	case MADV_DONTFORK:
-	case MADV_WIPEONFORK:
-	case MADV_GUARD_INSTALL:
-		return true;
+	if (count < 0)
+		return enx_call_replay(call->regs);
+	for (int i = 0; i < count && !outcome; i++) {
+		if (touches_hot_code(call->process, ranges[i]))
+			enx_process_suspect(call->process);
+		outcome = enx_seals_check(call, ranges[i], "sealed");
 	}
-	return false;
+	return outcome;
 }
 
 /* Or could become so: mprotect leaves no trace unless it allows writing. */
@@ -113,6 +77,7 @@ static enum enx_outcome check_write(struct enx_call *call, loff_t position,
 {
 	struct fd fd = fdget(call->regs->di);
 	bool own = is_own_memory(fd_file(fd)), code;
+	enum enx_outcome outcome;
 	struct enx_range range;
 
 	if (own && position == -1)
@@ -121,14 +86,18 @@ static enum enx_outcome check_write(struct enx_call *call, loff_t position,
 	if (likely(!own))
 		return ENX_PASS;
 
-	range = range_of(position, size);
+	range.start = untagged_addr((u64)position);
+	range.end = range.start + min(size, U64_MAX - range.start);
+	outcome = enx_seals_check(call, range, "writes-code");
+	if (outcome || call->pardoned & ENX_STEP_SEAL)
+		return outcome;
 	if (!mmap_read_trylock(current->mm))
 		return enx_call_replay(call->regs);
 	code = reaches_code(range);
 	mmap_read_unlock(current->mm);
-	if (code || is_sealed(call->process, range))
-		return object(call, "writes-code");
-	return ENX_PASS;
+	return code ? enx_violation(call, ENX_STEP_MEMORY, ENX_CHECK_ORIGIN,
+				    "writes-code") :
+		      ENX_PASS;
 }
 
 /* Another thread can change the lengths, so assume the most. */
@@ -139,46 +108,26 @@ static enum enx_outcome check_vector_write(struct enx_call *call,
 }
 
 /* From now on, code can change without a call that we see. */
-static enum enx_outcome lose_sight(struct enx_call *call, bool *cause)
+static void lose_sight(struct enx_call *call, bool *cause)
 {
 	if (READ_ONCE(*cause) && READ_ONCE(call->process->facts.suspect))
-		return ENX_PASS;
+		return;
 	enx_process_suspect(call->process);
 	WRITE_ONCE(*cause, true);
-	return ENX_PASS;
 }
 
-static bool is_segment(const struct vm_area_struct *vma)
+static enum enx_outcome check_userfaultfd(struct enx_call *call)
 {
-	return vma->vm_flags & VM_MAYSHARE && vma->vm_file &&
-	       vma->vm_file->f_path.mnt->mnt_flags & MNT_INTERNAL;
-}
+	struct enx_process *process = call->process;
 
-static bool has_segment_over_seal(const struct enx_process *process)
-{
-	const struct enx_entry *entry;
-
-	enx_ledger_for_each(entry, &process->sealed) {
-		VMA_ITERATOR(mappings, current->mm, entry->range.start);
-		const struct vm_area_struct *vma;
-
-		for_each_vma_range(mappings, vma, entry->range.end)
-			if (is_segment(vma))
-				return true;
-	}
-	return false;
-}
-
-/* A segment's size is not ours to see until it is attached. */
-static enum enx_outcome check_segments(struct enx_call *call)
-{
-	bool covered;
-
-	if (!mmap_read_trylock(current->mm))
-		return enx_call_replay(call->regs);
-	covered = has_segment_over_seal(call->process);
-	mmap_read_unlock(current->mm);
-	return covered ? object(call, "sealed") : ENX_PASS;
+	if ((u32)call->regs->si != UFFDIO_REGISTER)
+		return READ_ONCE(process->facts.userfaults) ?
+			       enx_seals_verify(call) :
+			       ENX_PASS;
+	if (process->image.hot_in_tmpfs)
+		lose_sight(call, &process->facts.userfaults);
+	WRITE_ONCE(process->facts.userfaults, true);
+	return check_ranges(call);
 }
 
 bool enx_memory_is_write(u32 number)
@@ -197,7 +146,9 @@ bool enx_memory_watches(u32 number)
 	case __NR_pkey_mprotect:
 	case __NR_remap_file_pages:
 	case __NR_madvise:
+	case __NR_process_madvise:
 	case __NR_mremap:
+	case __NR_brk:
 	case __NR_shmat:
 	case __NR_ioctl:
 	case __NR_io_uring_setup:
@@ -211,38 +162,14 @@ enum enx_outcome enx_memory_check(struct enx_call *call)
 {
 	struct enx_facts *facts = &call->process->facts;
 	const struct pt_regs *regs = call->regs;
+	enum enx_outcome outcome = ENX_PASS;
 
-	if (unlikely(READ_ONCE(facts->remapped_segment))) {
-		enum enx_outcome outcome = check_segments(call);
-
-		if (outcome)
-			return outcome;
-	}
+	if (unlikely(READ_ONCE(facts->remapped_segment)))
+		outcome = enx_seals_verify(call);
 	/* So that no case below can be missing from that list unnoticed. */
-	if (!enx_memory_watches(call->number))
-		return ENX_PASS;
+	if (outcome || !enx_memory_watches(call->number))
+		return outcome;
 	switch (call->number) {
-	case __NR_mmap:
-		if (!(regs->r10 & MAP_FIXED) || regs->r10 & MAP_FIXED_NOREPLACE)
-			return ENX_PASS;
-		fallthrough;
-	case __NR_munmap:
-	case __NR_mprotect:
-	case __NR_pkey_mprotect:
-		return check_change(call, regs->di, regs->si);
-	case __NR_remap_file_pages:
-		return check_change(call, regs->di & PAGE_MASK, regs->si);
-	case __NR_madvise:
-		return discards(regs->dx) ?
-			       check_change(call, regs->di, regs->si) :
-			       ENX_PASS;
-	case __NR_mremap:
-		return check_move(call);
-	case __NR_shmat:
-		if (!(regs->dx & SHM_REMAP) || !regs->si)
-			return ENX_PASS;
-		lose_sight(call, &facts->remapped_segment);
-		return check_change(call, regs->si & PAGE_MASK, PAGE_SIZE);
 	case __NR_write:
 		return check_write(call, -1, regs->dx);
 	case __NR_pwrite64:
@@ -252,13 +179,25 @@ enum enx_outcome enx_memory_check(struct enx_call *call)
 	case __NR_pwritev:
 	case __NR_pwritev2:
 		return check_vector_write(call, regs->r10);
+	case __NR_process_madvise:
+		/*
+		 * Its ranges are in memory that another thread can change. So
+		 * it gets what kernels before 6.13 give for such advice.
+		 */
+		return enx_advice_discards(regs->r10) ?
+			       enx_seals_deny(call, EINVAL) :
+			       ENX_PASS;
 	case __NR_ioctl:
-		if ((u32)regs->si != UFFDIO_REGISTER)
-			return ENX_PASS;
-		return lose_sight(call, &facts->userfaults);
+		return _IOC_TYPE(regs->si) == UFFDIO ? check_userfaultfd(call) :
+						       ENX_PASS;
 	case __NR_io_uring_setup:
 	case __NR_io_uring_enter:
-		return lose_sight(call, &facts->io_uring);
+		lose_sight(call, &facts->io_uring);
+		return enx_relax(call, ENX_STEP_MEMORY, ENX_RELAX_IO_URING);
+	case __NR_shmat:
+		if (regs->dx & SHM_REMAP && regs->si)
+			lose_sight(call, &facts->remapped_segment);
+		break;
 	}
-	return ENX_PASS;
+	return check_ranges(call);
 }

@@ -6,6 +6,7 @@
 #include <linux/prctl.h>
 
 #include "counters.h"
+#include "gate-stack.h"
 #include "shield.h"
 #include "signals.h"
 #include "stack.h"
@@ -16,8 +17,13 @@
 	(sizeof(struct enx_answer) + \
 	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery))
 
+#define PLACE(reg) (offsetof(struct pt_regs, reg) / sizeof(u64))
+
+static_assert(ANSWER_SIZE <= ENX_MIN_GATE_STACK / 2);
+
 static DECLARE_BITMAP(guarded, NUMBERS) __ro_after_init;
-struct enx_weights enx_weights[NUMBERS] __ro_after_init;
+struct enx_binding enx_bindings[NUMBERS] __ro_after_init;
+static struct enx_weights weights[NUMBERS] __ro_after_init;
 DEFINE_PER_CPU(struct enx_pool, enx_pool);
 /*
  * Where an answer is put together. Too big for the kernel's stack. kmemleak
@@ -28,11 +34,16 @@ static struct enx_answer __percpu *drafts __read_mostly;
 
 int __init enx_nonce_start(void)
 {
+	static const u8 places[] = { PLACE(di), PLACE(si), PLACE(dx),
+				     PLACE(r10), PLACE(r8) };
+
 	for (u32 number = 0; number < NUMBERS; number++) {
+		const char *kinds = enx_call_kinds(number);
+
 		if (enx_guarded_name(number))
 			__set_bit(number, guarded);
-		enx_weights[number] =
-			enx_arguments_weigh(enx_call_kinds(number));
+		enx_bindings[number] = enx_arguments_bind(kinds, places);
+		weights[number] = enx_arguments_weigh(kinds);
 	}
 	drafts = __alloc_percpu(ANSWER_SIZE, __alignof__(*drafts));
 	return drafts ? 0 : -ENOMEM;
@@ -43,6 +54,12 @@ void enx_nonce_stop(void)
 	free_percpu(drafts);
 }
 
+u32 enx_nonce_digest(u32 number, const struct pt_regs *regs)
+{
+	return enx_arguments_digest(&weights[number % NUMBERS], regs->di,
+				    regs->si, regs->dx, regs->r10, regs->r8);
+}
+
 static bool has(const unsigned long *calls, u32 number)
 {
 	return number < NUMBERS &&
@@ -51,9 +68,13 @@ static bool has(const unsigned long *calls, u32 number)
 
 static bool is_guarded(const struct enx_call *call)
 {
-	/* The gate has to see a filter go in, or the library would trip it. */
+	/*
+	 * The gate has to see a filter go in, or the library would trip it. And
+	 * new bounds for the heap let brk unmap anything.
+	 */
 	if (call->number == __NR_prctl)
-		return (u32)call->regs->di == PR_SET_SECCOMP;
+		return (u32)call->regs->di == PR_SET_SECCOMP ||
+		       (u32)call->regs->di == PR_SET_MM;
 	return has(guarded, call->number);
 }
 
@@ -119,8 +140,9 @@ static bool is_valid(const struct enx_call *call, u64 word)
 		return false;
 	if (call->way == ENX_SENT_BACK)
 		return regs->ip == nonce->ip && regs->sp == nonce->sp;
-	return !(word & ENX_VERDICT_FAILED) && !is_picked(call) &&
-	       enx_nonce_reaches(nonce, regs) &&
+	return (!(word & ENX_VERDICT_RELAXED) ||
+		enx_process_is_extended(call->process)) &&
+	       !is_picked(call) && enx_nonce_reaches(nonce, regs) &&
 	       enx_range_holds(call->process->image.hot[ENX_LIBC], regs->ip);
 }
 
@@ -135,29 +157,46 @@ static enum enx_outcome touch(const struct enx_call *call, u64 address,
 	return enx_call_touch(call, address);
 }
 
+static u32 answer_flags(const struct enx_process *process)
+{
+	u32 flags =
+		READ_ONCE(process->facts.sandboxed) ? ENX_ANSWER_SANDBOXED : 0;
+
+	if (enx_process_is_extended(process) &&
+	    READ_ONCE(process->facts.unlisted))
+		flags |= ENX_ANSWER_UNLISTED;
+	return flags;
+}
+
 static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 				  struct enx_answer *answer)
 {
+	bool extended = enx_process_is_extended(call->process);
 	struct enx_thread *thread = call->thread;
 	struct pt_regs *regs = call->regs;
-	int count = enx_signals_describe(thread, stack, answer->deliveries);
+	int count = enx_signals_describe(
+		thread, (struct enx_range){ regs->sp, stack.end },
+		answer->deliveries);
 	size_t size = struct_size(answer, deliveries, count);
-	u64 address = round_down(regs->sp - ENX_RED_ZONE - size, 16);
+	u64 top, address;
 
 	if (count < 0)
 		return enx_call_replay(regs);
+	top = extended ? enx_gate_stack_lend(call) : regs->sp - ENX_RED_ZONE;
+	if (extended && !top)
+		return enx_gate_stack_wait(call);
+	address = round_down(top - size, 16);
 	*answer = (struct enx_answer){
 		.flags = regs->flags,
 		.ip = regs->ip,
 		.sp = regs->sp,
 		.root = thread->root,
+		.stack_start = extended ? stack.start : 0,
 		.stack_end = stack.end,
 		.number = call->number,
 		.nonce = (u32)enx_draw() & ~ENX_VERDICT_MASK ?:
 				 ENX_VERDICT_MASK + 1,
-		.report_size = READ_ONCE(call->process->facts.sandboxed) ?
-				       ENX_ANSWER_SANDBOXED :
-				       0,
+		.report_size = answer_flags(call->process),
 		.delivery_count = count,
 	};
 	if (test_thread_flag(TIF_FORCED_TF))
@@ -167,12 +206,11 @@ static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 
 	thread->nonce = (struct enx_nonce){ .way = ENX_SENT_BACK,
 					    .number = call->number,
-					    .arguments = enx_nonce_digest(
-						    call->number, regs),
 					    .value = answer->nonce,
 					    .ip = regs->ip,
 					    .sp = regs->sp,
 					    .answer = address };
+	enx_nonce_read_arguments(call->number, regs, thread->nonce.arguments);
 	enx_tally(thread, sent_back);
 	return enx_call_enter(regs, call->setup->gate, address);
 }
@@ -186,7 +224,7 @@ static enum enx_outcome send_back(struct enx_call *call)
 	if (!enx_stack_extent(call->thread, sp, &stack))
 		return enx_call_replay(call->regs);
 	/* The stack pointer can be past what the stack has grown to. */
-	if (!enx_range_holds(stack, sp - 1) &&
+	if (!enx_range_holds(stack, sp - 1) && !enx_range_holds(stack, sp) &&
 	    !(stack.end && stack.end == call->thread->home.end &&
 	      stack.start - sp < rlimit(RLIMIT_STACK)))
 		return enx_violation(call, ENX_STEP_GUARD,
@@ -194,17 +232,22 @@ static enum enx_outcome send_back(struct enx_call *call)
 					     ENX_CHECK_MTD :
 					     ENX_CHECK_NONCE,
 				     "no-stack");
-	stack.start = sp;
 	outcome = hand_over(call, stack, get_cpu_ptr(drafts));
 	put_cpu_ptr(drafts);
 	return outcome;
 }
 
-static enum enx_outcome refuse(struct enx_call *call)
+/* For an answer whose verdict has ENX_VERDICT_FAILED. */
+static enum enx_outcome read_report(struct enx_call *call)
 {
 	struct enx_answer answer = {};
 
 	enx_user_read(&answer, call->thread->nonce.answer, sizeof(answer));
+	if (answer.report_size == ENX_REPORT_RELAXED &&
+	    enx_process_is_extended(call->process)) {
+		call->relaxed |= answer.report;
+		return ENX_PASS;
+	}
 	/* But for mtd, the call would have passed unseen. */
 	if (is_picked(call) && !is_guarded(call))
 		answer.report_size = ENX_REPORT(
@@ -228,10 +271,17 @@ enum enx_outcome enx_nonce_check(struct enx_call *call)
 			enx_shield_raise(call->thread, call->regs, false);
 		return send_back(call);
 	}
-	if (word & ENX_VERDICT_FAILED)
-		return refuse(call);
-	if (call->way == ENX_BY_WRAPPER)
+	if (call->way == ENX_BY_WRAPPER) {
 		enx_tally(call->thread, by_wrapper);
+		if (word & ENX_VERDICT_RELAXED)
+			call->relaxed |= enx_user_half_word(
+				call->thread->nonce.sp + ENX_RELAXED_OFFSET);
+	} else if (word & ENX_VERDICT_FAILED) {
+		enum enx_outcome outcome = read_report(call);
+
+		if (outcome)
+			return outcome;
+	}
 	if (word & ENX_VERDICT_UNROOTED)
 		enx_tally(call->thread, unrooted);
 	/* An update is asked for from inside the object that it is to add. */

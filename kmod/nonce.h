@@ -8,7 +8,7 @@
 #include "call.h"
 #include "draw.h"
 
-extern struct enx_weights enx_weights[ENX_FLOW_CALLS];
+extern struct enx_binding enx_bindings[ENX_FLOW_CALLS];
 
 int enx_nonce_start(void);
 void enx_nonce_stop(void);
@@ -20,6 +20,8 @@ int enx_nonce_pick(struct enx_process *process, u64 address);
 /* ENX_OP_AUTHORISE. */
 enum enx_outcome enx_nonce_authorise(struct enx_call *call);
 enum enx_outcome enx_nonce_check(struct enx_call *call);
+/* The enx_arguments_digest() of a call. */
+u32 enx_nonce_digest(u32 number, const struct pt_regs *regs);
 
 /* Answers an ENX_OP_AUTHORISE. */
 static __always_inline enum enx_outcome
@@ -30,19 +32,22 @@ enx_nonce_issue(struct enx_thread *thread, struct pt_regs *regs, u64 stack_end)
 	nonce->value = enx_draw() & ~(u64)ENX_VERDICT_MASK;
 	nonce->way = ENX_BY_WRAPPER;
 	nonce->number = regs->dx;
-	nonce->arguments = upper_32_bits(regs->dx);
+	nonce->by_digest = !enx_process_is_extended(thread->process);
+	nonce->arguments[0] = regs->r10;
+	nonce->arguments[1] = regs->r8;
+	nonce->arguments[2] = regs->r9;
+	nonce->arguments[3] = upper_32_bits(regs->dx);
 	nonce->sp = regs->sp;
 	regs->r8 = thread->root;
 	regs->r9 = stack_end;
 	return enx_call_answer(regs, nonce->value);
 }
 
-static __always_inline u32 enx_nonce_digest(u32 number,
-					    const struct pt_regs *regs)
+static __always_inline void
+enx_nonce_read_arguments(u32 number, const struct pt_regs *regs, u64 *values)
 {
-	return enx_arguments_digest(&enx_weights[number % ENX_FLOW_CALLS],
-				    regs->di, regs->si, regs->dx, regs->r10,
-				    regs->r8);
+	enx_arguments_pick(&enx_bindings[number % ENX_FLOW_CALLS],
+			   (const u64 *)regs, values);
 }
 
 static inline bool enx_nonce_matches(const struct enx_nonce *nonce, u32 number,
@@ -55,7 +60,14 @@ static __always_inline bool
 enx_nonce_has_arguments(const struct enx_nonce *nonce,
 			const struct pt_regs *regs)
 {
-	return enx_nonce_digest(nonce->number, regs) == nonce->arguments;
+	const u64 *bound = nonce->arguments;
+	u64 values[ENX_BOUND_VALUES];
+
+	if (unlikely(nonce->by_digest))
+		return enx_nonce_digest(nonce->number, regs) == bound[3];
+	enx_nonce_read_arguments(nonce->number, regs, values);
+	return values[0] == bound[0] && values[1] == bound[1] &&
+	       values[2] == bound[2] && values[3] == bound[3];
 }
 
 /* For one from the first way. */

@@ -25,8 +25,8 @@ struct enx_pins *enx_pins_new(u32 count)
 {
 	u32 slots =
 		roundup_pow_of_two(max_t(u32, 2 * count, ENX_PINS_PER_PAGE));
-	struct enx_pins *pins = kzalloc(
-		struct_size(pins, pages, slots / ENX_PINS_PER_PAGE), ENX_GFP);
+	struct enx_pins *pins =
+		enx_alloc(struct_size(pins, pages, slots / ENX_PINS_PER_PAGE));
 
 	if (!pins)
 		return NULL;
@@ -35,7 +35,7 @@ struct enx_pins *enx_pins_new(u32 count)
 	pins->mask = slots - 1;
 	refcount_set(&pins->references, 1);
 	for (u32 i = 0; i < page_count_of(pins); i++) {
-		pins->pages[i] = kzalloc(PAGE_SIZE, ENX_GFP);
+		pins->pages[i] = enx_alloc(PAGE_SIZE);
 		if (!pins->pages[i]) {
 			release(&pins->rcu);
 			return NULL;

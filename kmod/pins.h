@@ -55,6 +55,14 @@ static inline u64 *enx_pins_slot(const struct enx_pins *pins, u64 pin)
 	}
 }
 
+/* Whether the process can look up functions that its table does not cover. */
+static inline bool enx_pins_miss_lookups(const struct enx_pins *pins,
+					 bool sandboxed)
+{
+	return pins->flags & ENX_POLICY_UNSEEN_LOOKUPS ||
+	       (pins->flags & ENX_POLICY_LOOKS_UP && sandboxed);
+}
+
 static inline bool enx_pins_have(const struct enx_pins *pins, u64 pin)
 {
 	return *enx_pins_slot(pins, pin);

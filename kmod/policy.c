@@ -7,6 +7,7 @@
 #include "code.h"
 #include "flow.h"
 #include "pins.h"
+#include "relax.h"
 #include "violation.h"
 
 #define BATCH 32
@@ -26,11 +27,11 @@ static int read_pins(struct enx_pins *pins, u64 address, u32 count)
 				   min_t(u32, count - i, BATCH) * sizeof(pin)))
 			return -EFAULT;
 		pin = batch[i % BATCH];
-		if ((u16)pin >= ENX_POLICY_CALLS && (u16)pin < ENX_PIN_OBJECT)
+		if ((u16)pin >= ENX_POLICY_CALLS && (u16)pin < ENX_PIN_MAPLESS)
 			return -EINVAL;
-		enx_pins_add(pins, (u16)pin == ENX_PIN_OBJECT ?
-					   enx_code_pin(pin >> 16) :
-					   pin);
+		if ((u16)pin == ENX_PIN_OBJECT || (u16)pin == ENX_PIN_MAPLESS)
+			pin = enx_code_pin(pin >> 16, (u16)pin);
+		enx_pins_add(pins, pin);
 	}
 	return 0;
 }
@@ -42,7 +43,7 @@ static int read_policy(struct enx_pins *pins, u64 address, u32 count)
 
 	if (!enx_user_read(&policy, address, sizeof(policy)))
 		return -EFAULT;
-	if (policy.flags & ~ENX_POLICY_LOOKS_UP || policy.error >= ERESTARTSYS)
+	if (policy.flags & ~ENX_POLICY_FLAGS || policy.error >= ERESTARTSYS)
 		return -EINVAL;
 	bitmap_from_arr64(pins->table, policy.table, ENX_POLICY_CALLS);
 	bitmap_from_arr64(pins->removed, policy.removed, ENX_POLICY_CALLS);
@@ -88,8 +89,7 @@ int enx_policy_set(struct enx_process *process, u64 address, u64 size, u64 flow)
  */
 static int is_lifted(struct enx_process *process, const struct enx_pins *pins)
 {
-	if (pins->flags & ENX_POLICY_LOOKS_UP &&
-	    READ_ONCE(process->facts.sandboxed))
+	if (enx_pins_miss_lookups(pins, READ_ONCE(process->facts.sandboxed)))
 		return 1;
 	return enx_code_has_stranger(process, pins);
 }
@@ -103,42 +103,82 @@ int enx_policy_is_lifted(const struct enx_call *call,
 	return trusted > 0 ? is_lifted(call->process, pins) : trusted ?: 1;
 }
 
+/* These two give a relaxation, -ENOENT if none applies, or -EAGAIN. */
+static int excuse_site(const struct enx_call *call, const struct enx_pins *pins)
+{
+	u64 site = call->regs->ip;
+	int found;
+
+	if (enx_pins_have(pins, ENX_PIN(site, ENX_PIN_OPEN)))
+		return ENX_RELAX_UNRESOLVED_SITE;
+	if (enx_pins_have(pins, ENX_PIN(site, ENX_PIN_SHARED))) {
+		found = is_lifted(call->process, pins);
+		return found > 0 ? ENX_RELAX_UNRESOLVED_SITE : found ?: -ENOENT;
+	}
+	found = enx_code_has_pin(pins, site - 1, ENX_PIN_MAPLESS);
+	if (found)
+		return found > 0 ? ENX_RELAX_NO_MAP : found;
+	if (!enx_code_may_be_unlisted(call->process))
+		return -ENOENT;
+	found = enx_code_has_pin(pins, site - 1, ENX_PIN_OBJECT);
+	return found > 0 ? -ENOENT : found ?: ENX_RELAX_UNLISTED_CODE;
+}
+
+static int excuse_number(const struct enx_call *call,
+			 const struct enx_pins *pins)
+{
+	u64 site = call->regs->ip;
+	int found;
+
+	if (pins->flags & ENX_POLICY_ANY_NUMBER &&
+	    enx_pins_have(pins, ENX_PIN(site, ENX_PIN_OPEN)))
+		return ENX_RELAX_ANY_NUMBER;
+	found = enx_code_has_pin(pins, site - 1, ENX_PIN_MAPLESS);
+	if (found)
+		return found > 0 ? ENX_RELAX_NO_MAP : found;
+	found = enx_policy_is_lifted(call, pins);
+	return found > 0 ? ENX_RELAX_TABLE_LIFTED : found ?: -ENOENT;
+}
+
 static enum enx_outcome check_pin(struct enx_call *call,
 				  const struct enx_pins *pins)
 {
-	u64 site = call->regs->ip;
-	int free;
+	int excuse;
 
-	if (enx_pins_have(pins, ENX_PIN(site, ENX_PIN_OPEN))) {
-		enx_count(unresolved, 1);
+	/* Untrusted code has no pins, and has been reported already. */
+	if (call->pardoned & ENX_STEP_ORIGIN)
 		return ENX_PASS;
-	}
-	free = enx_pins_have(pins, ENX_PIN(site, ENX_PIN_SHARED)) ?
-		       is_lifted(call->process, pins) :
-		       enx_code_is_stranger(pins, site - 1);
-	if (free)
-		return free < 0 ? enx_call_replay(call->regs) : ENX_PASS;
+	excuse = excuse_site(call, pins);
+	if (excuse == -EAGAIN)
+		return enx_call_replay(call->regs);
+	if (excuse == ENX_RELAX_UNRESOLVED_SITE)
+		enx_count(unresolved, 1);
+	if (excuse >= 0)
+		return enx_relax(call, ENX_STEP_PIN, excuse);
 	return enx_violation(call, ENX_STEP_PIN, ENX_CHECK_ORIGIN,
-			     enx_pins_have_site(pins, site) ? "wrong-number" :
-							      "no-syscall");
+			     enx_pins_have_site(pins, call->regs->ip) ?
+				     "wrong-number" :
+				     "no-syscall");
 }
 
 static enum enx_outcome check_table(struct enx_call *call,
 				    const struct enx_pins *pins, u32 number)
 {
-	int lifted;
+	int excuse;
 
 	if (test_bit(number, pins->removed))
 		return enx_violation_of_removal(call, pins->error);
-	lifted = enx_policy_is_lifted(call, pins);
-	if (lifted < 0)
+	excuse = excuse_number(call, pins);
+	if (excuse == -EAGAIN)
 		return enx_call_replay(call->regs);
-	if (!lifted)
+	if (excuse < 0)
 		return enx_violation(call, ENX_STEP_TABLE, ENX_CHECK_ALLOWLIST,
 				     "not-in-table");
-	enx_count(lifted, 1);
-	WRITE_ONCE(call->process->facts.lifted, true);
-	return ENX_PASS;
+	if (excuse == ENX_RELAX_TABLE_LIFTED) {
+		enx_count(lifted, 1);
+		WRITE_ONCE(call->process->facts.lifted, true);
+	}
+	return enx_relax(call, ENX_STEP_TABLE, excuse);
 }
 
 static noinline enum enx_outcome check_in_full(struct enx_call *call,
@@ -168,8 +208,12 @@ enum enx_outcome enx_policy_check(struct enx_call *call)
 	u32 number;
 
 	/* The kernel does nothing for a number that it lacks. */
-	if (unlikely(call->number >= NR_syscalls || call->thread->updating)) {
-		call->thread->progress.state = ENX_FLOW_ANY;
+	if (unlikely(call->number >= NR_syscalls)) {
+		enx_flow_lose(call->thread);
+		return ENX_PASS;
+	}
+	if (unlikely(call->thread->updating)) {
+		enx_flow_restart(call->thread);
 		return ENX_PASS;
 	}
 	number = array_index_nospec(call->number, NR_syscalls);
@@ -179,7 +223,8 @@ enum enx_outcome enx_policy_check(struct enx_call *call)
 		pinned = enx_pins_have(pins, ENX_PIN(call->regs->ip, number));
 		if (unlikely(!pinned || !test_bit(number, pins->table)))
 			outcome = check_in_full(call, pins, number, pinned);
-		if (pins->flow[0] && outcome != ENX_DIVERTED)
+		if (call->setup->checks & ENX_CHECK_FLOW &&
+		    outcome != ENX_DIVERTED)
 			outcome = enx_flow_check(call, pins, number, pinned) ?:
 					  outcome;
 	}

@@ -5,6 +5,7 @@
 
 #include "echo.h"
 #include "flow.h"
+#include "gate-stack.h"
 #include "programs.h"
 #include "quick.h"
 #include "shield.h"
@@ -61,6 +62,7 @@ static void leave(void)
 	if (!thread)
 		return;
 	enx_echo_release(thread);
+	enx_gate_stack_release(thread);
 	enx_thread_free(thread);
 }
 
@@ -90,10 +92,11 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 		return;
 	thread->nonce.way = ENX_NO_NONCE;
 	thread->updating = false;
+	enx_gate_stack_abandon(thread);
 	enx_shield_lower_locked(thread);
 	/* It may stand for a call that never reached us. */
 	if (signal == SIGSYS)
-		thread->progress.state = ENX_FLOW_ANY;
+		enx_flow_lose(thread);
 	enx_signals_record(thread, action);
 	thread->progress = (struct enx_progress){ .state = ENX_FLOW_HANDLER };
 }

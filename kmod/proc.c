@@ -8,6 +8,7 @@
 
 #include "counters.h"
 #include "policy.h"
+#include "relax.h"
 
 DEFINE_PER_CPU(struct enx_counters, enx_counters);
 
@@ -46,11 +47,14 @@ static void show_process(struct seq_file *out, pid_t pid,
 		return;
 	seq_printf(
 		out,
-		"pid=%d checks=%u audit=%u jit=%d objects=%u mapless=%u io_uring=%d syscalls=%u lifted=%d\n",
+		"pid=%d checks=%u audit=%u jit=%d objects=%u mapless=%u io_uring=%d syscalls=%u lifted=%d relaxed=%u require_full=%d\n",
 		pid, setup->checks, setup->audit,
 		!!(setup->flags & ENX_ENROL_JIT), facts.objects,
 		max_t(u32, facts.mapless, facts.walked_mapless), facts.io_uring,
-		enx_policy_count(thread->process), facts.lifted);
+		enx_policy_count(thread->process), facts.lifted,
+		enx_relax_in_force(thread->process),
+		!!(thread->process->image.extension.flags &
+		   ENX_EXTEND_REQUIRE_FULL));
 }
 
 /* A process's lines add up to its total. The first thread's has the dead's. */
@@ -69,6 +73,25 @@ static void show_tallies(struct seq_file *out, pid_t pid,
 				 0));
 	ENX_TALLIES(X)
 #undef X
+	seq_putc(out, '\n');
+}
+
+static void show_relaxed(struct seq_file *out, enum enx_relaxation which,
+			 long count)
+{
+	if (count)
+		seq_printf(out, " %s=%ld", enx_relaxation_word(which), count);
+}
+
+static void show_relaxations(struct seq_file *out, pid_t pid,
+			     const struct enx_thread *thread)
+{
+	if (!speaks_for_process(thread->task))
+		return;
+	seq_printf(out, "pid=%d", pid);
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+		show_relaxed(out, i,
+			     atomic_long_read(&thread->process->relaxed[i]));
 	seq_putc(out, '\n');
 }
 
@@ -111,12 +134,31 @@ static int list_tallies(struct seq_file *out, void *unused)
 	return show_each(out, show_tallies);
 }
 
+/* The whole machine's counts come first. Those that are 0 are left out. */
+static int list_relaxations(struct seq_file *out, void *unused)
+{
+	seq_puts(out, "total");
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++) {
+		long count = 0;
+		int cpu;
+
+		for_each_possible_cpu(cpu)
+			count += READ_ONCE(
+				per_cpu(enx_counters, cpu).relaxed[i]);
+		show_relaxed(out, i, count);
+	}
+	seq_putc(out, '\n');
+	return show_each(out, show_relaxations);
+}
+
 int enx_proc_start(void)
 {
 	directory = proc_mkdir("enx", NULL);
 	if (directory &&
 	    proc_create_single("counters", 0444, directory, show_counters) &&
 	    proc_create_single("processes", 0444, directory, list_processes) &&
+	    proc_create_single("relaxations", 0444, directory,
+			       list_relaxations) &&
 	    proc_create_single("tallies", 0444, directory, list_tallies))
 		return 0;
 	enx_proc_stop();

@@ -22,7 +22,7 @@ int enx_programs_set(struct enx_process *process, u64 address, u64 size,
 
 	if (size > ENX_MAX_PROGRAMS)
 		return -E2BIG;
-	programs = kmalloc(struct_size(programs, paths, size), ENX_GFP);
+	programs = enx_alloc(struct_size(programs, paths, size));
 	if (!programs)
 		return -ENOMEM;
 	refcount_set(&programs->references, 1);

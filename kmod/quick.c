@@ -29,6 +29,8 @@ static enum enx_need find_need(const struct enx_process *process,
 	if (!pins || number >= NR_syscalls ||
 	    ip - ENX_SYSCALL_SIZE < libc->start || ip > libc->end)
 		return ENX_NEEDS_ALL;
+	if (process->image.setup.checks & ENX_CHECK_FLOW && !pins->flow[0])
+		return ENX_NEEDS_ALL;
 	number = array_index_nospec(number, NR_syscalls);
 	if (!test_bit(number, pins->table) ||
 	    !enx_pins_have(pins, ENX_PIN(ip, number)))
@@ -60,8 +62,7 @@ static __always_inline bool is_in_order(struct enx_thread *thread, u64 ip,
 	enx_probe_unlock();
 	if (!allowed)
 		return false;
-	thread->progress.ip = ip;
-	thread->progress.state = number;
+	thread->progress = (struct enx_progress){ ip, number };
 	return true;
 }
 

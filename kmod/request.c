@@ -5,9 +5,11 @@
 
 #include "code.h"
 #include "describe.h"
+#include "flow.h"
 #include "nonce.h"
 #include "policy.h"
 #include "programs.h"
+#include "seals.h"
 #include "veto.h"
 #include "violation.h"
 
@@ -86,24 +88,53 @@ void enx_request_from_outside(struct pt_regs *regs)
 		enx_call_answer(regs, result);
 }
 
-static int seal(struct enx_process *process, u64 start, u64 size)
+static bool has_sound_stacks(const struct enx_extension *extension)
 {
-	const struct enx_entry entry = { .range = { start, start + size } };
+	u64 size = extension->stack_size;
 
-	if (!size || offset_in_page(start | size) || start >= TASK_SIZE_MAX ||
-	    size > TASK_SIZE_MAX - start)
-		return -EINVAL;
-	return enx_ledger_add(&process->sealed, &entry);
+	return extension->stack_count - 1 < ENX_MAX_GATE_STACKS &&
+	       IS_ALIGNED(extension->stacks | size, 16) &&
+	       size >= ENX_MIN_GATE_STACK && size < TASK_SIZE_MAX &&
+	       extension->stacks < TASK_SIZE_MAX &&
+	       extension->stack_count * size <=
+		       TASK_SIZE_MAX - extension->stacks;
 }
 
-static int commit(struct enx_thread *thread, u32 objects, u32 mapless)
+/* No other thread can be reading the image. */
+static int extend(struct enx_process *process, u64 address, u64 size)
+{
+	struct enx_extension extension;
+
+	if (enx_process_is_extended(process))
+		return -EEXIST;
+	if (rcu_access_pointer(process->pins) ||
+	    refcount_read(&process->threads) > 1)
+		return -EBUSY;
+	if (size != sizeof(extension))
+		return -EPROTO;
+	if (!enx_user_read(&extension, address, size))
+		return -EFAULT;
+	if (extension.flags & ~ENX_EXTEND_REQUIRE_FULL ||
+	    !has_sound_stacks(&extension) ||
+	    !enx_range_holds(process->image.hot[ENX_LIBRARY],
+			     extension.retry) ||
+	    extension.sandbox_flag >= TASK_SIZE_MAX)
+		return -EINVAL;
+	process->image.extension = extension;
+	return 0;
+}
+
+static int commit(struct enx_thread *thread, u32 objects, u32 mapless,
+		  bool incomplete)
 {
 	struct enx_facts *facts = &thread->process->facts;
 
 	thread->updating = false;
-	thread->progress.state = ENX_FLOW_ANY;
+	enx_flow_restart(thread);
 	WRITE_ONCE(facts->objects, objects);
 	WRITE_ONCE(facts->mapless, mapless);
+	WRITE_ONCE(facts->unlisted,
+		   incomplete ? READ_ONCE(facts->unlisted) ?: 1 : 0);
 	WRITE_ONCE(facts->walked_mapless, false);
 	WRITE_ONCE(facts->lifted, false);
 	return 0;
@@ -131,7 +162,8 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 		break;
 	case ENX_OP_SEAL:
 		if (thread->updating)
-			result = seal(call->process, regs->dx, regs->r10);
+			result = enx_seals_add(call->process, regs->dx,
+					       regs->r10);
 		break;
 	case ENX_OP_POLICY:
 		if (thread->updating)
@@ -149,9 +181,13 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 		if (thread->updating)
 			result = enx_nonce_pick(call->process, regs->dx);
 		break;
+	case ENX_OP_EXTEND:
+		if (thread->updating)
+			result = extend(call->process, regs->dx, regs->r10);
+		break;
 	case ENX_OP_COMMIT:
 		if (thread->updating)
-			result = commit(thread, regs->dx, regs->r10);
+			result = commit(thread, regs->dx, regs->r10, regs->r8);
 		break;
 	case ENX_OP_REPORT:
 		if (regs->ip == call->setup->raw_site)

@@ -3,6 +3,7 @@
 
 #include <asm/sigframe.h>
 
+#include "flow.h"
 #include "stack.h"
 #include "violation.h"
 
@@ -57,7 +58,7 @@ static bool make_room(struct enx_thread *thread, u32 count)
 		return true;
 	if (thread->signals != thread->few_signals)
 		return count <= ENX_MAX_DELIVERIES;
-	many = kmalloc_array(ENX_MAX_DELIVERIES, sizeof(*many), ENX_GFP);
+	many = enx_alloc(ENX_MAX_DELIVERIES * sizeof(*many));
 	if (many)
 		thread->signals = memcpy(many, thread->few_signals,
 					 sizeof(thread->few_signals));
@@ -108,7 +109,7 @@ static void restore_progress(struct enx_call *call,
 	call->thread->progress = signal->progress;
 	/* The kernel steps back to restart a call only after our record. */
 	if (ip != signal->ip && ip != signal->ip - ENX_SYSCALL_SIZE)
-		call->thread->progress.state = ENX_FLOW_ANY;
+		enx_flow_lose(call->thread);
 }
 
 enum enx_outcome enx_signals_check_return(struct enx_call *call)
@@ -122,7 +123,7 @@ enum enx_outcome enx_signals_check_return(struct enx_call *call)
 			return ENX_PASS;
 		}
 	}
-	thread->progress.state = ENX_FLOW_ANY;
+	enx_flow_lose(thread);
 	return enx_violation(call, ENX_STEP_SIGRETURN, ENX_CHECK_STACK,
 			     "no-delivery");
 }

@@ -13,7 +13,7 @@ static DEFINE_SPINLOCK(threads_lock);
 
 static struct enx_process *process_new(const struct enx_process *parent)
 {
-	struct enx_process *process = kzalloc(sizeof(*process), ENX_GFP);
+	struct enx_process *process = enx_alloc(sizeof(*process));
 
 	if (!process)
 		return NULL;
@@ -57,7 +57,7 @@ static struct enx_thread *thread_new(struct task_struct *task,
 
 	if (!process)
 		return NULL;
-	thread = kzalloc(sizeof(*thread), ENX_GFP);
+	thread = enx_alloc(sizeof(*thread));
 	if (!thread) {
 		process_put(process);
 		return NULL;

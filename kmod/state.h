@@ -5,14 +5,14 @@
 
 #include <linux/hashtable.h>
 #include <linux/sched/signal.h>
-#include <linux/slab.h>
 
+#include <enx/arguments.h>
+#include <enx/relaxations.h>
+
+#include "alloc.h"
 #include "compat.h"
 #include "counters.h"
 #include "ledger.h"
-
-/* A probe cannot sleep, and the caller's cgroup pays. */
-#define ENX_GFP (GFP_ATOMIC | __GFP_ACCOUNT | __GFP_NOWARN)
 
 #define ENX_NAME_SIZE 320
 #define ENX_INLINE_DELIVERIES 4
@@ -31,7 +31,9 @@ enum {
 /* Fixed at enrolment. */
 struct enx_image {
 	struct enx_range hot[ENX_HOT_COUNT];
+	bool hot_in_tmpfs; /* where userfaultfd can supply pages */
 	struct enx_enrolment setup;
+	struct enx_extension extension; /* zeros, until the first update's */
 	/* The seccomp state then. Only ever compared. */
 	const void *filter;
 	int filter_mode;
@@ -48,10 +50,14 @@ struct enx_facts {
 	bool io_uring, userfaults, remapped_segment; /* it has used these */
 	bool walked_mapless;
 	bool sandboxed; /* it has asked for a seccomp filter */
+	bool told_of_filter; /* the gate has been sent such a call */
 	bool lifted; /* since the last update, a call has passed that the table
 			lacks */
 	u64 stranger; /* where undescribed code was last found */
 	u32 objects, mapless;
+	/* The loader's mappings of code since the last update. Under its lock.
+	 */
+	u32 unlisted;
 };
 
 /* One for each address space. Its threads own it; it pins the module. */
@@ -67,6 +73,8 @@ struct enx_process {
 	struct enx_programs *programs; /* likewise; never replaced */
 	unsigned long echo_deadline; /* in jiffies, or 0 if none is echoing */
 	atomic_long_t tallies[ENX_TALLY_COUNT]; /* of threads that have ended */
+	atomic_long_t relaxed[ENX_RELAXATION_COUNT]; /* calls that used each */
+	unsigned long lent_stacks; /* a bit for each gate stack in use */
 	refcount_t threads;
 	struct rcu_head rcu;
 };
@@ -80,7 +88,8 @@ enum enx_way {
 struct enx_nonce {
 	enum enx_way way;
 	u32 number;
-	u32 arguments; /* their digest */
+	bool by_digest; /* the last of `arguments` is a digest of them all */
+	u64 arguments[ENX_BOUND_VALUES];
 	u64 value;
 	u64 ip, sp; /* of the call that drew it */
 	u64 answer; /* if sent back */
@@ -101,6 +110,7 @@ struct enx_shield {
 struct enx_progress {
 	u64 ip; /* of the call that led there */
 	u32 state;
+	bool lost; /* in ENX_FLOW_ANY, for want of sight and not by rule */
 };
 
 struct enx_signal {
@@ -156,6 +166,10 @@ struct enx_thread {
 	u32 signal_count;
 	struct enx_signal few_signals[ENX_INLINE_DELIVERIES];
 	struct enx_recent recent;
+	/* While it has been lent a gate stack: which, and for what call. */
+	bool on_gate_stack;
+	u8 gate_stack;
+	struct pt_regs cancelled;
 	struct rcu_head rcu;
 };
 
@@ -176,6 +190,11 @@ static inline struct enx_thread *enx_thread_current(void)
 	}
 	enx_probe_unlock();
 	return NULL;
+}
+
+static inline bool enx_process_is_extended(const struct enx_process *process)
+{
+	return process->image.extension.stack_count;
 }
 
 static inline bool enx_range_holds(struct enx_range range, u64 address)

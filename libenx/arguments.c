@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Follows each argument up the stack for as long as the maps are sure where it
- * came from. At any doubt it passes.
+ * came from. A value that turns out to be no constant passes.
  */
 #include "arguments.h"
 
@@ -26,18 +26,8 @@ struct trail {
 	uint32_t keep, set;
 	/* The imports that were taken to lead straight to their callees. */
 	uint32_t names[MAX_NAMES], name_count;
+	bool too_long; /* it was given up after ENX_MAX_LEVELS */
 };
-
-/* An object can have been replaced unseen. */
-static __attribute__((noinline)) bool
-is_current(const struct enx_space *space, const struct enx_object *object,
-	   uint64_t ip)
-{
-	struct enx_object scratch;
-
-	return !(object->flags & ENX_OBJECT_LATE) ||
-	       space->identify(ip, object, &scratch) == object;
-}
 
 static inline bool arrive(struct trail *trail, uint64_t ip)
 {
@@ -200,8 +190,8 @@ static uint64_t follow(struct trail *trail, int reg)
 				return 0;
 		}
 		if (!given)
-			return is_current(trail->walk->space, object,
-					  object->start + offset) ?
+			return enx_space_is_current(trail->walk->space, object,
+						    object->start + offset) ?
 				       object->start + offset :
 				       0;
 		trail->set |= given->set & trail->keep;
@@ -211,6 +201,7 @@ static uint64_t follow(struct trail *trail, int reg)
 		if (exact && !go_up(trail))
 			return 0;
 	}
+	trail->too_long = true;
 	return 0;
 }
 
@@ -227,11 +218,12 @@ static bool has_rival(const struct trail *trail, uint32_t name)
 
 		if (!object->size || object->flags & ENX_OBJECT_SELF)
 			continue;
-		/* The second is an auditor, which can bind any name anew. */
-		if (!object->map.header || (object->flags & ENX_OBJECT_APART &&
-					    !(object->flags & ENX_OBJECT_LATE)))
+		/* It is an auditor, which can bind any name anew. */
+		if (object->flags & ENX_OBJECT_APART &&
+		    !(object->flags & ENX_OBJECT_LATE))
 			return true;
-		while (enx_map_next_export(&object->map, name, &probe)) {
+		while (object->map.header &&
+		       enx_map_next_export(&object->map, name, &probe)) {
 			definitions++;
 			/* A wrapper sees the arguments before any version does.
 			 */
@@ -239,24 +231,30 @@ static bool has_rival(const struct trail *trail, uint32_t name)
 				break;
 		}
 	}
-	return definitions > 1;
+	return definitions > 1 || enx_space_is_mapless_name(space, name);
 }
 
-static bool is_sure(const struct trail *trail)
+/* Sets `site` to the one that cannot have passed the value, if there is one. */
+static enum enx_fit judge(struct trail *trail, int reg, uint64_t *site)
 {
+	*site = follow(trail, reg);
+	if (!*site)
+		return trail->too_long ? ENX_MAY_FIT : ENX_FITS;
 	for (uint32_t i = 0; i < trail->name_count; i++)
 		if (has_rival(trail, trail->names[i]))
-			return false;
-	return true;
+			return ENX_MAY_FIT;
+	return ENX_MISFITS;
 }
 
-bool enx_arguments_lead_to(const struct enx_walk *walk, struct enx_place *place,
-			   struct enx_callee callee)
+enum enx_fit enx_arguments_lead_to(const struct enx_walk *walk,
+				   struct enx_place *place,
+				   struct enx_callee callee)
 {
 	struct trail trail = { walk, place, 'c', .callee = callee,
 			       .keep = UINT32_MAX };
+	uint64_t site;
 
-	return !follow(&trail, ENX_RSP) || !is_sure(&trail);
+	return judge(&trail, ENX_RSP, &site);
 }
 
 static inline bool is_plainly_given(const struct enx_walk *walk,
@@ -303,6 +301,7 @@ follow_doubts(struct enx_walk *walk, const char *kinds, uint32_t doubts)
 		return true;
 	for (int i = 0; kinds[i]; i++) {
 		int reg = enx_argument_register(i, !walk->wrapper);
+		enum enx_fit fit;
 		uint64_t site;
 
 		if (kinds[i] == '-' || !(doubts >> reg & 1))
@@ -314,14 +313,21 @@ follow_doubts(struct enx_walk *walk, const char *kinds, uint32_t doubts)
 		trail.value = walk->regs[reg];
 		trail.keep = UINT32_MAX;
 		trail.set = trail.name_count = 0;
-		site = follow(&trail, reg);
-		if (!site || !is_sure(&trail))
+		trail.too_long = false;
+		fit = judge(&trail, reg, &site);
+		if (fit == ENX_FITS)
 			continue;
-		walk->last_ip = site;
+		walk->last_ip = site ?: walk->regs[ENX_RIP];
 		walk->below_ip = 0;
-		if (walk->space->is_allowed &&
-		    walk->space->is_allowed(walk, ENX_FAULT_WRONG_ARGUMENT))
+		if (fit == ENX_MAY_FIT) {
+			enx_walk_relax(walk, ENX_RELAXED(UNSURE_ARGUMENT));
 			continue;
+		}
+		if (walk->space->is_allowed &&
+		    walk->space->is_allowed(walk, ENX_FAULT_WRONG_ARGUMENT)) {
+			enx_walk_relax(walk, ENX_RELAXED(ALLOWED_SITE));
+			continue;
+		}
 		walk->fault = ENX_FAULT_WRONG_ARGUMENT;
 		walk->argument = i + 1;
 		walk->jit_like = false;
@@ -349,4 +355,9 @@ bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
 		return true;
 	doubts = find_doubts(walk);
 	return !doubts || follow_doubts(walk, kinds, doubts);
+}
+
+bool enx_arguments_check_in_full(struct enx_walk *walk, const char *kinds)
+{
+	return !find_first_site(walk) || follow_doubts(walk, kinds, UINT32_MAX);
 }

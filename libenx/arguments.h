@@ -10,6 +10,9 @@
  * failure, sets the walk's result.
  */
 bool enx_arguments_check(struct enx_walk *walk, const char *kinds);
+/* The same, with none of given.h's short cuts. */
+bool enx_arguments_check_in_full(struct enx_walk *walk, const char *kinds);
+
 /* A frame of a walk. */
 struct enx_place {
 	const struct enx_object *object;
@@ -18,11 +21,18 @@ struct enx_place {
 	struct enx_range stack;
 };
 
+enum enx_fit {
+	ENX_FITS, /* or it is no constant, so that nothing is known of it */
+	ENX_MISFITS,
+	ENX_MAY_FIT /* see the relaxation unsure-argument */
+};
+
 /*
  * For an indirect call that is constrained: whether the pointer that its
  * callers have handed down can lead to `callee`. It moves `place` up the stack.
  */
-bool enx_arguments_lead_to(const struct enx_walk *walk, struct enx_place *place,
-			   struct enx_callee callee);
+enum enx_fit enx_arguments_lead_to(const struct enx_walk *walk,
+				   struct enx_place *place,
+				   struct enx_callee callee);
 
 #endif

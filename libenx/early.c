@@ -3,6 +3,7 @@
 
 #include <link.h>
 
+#include "symbols.h"
 #include "sys.h"
 #include "text.h"
 
@@ -15,23 +16,14 @@ bool enx_early(void)
 	return anchor != &anchor;
 }
 
-static const void *table(uint64_t bias, const Elf64_Dyn *entry, int64_t tag)
-{
-	while (entry->d_tag && entry->d_tag != tag)
-		entry++;
-	if (!entry->d_tag)
-		return NULL;
-	/* The loader adds the bias in place, where it can write. */
-	return (const void *)(entry->d_un.d_ptr +
-			      (entry->d_un.d_ptr < bias ? bias : 0));
-}
-
 static void *look_up(uint64_t bias, const Elf64_Dyn *dynamic, const char *name)
 {
-	const uint32_t *hashes = table(bias, dynamic, DT_GNU_HASH), *buckets;
-	const Elf64_Sym *symbols = table(bias, dynamic, DT_SYMTAB);
-	const Elf64_Versym *versions = table(bias, dynamic, DT_VERSYM);
-	const char *names = table(bias, dynamic, DT_STRTAB);
+	const uint32_t *hashes = enx_symbols_table(bias, dynamic, DT_GNU_HASH),
+		       *buckets;
+	const Elf64_Sym *symbols = enx_symbols_table(bias, dynamic, DT_SYMTAB);
+	const Elf64_Versym *versions =
+		enx_symbols_table(bias, dynamic, DT_VERSYM);
+	const char *names = enx_symbols_table(bias, dynamic, DT_STRTAB);
 	uint32_t hash = 5381;
 
 	if (!hashes || !hashes[0] || !symbols || !names)

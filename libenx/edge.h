@@ -5,11 +5,19 @@
 
 #include "walk.h"
 
-/* Why the call cannot have led there, if it cannot. */
-enum enx_fault enx_edge_judge(const struct enx_walk *walk,
-			      const struct enx_object *caller,
-			      const struct enx_site *site,
-			      struct enx_callee callee, bool by_profile);
+struct enx_ruling {
+	enum enx_fault fault; /* why the call cannot have led there, or none */
+	uint32_t relaxed; /* the relaxations without which there would be one */
+};
+
+struct enx_ruling enx_edge_judge(const struct enx_walk *walk,
+				 const struct enx_object *caller,
+				 const struct enx_site *site,
+				 struct enx_callee callee, bool above_signal);
+/* The same for a call from an object without a map, whose target is unknown. */
+struct enx_ruling enx_edge_judge_mapless(const struct enx_walk *walk,
+					 const struct enx_object *caller,
+					 struct enx_callee callee);
 
 /* Whether the call's target jumps straight to an import that is the callee. */
 bool enx_edge_jumps_by_name(const struct enx_object *caller,
@@ -74,18 +82,23 @@ static inline bool enx_edge_is_tail(const struct enx_object *caller,
 	return target && enx_map_has_local(&caller->map, target, callee.id);
 }
 
+/* With no relaxation. */
 static inline __attribute__((always_inline)) bool
 enx_edge_exists(const struct enx_walk *walk, const struct enx_object *caller,
 		const struct enx_site *site, struct enx_callee callee)
 {
+	struct enx_ruling ruling;
+
 	if (site->kind == ENX_SITE_INDIRECT ?
 		    callee.object &&
 			    enx_is_plainly_taken(callee.object, callee.id) :
 		    enx_edge_is_exact(caller, site, callee) ||
 			    enx_edge_is_tail(caller, site, callee))
 		return true;
-	return enx_edge_jumps_by_name(caller, site, callee) ||
-	       !enx_edge_judge(walk, caller, site, callee, true);
+	if (enx_edge_jumps_by_name(caller, site, callee))
+		return true;
+	ruling = enx_edge_judge(walk, caller, site, callee, false);
+	return !ruling.fault && !ruling.relaxed;
 }
 
 #endif

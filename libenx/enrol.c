@@ -15,6 +15,10 @@
 extern const char __ehdr_start[], _end[]; /* NOLINT: the linker's names */
 #pragma GCC visibility pop
 
+/* Each holds the largest answer and the deepest walk, with room to spare. */
+static char gate_stacks[ENX_MAX_GATE_STACKS][4 * ENX_PAGE]
+	__attribute__((aligned(ENX_PAGE)));
+
 static const char *explain(long result)
 {
 	switch (result) {
@@ -39,6 +43,42 @@ static const char *explain(long result)
 	}
 }
 
+static _Noreturn void refuse(const char *why)
+{
+	enx_message(enx_tables.settings.require_full ?
+			    "ENX_REQUIRE=full stops" :
+			    "ENX_REQUIRE=kernel stops",
+		    enx_tables.program, why);
+	enx_message_exit();
+}
+
+/* An older module does not know the request. */
+static void extend(void)
+{
+	const struct enx_settings *settings = &enx_tables.settings;
+	const struct enx_extension extension = {
+		.flags = settings->require_full ? ENX_EXTEND_REQUIRE_FULL : 0,
+		.stack_count = ENX_MAX_GATE_STACKS,
+		.stacks = (uint64_t)gate_stacks,
+		.stack_size = sizeof(*gate_stacks),
+		.retry = (uint64_t)enx_gate_retry,
+		/* Without nonces, or before start-up, a wrapper sets it. */
+		.sandbox_flag = enx_needs_nonces() && !enx_is_sandboxed() ?
+					(uint64_t)&enx_hints.sandboxed :
+					0,
+	};
+	long result = enx_request(ENX_OP_EXTEND, &extension, sizeof(extension));
+
+	enx_tables.extended = !result;
+	if (result == -EOPNOTSUPP && settings->require_full)
+		refuse("the kernel module is from an earlier release; reboot");
+	if (result && result != -EOPNOTSUPP) {
+		enx_message("cannot protect", enx_tables.program,
+			    explain(result));
+		enx_message_exit();
+	}
+}
+
 void enx_enrol(uint64_t in_libc)
 {
 	const struct enx_settings *settings = &enx_tables.settings;
@@ -58,8 +98,13 @@ void enx_enrol(uint64_t in_libc)
 		.libc = in_libc,
 		.loader = enx_tables.namespaces->base.r_brk,
 	};
-	long result = enx_request(ENX_OP_ENROL, &enrolment, sizeof(enrolment));
+	const char *reduced = enx_settings_reduce(
+		settings->jit, settings->checks, settings->audit);
+	long result;
 
+	if (settings->require_full && reduced)
+		refuse(reduced);
+	result = enx_request(ENX_OP_ENROL, &enrolment, sizeof(enrolment));
 	/* The first release of the module refuses the checks that it lacks. */
 	if (result == -EINVAL) {
 		enrolment.checks &= ENX_CHECKS_BASIC;
@@ -68,12 +113,11 @@ void enx_enrol(uint64_t in_libc)
 				     sizeof(enrolment));
 	}
 	enx_tables.status.enrolled = !result;
-	if (!result)
+	if (!result) {
+		extend();
 		enx_policy_start();
-	if (result && settings->require_kernel) {
-		enx_message("ENX_REQUIRE=kernel stops", enx_tables.program,
-			    explain(result));
-		enx_message_exit();
+	} else if (settings->require_kernel) {
+		refuse(explain(result));
 	}
 	/* Kernels before 5.14 and emulators give ENOSYS with no module. */
 	if (result < 0 && result != -ENOSYS)
@@ -81,15 +125,8 @@ void enx_enrol(uint64_t in_libc)
 			    explain(result));
 }
 
-void enx_enrol_commit(void)
+bool enx_enrol_commit(void)
 {
-	if (!enx_tables.status.enrolled)
-		return;
-	if (!enx_tables_seal(__ehdr_start, _end - __ehdr_start)) {
-		enx_message("cannot protect", enx_tables.program,
-			    explain(-ENOMEM));
-		enx_message_exit();
-	}
-	enx_request(ENX_OP_COMMIT, enx_tables.status.objects,
-		    enx_tables.status.mapless);
+	return enx_tables_seal(__ehdr_start, _end - __ehdr_start) &&
+	       enx_objects_commit(false);
 }

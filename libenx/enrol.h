@@ -3,10 +3,11 @@
 #ifndef LIBENX_ENROL_H
 #define LIBENX_ENROL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Until enx_enrol_commit(), only the library may make system calls. */
 void enx_enrol(uint64_t in_libc);
-void enx_enrol_commit(void);
+bool enx_enrol_commit(void);
 
 #endif

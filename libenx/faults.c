@@ -3,16 +3,22 @@
 
 #include "tables.h"
 
+/*
+ * A module of the first release takes any report for a failed walk. That serves
+ * for a fault that kills, but not for one that is only to be reported.
+ */
 static void narrow(enum enx_fault fault, enum enx_narrow how)
 {
 	struct enx_faults *faults = &enx_tables.faults;
+	uint32_t bit = ENX_FAULT_BIT(fault);
 
-	/* A module of the first release would take any report for a failed
-	 * walk. */
-	if (how == ENX_NARROW_OFF || enx_tables.old_module)
-		faults->ignored |= ENX_FAULT_BIT(fault);
 	if (how == ENX_NARROW_AUDIT)
-		faults->audited |= ENX_FAULT_BIT(fault);
+		faults->audited |= bit;
+	faults->ignored &= ~bit;
+	if (how == ENX_NARROW_OFF ||
+	    !(enx_tables.settings.checks & enx_fault_check(fault)) ||
+	    (enx_tables.old_module && faults->audited & bit))
+		faults->ignored |= bit;
 }
 
 void enx_faults_settle(void)

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "finding.h"
 
-#include <enx/store.h>
-
+#include "loaded.h"
 #include "site.h"
 #include "tables.h"
 
@@ -59,41 +58,11 @@ static void list_frame(struct enx_walk *walk, uint64_t ip)
 	}
 }
 
-static const Elf64_Nhdr *find_in_notes(uint64_t start, const Elf64_Phdr *notes)
-{
-	uint64_t pad = notes->p_align == 8 ? 7 : 3;
-
-	for (uint64_t at = 0; at + sizeof(Elf64_Nhdr) <= notes->p_filesz;) {
-		const Elf64_Nhdr *note = (const void *)(start + at);
-
-		at = (at + sizeof(*note) + note->n_namesz + pad) & ~pad;
-		if (note->n_type == NT_GNU_BUILD_ID &&
-		    note->n_namesz == sizeof(ELF_NOTE_GNU) &&
-		    at + note->n_descsz <= notes->p_filesz)
-			return note;
-		at = (at + note->n_descsz + pad) & ~pad;
-	}
-	return NULL;
-}
-
-static const Elf64_Nhdr *find_build_id(const struct enx_object *object)
-{
-	const Elf64_Phdr *phdrs = object->phdrs;
-	const Elf64_Nhdr *note = NULL;
-
-	for (uint32_t i = 0; !note && i < object->phdr_count; i++)
-		if (phdrs[i].p_type == PT_NOTE &&
-		    enx_segment_loaded(phdrs, object->phdr_count, &phdrs[i]))
-			note = find_in_notes(object->bias + phdrs[i].p_vaddr,
-					     &phdrs[i]);
-	return note;
-}
-
 static void add_build(struct listing *listing, uint64_t ip, uint32_t bytes)
 {
 	struct enx_object scratch;
 	const struct enx_object *object = enx_site_object(ip, &scratch);
-	const Elf64_Nhdr *note = object ? find_build_id(object) : NULL;
+	const Elf64_Nhdr *note = object ? enx_loaded_build_id(object) : NULL;
 	const uint8_t *id;
 
 	if (!note)
@@ -131,6 +100,10 @@ static void add_detail(struct enx_text *text, const struct enx_walk *failed)
 		text->size -= enx_text_room(text) / 2;
 		enx_text_escape(text, failed->program, " ,=");
 		text->size = size;
+	} else if (failed->fault >= ENX_FAULT_RELAXED) {
+		enx_text_add(text, " relaxation=");
+		enx_text_add(text, enx_relaxation_word(
+					   __builtin_ctz(failed->relaxed)));
 	}
 }
 

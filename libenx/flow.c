@@ -17,9 +17,9 @@ static uint64_t checksum(const struct enx_flow *flow, struct enx_digest key)
 
 /* All that has been reached decides it, so a process's later ones are kept too.
  */
-static struct enx_digest identify(void)
+static struct enx_digest identify(const struct enx_tables *tables)
 {
-	const struct enx_link *link = &enx_tables.link;
+	const struct enx_link *link = &tables->link;
 	struct enx_digest chain[2] = { enx_digest_content(
 		link->reach->bits,
 		link->reach->word_count * sizeof(uint64_t)) };
@@ -27,7 +27,7 @@ static struct enx_digest identify(void)
 	for (uint32_t i = 0; i < link->linked; i++) {
 		chain[1] = (struct enx_digest){
 			link->parts[i].map.header->checksum,
-			i < enx_tables.first_late
+			i < tables->first_late
 		};
 		chain[0] = enx_digest_content(chain, sizeof(chain));
 	}
@@ -44,10 +44,10 @@ static bool restore(const char *store, const char *name, struct enx_digest key,
 	return false;
 }
 
-static bool analyse(struct enx_flow *flow)
+static bool analyse(const struct enx_tables *tables, struct enx_flow *flow)
 {
-	size_t size = enx_order_room(&enx_tables.link);
-	struct enx_digest key = identify();
+	size_t size = enx_order_room(&tables->link);
+	struct enx_digest key = identify(tables);
 	char name[ENX_STORE_NAME_SIZE];
 	void *room;
 
@@ -60,19 +60,19 @@ static bool analyse(struct enx_flow *flow)
 			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
 	if (!room)
 		return false;
-	enx_order_solve(&enx_tables.link, enx_tables.first_late, room, flow);
+	enx_order_solve(&tables->link, tables->first_late, room, flow);
 	enx_sys(SYS_munmap, room, size);
 	flow->learning = checksum(flow, key);
 	enx_store_write(name, flow, sizeof(*flow));
 	return true;
 }
 
-static bool recall(struct enx_flow *flow)
+static bool recall(const struct enx_tables *tables, struct enx_flow *flow)
 {
-	const struct enx_object *program = enx_reach_program();
+	const struct enx_object *program = enx_reach_program(tables);
 	bool found = false;
 
-	if (!enx_tables.profile || !program || enx_tables.status.stale)
+	if (!enx_tables.profile || !program || tables->status.stale)
 		return false;
 	for (uint32_t state = 0; state < ENX_FLOW_CALLS; state++) {
 		if (!enx_profile_has(enx_profile_step_key(
@@ -90,20 +90,21 @@ static bool recall(struct enx_flow *flow)
 }
 
 /* Nothing says where the calls that the operator has added are made. */
-static void complete(struct enx_flow *flow)
+static void complete(const struct enx_tables *tables, struct enx_flow *flow)
 {
 	const struct enx_calls *added = &enx_tables.settings.narrowing.added;
 
 	for (uint32_t word = 0; word < ENX_FLOW_CALLS / 64; word++)
 		flow->next[ENX_FLOW_FREE][word] |=
 			added->bits[word] &
-			~enx_tables.link.reach->calls.bits[word];
+			~tables->link.reach->calls.bits[word];
 	enx_flow_add(flow, ENX_FLOW_FREE, SYS_futex);
 }
 
-static enum enx_flow_source choose(struct enx_flow *flow)
+static enum enx_flow_source choose(const struct enx_tables *tables,
+				   struct enx_flow *flow)
 {
-	const struct enx_object *program = enx_reach_program();
+	const struct enx_object *program = enx_reach_program(tables);
 
 	if (!(enx_tables.settings.checks & ENX_CHECK_FLOW))
 		return ENX_FLOW_NONE;
@@ -111,20 +112,24 @@ static enum enx_flow_source choose(struct enx_flow *flow)
 		flow->learning = program ? enx_learn_flow(program) : 0;
 		return flow->learning ? ENX_FLOW_LEARNED : ENX_FLOW_NONE;
 	}
-	if (recall(flow))
+	if (recall(tables, flow))
 		return ENX_FLOW_LEARNED;
 	/* Code that no map describes can call functions in any order. */
-	if (enx_tables.settings.jit || enx_tables.status.unbounded ||
-	    !analyse(flow))
-		return ENX_FLOW_NONE;
-	flow->learning = 0;
-	return ENX_FLOW_ANALYSED;
+	return enx_tables.settings.jit || tables->status.mapless ||
+			       tables->link.reach->unbounded ?
+		       ENX_FLOW_NONE :
+		       ENX_FLOW_ANALYSED;
 }
 
-bool enx_flow_draw_up(struct enx_flow *flow)
+bool enx_flow_draw_up(struct enx_tables *tables, struct enx_flow *flow)
 {
-	enx_tables.status.flow = choose(flow);
-	if (enx_tables.status.flow)
-		complete(flow);
-	return enx_tables.status.flow;
+	tables->status.flow = choose(tables, flow);
+	if (tables->status.flow == ENX_FLOW_ANALYSED) {
+		if (!analyse(tables, flow))
+			return false;
+		flow->learning = 0;
+	}
+	if (tables->status.flow)
+		complete(tables, flow);
+	return true;
 }

@@ -7,7 +7,12 @@
 
 #include <enx/abi.h>
 
-/* Fills in `flow`, which starts as zeros. False if there is to be none. */
-bool enx_flow_draw_up(struct enx_flow *flow);
+struct enx_tables;
+
+/*
+ * Sets the status's `flow`. Unless that is none, fills in `flow`, which starts
+ * as zeros. False if there is no memory.
+ */
+bool enx_flow_draw_up(struct enx_tables *tables, struct enx_flow *flow);
 
 #endif

@@ -6,6 +6,7 @@
 #include "gate.h"
 
 #define REGS_SIZE (17 * 8)
+#define MAX_ERRNO 4095
 
 /* Applies `op` to each register and its DWARF number. */
 .macro arguments op, base
@@ -69,20 +70,23 @@ function enx_gate_wrapper
 	test	%rax, %rax
 	jnz	.Ljump
 
-	mov	ENX_FRAME_INDEX(%rsp), %r10d
+	load	r10, ENX_FRAME_VALUE_0, ENX_FRAME_REGS
+	load	r8, ENX_FRAME_VALUE_1, ENX_FRAME_REGS
+	load	r9, ENX_FRAME_VALUE_2, ENX_FRAME_REGS
 	xor	%edi, %edi
-	xor	%r8d, %r8d
-	xor	%r9d, %r9d
 	mov	$ENX_OP_AUTHORISE, %esi
 	movabs	$ENX_REQUEST, %rax
 	syscall
 label enx_gate_authorised
+	/* After an error, r8 is no root. */
+	cmp	$-MAX_ERRNO, %rax
+	cmovae	%rdi, %r8
 	/* The only copy of the nonce, and of no use until it is turned back. */
 	not	%rax
 	mov	%rax, ENX_FRAME_NONCE(%rsp)
 	xor	%eax, %eax
 	lea	ENX_FRAME_REGS(%rsp), %rdi
-	mov	%r10d, %esi
+	mov	ENX_FRAME_INDEX(%rsp), %esi
 	mov	%r8, %rcx
 	mov	%r9, %r8
 	call	enx_gate_validate
@@ -114,7 +118,7 @@ end enx_gate_wrapper
 
 /*
  * The second way. The module resumes a thread here with rsp at its answer, 16
- * bytes aligned. Only rcx and r11 may change, as across any system call.
+ * bytes aligned and on one of the gate's own stacks. Only rcx and r11 may change, as across any system call.
  */
 function enx_gate_sent_back
 	cfi_answer 0
@@ -149,4 +153,13 @@ function enx_gate_touch
 	lea	-2(%rcx), %r11
 	jmp	*%r11
 end enx_gate_touch
+
+/* No stack was free, so the thread has yielded in place of the call in r11. */
+function enx_gate_retry
+	.cfi_def_cfa %rsp, 0
+	.cfi_register %rip, %rcx
+	mov	%r11, %rax
+	lea	-2(%rcx), %r11
+	jmp	*%r11
+end enx_gate_retry
 label enx_gate_end

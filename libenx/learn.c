@@ -103,16 +103,17 @@ bool enx_learn_describe(const struct enx_object *caller,
 	return true;
 }
 
-static bool learn_edge(const struct enx_object *caller,
-		       const struct enx_site *site, struct enx_callee callee)
+static enum enx_learned learn_edge(const struct enx_object *caller,
+				   const struct enx_site *site,
+				   struct enx_callee callee, bool above_signal)
 {
 	struct enx_edge edge;
 	struct enx_text text;
 	char spare;
 
-	if (!enx_learn_describe(caller, site, callee, &edge) ||
+	if (above_signal || !enx_learn_describe(caller, site, callee, &edge) ||
 	    !claim(edge.key))
-		return true;
+		return ENX_LEARNED;
 	text = begin("edge",
 		     LINE_ROOM + escaped_size(caller->name) +
 			     escaped_size(edge.callee->name),
@@ -120,7 +121,7 @@ static bool learn_edge(const struct enx_object *caller,
 	add_place(&text, caller, edge.site);
 	add_place(&text, edge.callee, edge.function);
 	enx_text_add(&text, "\n");
-	return true;
+	return ENX_LEARNED;
 }
 
 void enx_learn_object(const struct enx_object *object)

@@ -309,7 +309,7 @@ bool enx_link_passed(const struct enx_link *link, struct enx_calls *numbers)
 {
 	*numbers = (struct enx_calls){ 0 };
 	return add_passed(link, enx_map_name("syscall"), numbers) &&
-	       !link->reach->unbounded;
+	       !(link->reach->unbounded & ENX_REACH_ANY_NUMBER);
 }
 
 /*
@@ -354,8 +354,8 @@ void enx_link_enter(struct enx_round *round, uint32_t part, uint32_t function)
 	reach(round, part, function, true, ENX_MAP_NONE);
 }
 
-/* Whoever has a pointer to one of these can make any call with it. */
-static bool is_unbounded(const struct enx_link *link, uint32_t name)
+/* The ENX_REACH_* that a pointer to this function gives. */
+static uint32_t unbounds(const struct enx_link *link, uint32_t name)
 {
 	for (uint32_t i = 0; i < link->part_count; i++) {
 		const struct enx_map *map = &link->parts[i].map;
@@ -365,14 +365,23 @@ static bool is_unbounded(const struct enx_link *link, uint32_t name)
 		for (uint32_t j = 0;
 		     j < enx_map_count(map, ENX_TABLE_FORWARDERS); j++)
 			if (forwarders[j].name == name)
-				return true;
+				return ENX_REACH_ANY_NUMBER;
 	}
-	return name == enx_map_name("dlsym") || name == enx_map_name("dlvsym");
+	return name == enx_map_name("dlsym") || name == enx_map_name("dlvsym") ?
+		       ENX_REACH_ANY_FUNCTION :
+		       0;
+}
+
+void enx_link_import(struct enx_round *round, uint32_t name)
+{
+	round->link->reach->unbounded |=
+		unbounds(round->link, name) & ENX_REACH_ANY_NUMBER;
+	reach_name(round, 0, name, true, ENX_MAP_NONE);
 }
 
 void enx_link_look_up(struct enx_round *round, uint32_t name)
 {
-	round->link->reach->unbounded |= is_unbounded(round->link, name);
+	round->link->reach->unbounded |= unbounds(round->link, name);
 	reach_name(round, 0, name, true, ENX_MAP_NONE);
 }
 
@@ -396,7 +405,7 @@ bool enx_link_lacks(const struct enx_link *link, uint32_t name)
 				     plane(map) + export->function))
 				return true;
 	}
-	return !link->reach->unbounded && is_unbounded(link, name);
+	return unbounds(link, name) & ~link->reach->unbounded;
 }
 
 bool enx_link_imports(const struct enx_link *link, uint32_t part, uint32_t name)

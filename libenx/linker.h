@@ -24,13 +24,17 @@ struct enx_step {
 	uint32_t cause; /* or ENX_MAP_NONE for a root */
 };
 
+/* The process may look up any function unseen. */
+#define ENX_REACH_ANY_FUNCTION 0x1
+/* It has a pointer to a function that makes whatever call it is told to. */
+#define ENX_REACH_ANY_NUMBER 0x2
+
 /* All that a link has found. A store keeps it as <key>.link. */
 struct enx_reach {
 	uint64_t checksum; /* these two are set by enx_link_seal() */
 	struct enx_digest key;
 	struct enx_calls calls;
-	/* Code that we cannot follow may look up any function. */
-	uint32_t unbounded;
+	uint32_t unbounded; /* ENX_REACH_* */
 	uint32_t word_count;
 	uint64_t bits[];
 };
@@ -72,8 +76,10 @@ static inline size_t enx_reach_size(uint32_t word_count)
 	return sizeof(struct enx_reach) + word_count * sizeof(uint64_t);
 }
 
-/* These two add roots. */
+/* These add roots. An import of dlsym leads to our wrapper; a look-up may not.
+ */
 void enx_link_enter(struct enx_round *round, uint32_t part, uint32_t function);
+void enx_link_import(struct enx_round *round, uint32_t name);
 void enx_link_look_up(struct enx_round *round, uint32_t name);
 /* Follows them, and the new parts' own. */
 void enx_link_run(struct enx_round *round);

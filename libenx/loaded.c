@@ -2,13 +2,18 @@
 #include "loaded.h"
 
 #include <dlfcn.h>
+#include <sys/platform/x86.h>
 
 #include <enx/store.h>
 
 #include "tables.h"
 #include "text.h"
+#include "vectors.h"
 
 #define LINK_MAP_WORDS 128
+#define LOADER_STATE_SIZE 4096
+/* The scopes that a struct link_map has room for in itself. */
+#define OWN_SCOPES 4
 
 /* Three neighbours in the private part of glibc's struct link_map. */
 struct program_headers {
@@ -19,36 +24,115 @@ struct program_headers {
 
 extern const Elf64_Ehdr __ehdr_start; /* NOLINT: the linker's name */
 
-__thread bool enx_loading;
-
-/* _dl_find_object, for a caller that keeps vector registers. In vectors.S. */
-int enx_find_object(uint64_t address, struct dl_find_object *found);
-
-static const struct link_map *find_link_map(uint64_t address)
+static bool find_object(uint64_t address, struct dl_find_object *found)
 {
-	struct dl_find_object found;
-
-	return enx_find_object(address, &found) ? NULL : found.dlfo_link_map;
+	return !enx_find_object(address, found, enx_tables.vectors);
 }
 
-/* No public call gives program headers in a signal handler. We know our own. */
-bool enx_loaded_start(void)
+static uint32_t find_vectors(void)
+{
+	if (!CPU_FEATURE_PRESENT(OSXSAVE))
+		return ENX_VECTORS_SSE;
+	return CPU_FEATURE_PRESENT(XGETBV_ECX_1) ? ENX_VECTORS_IN_USE :
+						   ENX_VECTORS_ENABLED;
+}
+
+/*
+ * No public call gives program headers in a signal handler, or an object's
+ * scopes. We know our own: the list of scopes follows its room and its size.
+ */
+static void find_private_fields(const struct link_map *map)
 {
 	const void *ours = (const char *)&__ehdr_start + __ehdr_start.e_phoff;
-	const char *map = (const char *)find_link_map((uint64_t)ours);
+	const uint64_t *words = (const uint64_t *)map;
 
-	enx_tables.namespaces = enx_wrappers_next("_r_debug", NULL);
-	for (uint32_t at = 0; map && at < LINK_MAP_WORDS * 8; at += 8) {
-		const struct program_headers *headers =
-			(const void *)(map + at);
+	for (uint32_t i = OWN_SCOPES + 1; i < LINK_MAP_WORDS; i++) {
+		const struct program_headers *headers = (const void *)&words[i];
 
-		if (headers->phdrs == ours &&
-		    headers->count == __ehdr_start.e_phnum) {
-			enx_tables.link_map_phdr = at;
-			return enx_tables.namespaces;
+		if (!enx_tables.link_map_phdr && headers->phdrs == ours &&
+		    headers->count == __ehdr_start.e_phnum)
+			enx_tables.link_map_phdr = i * sizeof(*words);
+		if (words[i] == (uint64_t)&words[i - OWN_SCOPES - 1] &&
+		    words[i - 1] == OWN_SCOPES) {
+			enx_tables.link_map_scope = i * sizeof(*words);
+			return;
 		}
 	}
-	return false;
+}
+
+bool enx_loaded_start(void)
+{
+	/* For debuggers: the field's bits, its count and its offset. */
+	const uint32_t *thread_id =
+		enx_wrappers_next("_thread_db_pthread_tid", NULL);
+	struct dl_find_object self;
+
+	enx_tables.vectors = find_vectors();
+	enx_tables.namespaces = enx_wrappers_next("_r_debug", NULL);
+	if (!thread_id || !find_object((uint64_t)&__ehdr_start, &self))
+		return false;
+	enx_tables.thread_id = thread_id[2];
+	find_private_fields(self.dlfo_link_map);
+	/* Its resolver calls enx_loaded_find_lock(). */
+	enx_tables.libc.dlsym(RTLD_DEFAULT, "enx_sync");
+	return enx_tables.namespaces && enx_tables.link_map_phdr &&
+	       enx_tables.link_map_scope;
+}
+
+static bool is_ours(const pthread_mutex_t *lock)
+{
+	int owner = __atomic_load_n(&lock->__data.__owner, __ATOMIC_RELAXED);
+
+	return owner &&
+	       owner ==
+		       *(const int *)((const char *)__builtin_thread_pointer() +
+				      enx_tables.thread_id);
+}
+
+void enx_loaded_find_lock(void)
+{
+	const char *state = enx_wrappers_next("_rtld_global", NULL);
+
+	for (uint32_t at = 0;
+	     state && enx_tables.thread_id && at < LOADER_STATE_SIZE; at += 8) {
+		const pthread_mutex_t *lock = (const void *)(state + at);
+
+		if (lock->__data.__kind == PTHREAD_MUTEX_RECURSIVE &&
+		    is_ours(lock)) {
+			enx_tables.loader_lock = lock;
+			return;
+		}
+	}
+}
+
+/*
+ * While this thread holds the lock, the loader's lists stand still. A runtime
+ * that switches stacks may have threads of which glibc knows nothing.
+ */
+static bool is_loading(void)
+{
+	return !enx_tables.settings.jit && enx_tables.loader_lock &&
+	       is_ours(enx_tables.loader_lock);
+}
+
+static const char *const *scopes_of(const struct link_map *map)
+{
+	return *(const char *const *const *)((const char *)map +
+					     enx_tables.link_map_scope);
+}
+
+bool enx_loaded_is_apart(const struct link_map *map)
+{
+	const struct link_map *program = enx_tables.namespaces->base.r_map;
+	const char *global = *scopes_of(program), *const *scopes =
+							  scopes_of(map);
+	uint64_t place = *scopes - (const char *)map;
+
+	/* With DT_SYMBOLIC, a scope that holds the object alone comes first. */
+	if (place < enx_tables.link_map_scope &&
+	    place != (uint64_t)(global - (const char *)program))
+		scopes++;
+	return *scopes != global;
 }
 
 const struct link_map *enx_loaded_next(struct enx_loaded_cursor *cursor)
@@ -102,16 +186,72 @@ bool enx_loaded_describe(const struct link_map *map, struct enx_object *object)
 	return true;
 }
 
-/*
- * _dl_find_object learns of an object only after its IFUNC resolvers have run.
- * The thread that runs them holds the loader's lock, so the lists stand still.
+static const Elf64_Nhdr *find_in_notes(uint64_t start, const Elf64_Phdr *notes)
+{
+	uint64_t pad = notes->p_align == 8 ? 7 : 3;
+
+	for (uint64_t at = 0; at + sizeof(Elf64_Nhdr) <= notes->p_filesz;) {
+		const Elf64_Nhdr *note = (const void *)(start + at);
+
+		at = (at + sizeof(*note) + note->n_namesz + pad) & ~pad;
+		if (note->n_type == NT_GNU_BUILD_ID &&
+		    note->n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    at + note->n_descsz <= notes->p_filesz)
+			return note;
+		at = (at + note->n_descsz + pad) & ~pad;
+	}
+	return NULL;
+}
+
+const Elf64_Nhdr *enx_loaded_build_id(const struct enx_object *object)
+{
+	const Elf64_Phdr *phdrs = object->phdrs;
+	const Elf64_Nhdr *note = NULL;
+
+	for (uint32_t i = 0; !note && i < object->phdr_count; i++)
+		if (phdrs[i].p_type == PT_NOTE &&
+		    enx_segment_loaded(phdrs, object->phdr_count, &phdrs[i]))
+			note = find_in_notes(object->bias + phdrs[i].p_vaddr,
+					     &phdrs[i]);
+	return note;
+}
+
+void enx_loaded_note_build(struct enx_object *object)
+{
+	const Elf64_Nhdr *note = enx_loaded_build_id(object);
+	struct dl_find_object found;
+	const char *id;
+
+	if (!note || note->n_descsz < sizeof(object->build_word) ||
+	    !find_object(object->start, &found))
+		return;
+	id = (const char *)(note + 1) + note->n_namesz;
+	if ((uint64_t)(id - (const char *)found.dlfo_map_start) >
+	    ENX_PAGE - sizeof(object->build_word))
+		return;
+	object->image = (struct enx_range){ (uint64_t)found.dlfo_map_start,
+					    (uint64_t)found.dlfo_map_end };
+	object->build_id = (const enx_word *)id;
+	object->build_word = *object->build_id;
+}
+
+static bool is_same_build(const struct enx_object *listed,
+			  const struct dl_find_object *found)
+{
+	return listed && listed->build_id &&
+	       listed->image.start == (uint64_t)found->dlfo_map_start &&
+	       listed->image.end == (uint64_t)found->dlfo_map_end &&
+	       *listed->build_id == listed->build_word;
+}
+
+/* _dl_find_object learns of an object only after its IFUNC resolvers have run.
  */
 static const struct link_map *find_while_loading(uint64_t address)
 {
 	struct enx_loaded_cursor cursor = { 0 };
 	const struct link_map *map;
 
-	if (enx_tables.settings.jit || !enx_loading)
+	if (!is_loading())
 		return NULL;
 	while ((map = enx_loaded_next(&cursor)))
 		if (map->l_addr <= address && address < (uint64_t)map->l_ld)
@@ -123,10 +263,15 @@ const struct enx_object *enx_loaded_identify(uint64_t address,
 					     const struct enx_object *listed,
 					     struct enx_object *scratch)
 {
-	const struct link_map *map = find_link_map(address);
+	const struct link_map *map;
+	struct dl_find_object found;
 
-	if (!map)
+	if (!find_object(address, &found))
 		map = find_while_loading(address);
+	else if (is_same_build(listed, &found))
+		return listed;
+	else
+		map = found.dlfo_link_map;
 	if (!map || !enx_loaded_describe(map, scratch) ||
 	    !enx_object_holds(scratch, address))
 		return NULL;
@@ -139,7 +284,7 @@ bool enx_loaded_is_ahead(void)
 	struct enx_loaded_cursor cursor = { 0 };
 	struct enx_object object;
 
-	if (enx_tables.settings.jit || !enx_loading)
+	if (!is_loading())
 		return false;
 	while (enx_loaded_next(&cursor))
 		if (enx_loaded_describe(cursor.map, &object) &&

@@ -7,9 +7,6 @@
 
 #include "space.h"
 
-/* Set from dlopen until the tables have caught up. */
-extern __thread bool enx_loading __attribute__((tls_model("initial-exec")));
-
 /* Goes through every namespace. Starts as all zeros. */
 struct enx_loaded_cursor {
 	const struct r_debug_extended *space;
@@ -18,10 +15,20 @@ struct enx_loaded_cursor {
 
 /* False if this glibc's structures are not as expected. */
 bool enx_loaded_start(void);
+/* Part of that, for a caller that holds the loader's lock. */
+void enx_loaded_find_lock(void);
 /* The caller holds the loader's lock. */
 const struct link_map *enx_loaded_next(struct enx_loaded_cursor *cursor);
 /* Fills in all but the map and the flags. False if there is no code. */
 bool enx_loaded_describe(const struct link_map *map, struct enx_object *object);
+
+/* Whether it looks for symbols in a scope of its own first, and so misses ours.
+ */
+bool enx_loaded_is_apart(const struct link_map *map);
+/* NULL if it has none. */
+const Elf64_Nhdr *enx_loaded_build_id(const struct enx_object *object);
+/* Fills in what tells a late object at a glance, if it has that. */
+void enx_loaded_note_build(struct enx_object *object);
 
 static inline bool enx_loaded_same(const struct enx_object *a,
 				   const struct enx_object *b)

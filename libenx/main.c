@@ -16,6 +16,7 @@
 #include "objects.h"
 #include "policy.h"
 #include "reach.h"
+#include "relaxed.h"
 #include "relay.h"
 #include "site.h"
 #include "stacks.h"
@@ -35,6 +36,8 @@ static void note_process(char **argv)
 	enx_tables.root = enx_sys_inode(AT_FDCWD, "/");
 }
 
+static void start(int argc, char **argv, char **environment);
+
 static void describe_space(char **argv)
 {
 	enx_tables.space = (struct enx_space){
@@ -42,6 +45,7 @@ static void describe_space(char **argv)
 		.entry_sp = (uint64_t)(argv - 1),
 		.gate = { (uint64_t)enx_gate_sent_back,
 			  (uint64_t)enx_gate_end },
+		.constructor = (uint64_t)start,
 		.gate_return = (uint64_t)enx_gate_called,
 		.sensitive = enx_tables.names,
 		.sensitive_count = ENX_WRAPPER_COUNT,
@@ -54,7 +58,8 @@ static void describe_space(char **argv)
 				      enx_site_is_allowed :
 				      NULL,
 		.call_type = enx_reach_call_type,
-		.is_blind = enx_reach_is_blind,
+		.mapless_names = enx_tables.mapless_names,
+		.blind_spots = enx_reach_blind_spots,
 	};
 }
 
@@ -72,9 +77,20 @@ static void publish_settings(void)
 	status->jit = enx_tables.settings.jit;
 	status->hints = &enx_hints;
 	status->require_kernel = enx_tables.settings.require_kernel;
+	status->require_full = enx_tables.settings.require_full;
+	status->counts_relaxations = true;
 	status->children = enx_tables.settings.children;
 	status->allowed_count = enx_tables.settings.allowed_count;
 	status->allowed = enx_tables.settings.allowed;
+}
+
+static void insist(bool done)
+{
+	if (done)
+		return;
+	enx_message("cannot protect", enx_tables.program,
+		    "it, or the kernel module, is out of memory");
+	enx_message_exit();
 }
 
 static __attribute__((constructor)) void start(int argc, char **argv,
@@ -109,17 +125,13 @@ static __attribute__((constructor)) void start(int argc, char **argv,
 	enx_learn_start();
 	enx_store_hold();
 	enx_objects_start();
-	enx_wrappers_choose_ways(in_libc);
-	enx_reach_start();
+	insist(enx_wrappers_choose_ways(in_libc) && enx_reach_start());
 	enx_store_release();
 	enx_floor_find(&enx_tables.space);
-	if (!enx_policy_hand_over() || !enx_profile_hand_over()) {
-		enx_message("cannot protect", enx_tables.program,
-			    "the kernel module is out of memory");
-		enx_message_exit();
-	}
+	insist(enx_policy_hand_over(&enx_tables) && enx_profile_hand_over());
 	enx_gate_start();
+	enx_relaxed_start();
 	enx_tables_activate();
-	enx_enrol_commit();
+	insist(enx_enrol_commit());
 	enx_sys_block(mask);
 }

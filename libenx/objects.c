@@ -4,12 +4,13 @@
 #include <sys/auxv.h>
 
 #include "loaded.h"
+#include "message.h"
 #include "policy.h"
 #include "reach.h"
 #include "store.h"
 #include "tables.h"
 
-__thread uint32_t enx_looking_up;
+__thread struct enx_lookup enx_lookup;
 
 /* How the table compares with the loader's lists. */
 struct survey {
@@ -18,48 +19,52 @@ struct survey {
 	uint32_t listed, unlisted;
 };
 
-static void find_map(const struct link_map *loaded, struct enx_object *object)
+static void find_map(struct enx_tables *tables, const struct link_map *loaded,
+		     struct enx_object *object)
 {
 	uint64_t vdso = getauxval(AT_SYSINFO_EHDR);
 
 	if (vdso && (uint64_t)object->phdrs - vdso < ENX_PAGE) {
-		enx_store_find_vdso(object, (const void *)vdso);
+		enx_store_find_vdso(tables, object, (const void *)vdso);
 		return;
 	}
 	if (*loaded->l_name) {
-		enx_store_find(object, loaded->l_name);
-	} else if (!enx_store_find(object, "/proc/self/exe") &&
-		   !enx_store_find(object,
+		enx_store_find(tables, object, loaded->l_name);
+	} else if (!enx_store_find(tables, object, "/proc/self/exe") &&
+		   !enx_store_find(tables, object,
 				   (const char *)getauxval(AT_EXECFN))) {
 		/* Started through the loader, which is then the executable. */
-		enx_store_find(object, enx_tables.started_as);
+		enx_store_find(tables, object, enx_tables.started_as);
 	}
 	enx_profile_meet(object);
 }
 
-static void count(uint32_t unlisted)
+/* An object with a scope of its own binds to glibc's makecontext, not ours. */
+static bool escapes_marking(const struct enx_object *object)
 {
-	struct enx_space *space = &enx_tables.space;
-	uint32_t objects = unlisted, mapless = unlisted, stale = 0;
-	bool late_mapless = unlisted;
+	return object->flags & ENX_OBJECT_APART &&
+	       (!object->map.header ||
+		object->map.header->flags & ENX_MAP_MAKES_CONTEXTS);
+}
 
-	for (uint32_t i = 0; i < space->count; i++) {
-		const struct enx_object *object = &enx_tables.objects[i];
+static void count(struct enx_tables *tables, uint32_t unlisted)
+{
+	struct enx_status *status = &tables->status;
 
-		objects += !!object->size;
-		stale += object->size && object->flags & ENX_OBJECT_STALE;
-		if (!object->size || object->map.header)
+	status->objects = status->mapless = unlisted;
+	status->stale = 0;
+	tables->space.unmarked_contexts = false;
+	for (uint32_t i = 0; i < tables->space.count; i++) {
+		const struct enx_object *object = &tables->objects[i];
+
+		if (!object->size)
 			continue;
-		mapless++;
-		if (i < space->initial)
-			space->initial_mapless = true;
-		else
-			late_mapless = true;
+		status->objects++;
+		status->mapless += !object->map.header;
+		status->stale += !!(object->flags & ENX_OBJECT_STALE);
+		tables->space.unmarked_contexts |= escapes_marking(object);
 	}
-	space->late_mapless = late_mapless;
-	enx_tables.status.objects = objects;
-	enx_tables.status.mapless = mapless;
-	enx_tables.status.stale = stale;
+	tables->unlisted = unlisted;
 }
 
 static void insert_sorted(const struct enx_object *object)
@@ -95,10 +100,10 @@ void enx_objects_start(void)
 			object.flags |= ENX_OBJECT_APART;
 		if (enx_object_holds(&object, (uint64_t)enx_objects_start))
 			object.flags |= ENX_OBJECT_SELF;
-		find_map(cursor.map, &object);
+		find_map(&enx_tables, cursor.map, &object);
 		insert_sorted(&object);
 	}
-	count(unlisted);
+	count(&enx_tables, unlisted);
 }
 
 static bool mark_if_listed(struct survey *survey,
@@ -133,74 +138,87 @@ static void take_survey(struct survey *survey)
 	}
 }
 
-static void drop_unloaded(const struct survey *survey)
+static void drop_unloaded(struct enx_tables *draft, const struct survey *survey)
 {
-	const struct enx_space *space = &enx_tables.space;
-
-	if (!enx_tables_open())
-		return;
-	for (uint32_t i = space->initial; i < space->count; i++)
+	for (uint32_t i = draft->space.initial; i < draft->space.count; i++)
 		if (!(survey->present[i / 8] & 1 << i % 8))
-			__atomic_store_n(&enx_tables.objects[i].size, 0,
-					 __ATOMIC_SEQ_CST);
-	enx_tables_close();
+			draft->objects[i].size = 0;
 }
 
-/* An object with a scope of its own binds to glibc's makecontext, not ours. */
-static bool escapes_marking(const struct enx_object *object)
-{
-	return object->flags & ENX_OBJECT_APART && object->map.header &&
-	       object->map.header->flags & ENX_MAP_MAKES_CONTEXTS;
-}
-
-/* Other threads read the table meanwhile: see late_holds() in space.c. */
-static bool add_late(const struct enx_loaded_cursor *cursor,
+static bool add_late(struct enx_tables *draft, const struct link_map *loaded,
 		     struct enx_object *object)
 {
-	struct enx_space *space = &enx_tables.space;
-	uint32_t i = space->initial, size = object->size;
+	struct enx_space *space = &draft->space;
+	uint32_t i = space->initial;
 
-	while (i < space->count && enx_tables.objects[i].size)
+	while (i < space->count && draft->objects[i].size)
 		i++;
 	if (i == ENX_MAX_OBJECTS)
 		return false;
 	object->flags = ENX_OBJECT_LATE;
-	if (cursor->space != enx_tables.namespaces ||
-	    __atomic_load_n(&enx_hints.deep_binding, __ATOMIC_RELAXED))
+	if (enx_loaded_is_apart(loaded))
 		object->flags |= ENX_OBJECT_APART;
-	find_map(cursor->map, object);
-	if (!enx_tables_open())
-		return false;
-	space->unmarked_contexts |= escapes_marking(object);
-	object->size = 0;
-	enx_tables.objects[i] = *object;
-	__atomic_store_n(&enx_tables.objects[i].size, size, __ATOMIC_RELEASE);
+	enx_loaded_note_build(object);
+	find_map(draft, loaded, object);
+	draft->objects[i] = *object;
 	if (i == space->count)
-		__atomic_store_n(&space->count, i + 1, __ATOMIC_RELEASE);
-	enx_tables_close();
+		space->count++;
 	return true;
 }
 
-static void catch_up(void)
+/* All or nothing: on failure the tables stay, and the next update tries again.
+ */
+static bool catch_up(void)
 {
+	struct enx_tables *draft = enx_tables_draft();
 	struct enx_loaded_cursor cursor = { 0 };
 	struct enx_object object;
 	struct survey survey;
 	uint32_t unlisted = 0;
 
+	if (!draft)
+		return false;
 	take_survey(&survey);
-	drop_unloaded(&survey);
+	drop_unloaded(draft, &survey);
 	while (enx_loaded_next(&cursor))
 		if (enx_loaded_describe(cursor.map, &object) &&
 		    !mark_if_listed(&survey, &object))
-			unlisted += !add_late(&cursor, &object);
-	if (enx_tables_open()) {
-		count(unlisted);
-		enx_reach_catch_up(enx_looking_up);
-		enx_policy_hand_over();
-		enx_tables_close();
-		__atomic_store_n(&enx_hints.mapless, 0, __ATOMIC_RELAXED);
+			unlisted += !add_late(draft, cursor.map, &object);
+	count(draft, unlisted);
+	if (!enx_reach_catch_up(draft, enx_lookup.name) ||
+	    !enx_policy_hand_over(draft)) {
+		enx_tables_discard(draft);
+		return false;
 	}
+	return enx_tables_publish(draft);
+}
+
+/* How the tables lag behind the loader. */
+enum lag {
+	IN_STEP,
+	OUT_OF_STEP,
+	LACKS_OBJECT
+};
+
+static __attribute__((noinline)) enum lag find_lag(void)
+{
+	struct survey survey;
+
+	take_survey(&survey);
+	if (survey.unlisted)
+		return LACKS_OBJECT;
+	return survey.listed != enx_tables.status.objects ||
+			       enx_reach_lacks(enx_lookup.name) ?
+		       OUT_OF_STEP :
+		       IN_STEP;
+}
+
+bool enx_objects_commit(bool incomplete)
+{
+	return !enx_tables.status.enrolled ||
+	       !enx_request(ENX_OP_COMMIT, enx_tables.status.objects,
+			    enx_tables.status.mapless,
+			    incomplete || enx_tables.unlisted);
 }
 
 /*
@@ -210,40 +228,46 @@ static void catch_up(void)
  */
 static __attribute__((noinline, used)) void update(void)
 {
-	uint64_t mask = enx_sys_block(UINT64_MAX);
+	uint64_t mask = enx_sys_block(UINT64_MAX), refusal = 0;
+	enum lag lag;
+	bool done, incomplete;
 
 	if (enx_tables.status.enrolled) {
-		uint64_t request = ENX_REQUEST;
-
+		refusal = ENX_REQUEST;
 		__asm__ volatile("syscall\n\t"
 				 ".globl enx_objects_updating\n\t"
 				 ".hidden enx_objects_updating\n"
 				 "enx_objects_updating:"
-				 : "+a"(request)
+				 : "+a"(refusal)
 				 : "D"(0L), "S"((long)ENX_OP_UPDATE)
 				 : "rcx", "r11", "memory");
 	}
-	catch_up();
-	if (enx_tables.status.enrolled)
-		enx_request(ENX_OP_COMMIT, enx_tables.status.objects,
-			    enx_tables.status.mapless);
+	lag = find_lag();
+	done = !refusal && (lag == IN_STEP || catch_up());
+	/* Outside an update the library may write nothing. */
+	if (!done && !refusal)
+		enx_message("cannot update the tables of", enx_tables.program,
+			    "there is no memory");
+	incomplete = !done && lag == LACKS_OBJECT;
+	/* Until it has taken this, the module shows the code as unlisted. */
+	done &= !refusal && enx_objects_commit(incomplete);
+	enx_lookup.failed = !done;
+	__atomic_store_n(&enx_hints.mapless, incomplete, __ATOMIC_RELAXED);
 	enx_sys_block(mask);
 }
 
-static __attribute__((noinline)) bool has_changed(void)
+void enx_objects_sync(bool loaded)
 {
-	struct survey survey;
+	enum lag lag;
 
-	take_survey(&survey);
-	if (survey.unlisted && enx_is_sandboxed())
-		__atomic_store_n(&enx_hints.mapless, 1, __ATOMIC_RELAXED);
-	return survey.unlisted || survey.listed != enx_tables.status.objects;
-}
-
-void enx_objects_sync(void)
-{
-	if (enx_tables.status.active &&
-	    (has_changed() || enx_reach_lacks(enx_looking_up)) &&
-	    !enx_is_sandboxed())
+	if (!enx_tables.status.active)
+		return;
+	lag = find_lag();
+	if (enx_is_sandboxed()) {
+		if (lag == LACKS_OBJECT)
+			__atomic_store_n(&enx_hints.mapless, 1,
+					 __ATOMIC_RELAXED);
+	} else if (lag || (loaded && enx_tables.extended)) {
 		update();
+	}
 }

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * Finds out that objects have come or gone. dlopen itself is only jumped to, as
- * it goes by its return address, and glibc's own loads never pass a wrapper.
+ * Finds out that objects have come or gone. dlopen is not wrapped, as it
+ * goes by its return address, and glibc's own loads never pass a wrapper.
  */
 #include <dlfcn.h>
 
 #include "loaded.h"
 #include "objects.h"
+#include "reach.h"
 #include "tables.h"
 
 static void nothing(void)
@@ -15,7 +16,10 @@ static void nothing(void)
 
 static void (*sync_as_resolver(void))(void)
 {
-	enx_objects_sync();
+	if (enx_tables.status.active)
+		enx_objects_sync(false);
+	else
+		enx_loaded_find_lock();
 	return nothing;
 }
 
@@ -25,7 +29,6 @@ ENX_EXPORT void enx_sync(void) __attribute__((ifunc("sync_as_resolver")));
 /* This clears dlerror, so it runs only beside a call that does so anyway. */
 static void lock_and_sync(void)
 {
-	enx_loading = false;
 	if (enx_tables.status.active)
 		enx_tables.libc.dlsym(RTLD_DEFAULT, "enx_sync");
 }
@@ -41,34 +44,26 @@ ENX_EXPORT void __gmon_start__(void) /* NOLINT: the toolchain's name */
 
 	if (caller && !(caller->flags & ENX_OBJECT_LATE))
 		return;
-	enx_objects_sync();
-	enx_loading = false;
+	enx_objects_sync(true);
 }
 
-int enx_hook_dlopen(const uint64_t *regs)
+/*
+ * Also for objects that have no _init, or cannot see our hook from theirs. If
+ * the tables cannot take the name, a call to it would be a violation. So the
+ * look-up fails, as it would if the loader had no memory.
+ */
+int enx_hook_dlsym(uint64_t *regs)
 {
-	if (regs[ENX_RSI] & RTLD_DEEPBIND)
-		__atomic_store_n(&enx_hints.deep_binding, 1, __ATOMIC_RELAXED);
-	enx_loading = true;
-	return ENX_NO_CALL;
-}
-
-int enx_hook_dlmopen(const uint64_t *regs)
-{
-	(void)regs;
-	enx_loading = true;
-	return ENX_NO_CALL;
-}
-
-/* Also for objects that have no _init, or cannot see our hook from theirs. */
-int enx_hook_dlsym(const uint64_t *regs)
-{
-	if (!enx_tables.status.active ||
-	    (!enx_loading && !enx_tables.link.reach))
+	if (!enx_tables.status.active)
 		return ENX_NO_CALL;
-	enx_looking_up = enx_map_name((const char *)regs[ENX_RSI]);
+	enx_lookup =
+		(struct enx_lookup){ enx_map_name((const char *)regs[ENX_RSI]),
+				     false };
 	lock_and_sync();
-	enx_looking_up = 0;
+	if (enx_lookup.failed && enx_reach_lacks(enx_lookup.name) &&
+	    enx_tables.status.checks & ~enx_tables.status.audit)
+		regs[ENX_RSI] = (uint64_t) "(enx has no memory for its tables)";
+	enx_lookup.name = 0;
 	return ENX_NO_CALL;
 }
 

@@ -13,6 +13,7 @@
 _Static_assert(ENX_POLICY_CALLS == ENX_MAP_CALLS, "one size of table");
 
 struct draft {
+	const struct enx_tables *tables;
 	struct enx_policy *policy;
 	uint32_t count; /* can pass the limit */
 	struct enx_calls passed;
@@ -54,7 +55,16 @@ static void add_passed(struct draft *draft, uint64_t site)
 			add(draft, site, number);
 }
 
-/* One that does not fit is left undescribed. */
+/* An older module takes code that is not described to be so. */
+static void add_mapless(struct draft *draft, const struct enx_object *object)
+{
+	if (!enx_tables.extended || draft->count + 2 > ENX_MAX_PINS)
+		return;
+	add(draft, object->start, ENX_PIN_OBJECT);
+	add(draft, object->start, ENX_PIN_MAPLESS);
+}
+
+/* One whose pins do not fit counts as having no map. */
 static void add_object(struct draft *draft, const struct enx_object *object)
 {
 	const struct enx_pin *pins =
@@ -73,8 +83,10 @@ static void add_object(struct draft *draft, const struct enx_object *object)
 		else if (pins[i].number == ENX_PIN_PASSED)
 			add_passed(draft, site);
 	}
-	if (draft->count > ENX_MAX_PINS)
+	if (draft->count + 2 * draft->tables->space.count > ENX_MAX_PINS) {
 		draft->count = before;
+		add_mapless(draft, object);
+	}
 }
 
 /* All that the library needs outside an update, whatever the table says. */
@@ -89,55 +101,91 @@ static void add_library(struct draft *draft)
 	add(draft, site, SYS_exit_group);
 }
 
-static size_t draw_up(struct enx_policy *policy)
+static bool has_every_call(const struct enx_calls *calls)
+{
+	for (int i = 0; i < ENX_MAP_CALLS / 64; i++)
+		if (~calls->bits[i])
+			return false;
+	return true;
+}
+
+static uint32_t flags_of(const struct enx_tables *tables)
+{
+	const struct enx_reach *reach = tables->link.reach;
+	uint32_t flags = tables->status.looks_up ? ENX_POLICY_LOOKS_UP : 0;
+
+	if (!enx_tables.extended)
+		return flags;
+	if (reach->unbounded & ENX_REACH_ANY_FUNCTION)
+		flags |= ENX_POLICY_UNSEEN_LOOKUPS;
+	/* The analyser gives every call to an object that it cannot follow. */
+	if (reach->unbounded & ENX_REACH_ANY_NUMBER ||
+	    has_every_call(&reach->calls))
+		flags |= ENX_POLICY_ANY_NUMBER;
+	return flags;
+}
+
+static size_t draw_up(const struct enx_tables *tables,
+		      struct enx_policy *policy)
 {
 	const struct enx_narrowing *narrowing = &enx_tables.settings.narrowing;
-	const struct enx_reach *reach = enx_tables.link.reach;
-	struct draft draft = { .policy = policy };
+	const struct enx_reach *reach = tables->link.reach;
+	/* An older module has no flag for what is unbounded. */
+	bool whole = reach->unbounded && !enx_tables.extended;
+	struct draft draft = { .tables = tables, .policy = policy };
 
-	draft.all_passed = enx_link_passed(&enx_tables.link, &draft.passed);
+	draft.all_passed =
+		enx_link_passed(&tables->link, &draft.passed) && !whole;
 	for (int i = 0; i < ENX_MAP_CALLS / 64; i++) {
 		policy->table[i] =
-			reach->unbounded ?
-				UINT64_MAX :
+			whole ? UINT64_MAX :
 				reach->calls.bits[i] | narrowing->added.bits[i];
 		policy->removed[i] = narrowing->removed.bits[i];
 	}
 	policy->error = narrowing->error;
-	policy->flags = enx_tables.status.looks_up ? ENX_POLICY_LOOKS_UP : 0;
+	policy->flags = flags_of(tables);
 	add_library(&draft);
-	for (uint32_t i = 0; i < enx_tables.space.count; i++) {
-		const struct enx_object *object = &enx_tables.objects[i];
+	for (uint32_t i = 0; i < tables->space.count; i++) {
+		const struct enx_object *object = &tables->objects[i];
 
-		if (enx_reach_part(object) >= 0)
+		if (enx_reach_part(tables, object) >= 0)
 			add_object(&draft, object);
+		else if (object->size && !(object->flags & ENX_OBJECT_SELF))
+			add_mapless(&draft, object);
 	}
 	return POLICY_SIZE(draft.count);
 }
 
-bool enx_policy_hand_over(void)
+static long hand_over(const struct enx_tables *tables, struct enx_flow *flow)
+{
+	struct enx_policy *policy = (struct enx_policy *)(flow + 1);
+	bool ordered = tables->status.flow;
+	long result = -EFAULT;
+
+	for (int i = 0; i < MAX_TRIES && result == -EFAULT; i++) {
+		for (size_t at = 0; ordered && at < sizeof(*flow);
+		     at += ENX_PAGE)
+			__atomic_fetch_or((char *)flow + at, 0,
+					  __ATOMIC_RELAXED);
+		result = enx_request(ENX_OP_POLICY, policy,
+				     draw_up(tables, policy),
+				     ordered ? flow : NULL);
+	}
+	return result;
+}
+
+bool enx_policy_hand_over(struct enx_tables *tables)
 {
 	const size_t size = sizeof(struct enx_flow) + POLICY_SIZE(ENX_MAX_PINS);
-	struct enx_policy *policy;
 	struct enx_flow *flow;
-	long result = -EFAULT;
-	bool ordered;
+	bool taken;
 
 	if (!enx_tables.uses_policy)
 		return true;
 	flow = enx_sys_allocate(size);
 	if (!flow)
 		return false;
-	policy = (struct enx_policy *)(flow + 1);
-	ordered = enx_flow_draw_up(flow);
-	for (int i = 0; i < MAX_TRIES && result == -EFAULT; i++) {
-		for (size_t at = 0; ordered && at < sizeof(*flow);
-		     at += ENX_PAGE)
-			__atomic_fetch_or((char *)flow + at, 0,
-					  __ATOMIC_RELAXED);
-		result = enx_request(ENX_OP_POLICY, policy, draw_up(policy),
-				     ordered ? flow : NULL);
-	}
+	taken = enx_flow_draw_up(tables, flow) && !hand_over(tables, flow);
 	enx_sys(SYS_munmap, flow, size);
-	return !result;
+	return taken;
 }

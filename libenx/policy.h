@@ -5,10 +5,11 @@
 
 #include <stdbool.h>
 
+struct enx_tables;
+
 /* Finds out whether the module takes them. The process has just enrolled. */
 void enx_policy_start(void);
-/* In an update, with the tables open. False if the module keeps the old ones.
- */
-bool enx_policy_hand_over(void);
+/* In an update. False if the module keeps the old ones. */
+bool enx_policy_hand_over(struct enx_tables *tables);
 
 #endif

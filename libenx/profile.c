@@ -80,14 +80,20 @@ bool enx_profile_has(uint64_t key)
 	return *slot_of(enx_tables.profile, key);
 }
 
-static bool has_edge(const struct enx_object *caller,
-		     const struct enx_site *site, struct enx_callee callee)
+static enum enx_learned has_edge(const struct enx_object *caller,
+				 const struct enx_site *site,
+				 struct enx_callee callee, bool above_signal)
 {
+	const uint32_t known = ENX_OBJECT_LEARNED | ENX_OBJECT_STALE;
 	struct enx_edge edge;
 
-	return !enx_learn_describe(caller, site, callee, &edge) ||
-	       !(caller->flags & edge.callee->flags & ENX_OBJECT_LEARNED) ||
-	       enx_profile_has(edge.key);
+	(void)above_signal;
+	if (!enx_learn_describe(caller, site, callee, &edge) ||
+	    !(caller->flags & known) || !(edge.callee->flags & known))
+		return ENX_LEARNED;
+	if ((caller->flags | edge.callee->flags) & ENX_OBJECT_STALE)
+		return ENX_LEARNED_STALE;
+	return enx_profile_has(edge.key) ? ENX_LEARNED : ENX_UNLEARNED;
 }
 
 void enx_profile_start(void)
@@ -120,7 +126,7 @@ bool enx_profile_hand_over(void)
 		return true;
 	if (!enx_tables_seal(profile, profile->size))
 		return false;
-	return !enx_tables.status.enrolled ||
+	return !enx_tables.status.enrolled || enx_tables.old_module ||
 	       enx_tables.faults.ignored & fault ||
 	       !enx_request(ENX_OP_PROGRAMS, profile->text.paths,
 			    profile->text.paths_size,

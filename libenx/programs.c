@@ -15,19 +15,35 @@ enum outcome {
 	LISTED
 };
 
-static enum outcome try_path(const char *path)
+static bool is_listed(const char *path)
 {
 	const struct enx_profile *profile = enx_tables.profile;
-	struct stat st;
 
-	if (!path || !enx_sys_stat(AT_FDCWD, path, &st) ||
-	    !S_ISREG(st.st_mode) || !(st.st_mode & 0111))
+	return !profile || enx_profile_lists(profile->text.paths,
+					     profile->text.paths_size, path);
+}
+
+/* Under a filter, an error may be the filter's and say nothing of the file. */
+static bool exists(const char *path)
+{
+	struct stat st = { 0 };
+	long error = enx_sys(SYS_newfstatat, AT_FDCWD, path, &st, 0);
+
+	if (error)
+		return enx_is_sandboxed() && error != -ENOENT &&
+		       error != -ENOTDIR;
+	return S_ISREG(st.st_mode) && st.st_mode & 0111;
+}
+
+/* Under the program's own filter, a listed path costs no system call. */
+static enum outcome try_path(const char *path)
+{
+	if (path && enx_is_sandboxed() && is_listed(path))
+		return LISTED;
+	if (!path || !exists(path))
 		return MISSING;
 	enx_learn_program(path);
-	return !profile || enx_profile_lists(profile->text.paths,
-					     profile->text.paths_size, path) ?
-		       LISTED :
-		       UNLISTED;
+	return is_listed(path) ? LISTED : UNLISTED;
 }
 
 static const char *search_path(void)
@@ -66,6 +82,11 @@ static __attribute__((noinline)) void search(struct enx_walk *walk,
 	const char *first = NULL, *next;
 	char path[PATH_MAX];
 
+	for (next = search_path(); next && enx_is_sandboxed();) {
+		next = join(next, name, path);
+		if (is_listed(path))
+			return;
+	}
 	for (const char *list = search_path(); list; list = next) {
 		enum outcome outcome;
 

@@ -32,9 +32,10 @@ static uint64_t count_sighting(uint64_t id)
 /* After its first lines, a violation gets one whenever its count doubles. */
 static bool start_line(struct enx_text *text, const struct enx_walk *failed)
 {
-	uint64_t count = count_sighting(
-		failed->program ? enx_map_name(failed->program) :
-				  enx_site_id(failed, failed->fault));
+	uint64_t count =
+		count_sighting(failed->fault == ENX_FAULT_UNLISTED_PROGRAM ?
+				       enx_map_name(failed->program) :
+				       enx_site_id(failed, failed->fault));
 	uint64_t multiple = count / OWN_LINES;
 
 	if (count <= OWN_LINES) {
@@ -92,6 +93,7 @@ static void write_line(const struct enx_walk *failed, int number, bool audit)
 	enx_message_write(line, text.length + 1);
 }
 
+/* Whatever the module answers, the caller goes on to kill if it has to. */
 static void tell_module(const struct enx_walk *failed, int number)
 {
 	char tail[ENX_REPORT_SIZE];
@@ -118,6 +120,11 @@ void enx_report_violation(const struct enx_walk *failed, int number)
 	/* The filter might kill for the report, which audit mode never does. */
 	if (audit && enx_is_sandboxed())
 		return;
+	/* The module kills in that one call, which filters tend to allow. */
+	if (enx_is_sandboxed() && enx_tables.status.enrolled) {
+		tell_module(failed, number);
+		die();
+	}
 	mask = enx_sys_block(UINT64_MAX);
 	if (enx_tables.status.enrolled)
 		tell_module(failed, number);

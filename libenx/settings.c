@@ -121,6 +121,14 @@ static uint32_t read_audit(struct variable variable)
 	return audit;
 }
 
+static void read_required(struct enx_settings *settings,
+			  struct variable variable)
+{
+	settings->require_full = read_choice(variable, "kernel", "full",
+					     ENX_UNKNOWN_REQUIREMENT);
+	settings->require_kernel = *next_word(variable.value).start;
+}
+
 static enum enx_children read_children(struct variable variable)
 {
 	static const char *const words[] = { ENX_CHILDREN_WORDS };
@@ -239,8 +247,7 @@ void enx_settings_read(struct enx_settings *settings, char **environment)
 		settings->audit = ENX_CHECKS_ALL;
 	settings->jit = read_choice(find(environment, "ENX_JIT"), "0", "1",
 				    "expected 0 or 1");
-	settings->require_kernel = read_choice(find(environment, "ENX_REQUIRE"),
-					       "", "kernel", "expected kernel");
+	read_required(settings, find(environment, "ENX_REQUIRE"));
 	settings->children = read_children(find(environment, "ENX_CHILDREN"));
 	read_allowed(settings, find(environment, "ENX_ALLOW"));
 	read_calls(&settings->narrowing, find(environment, "ENX_SYSCALLS"),

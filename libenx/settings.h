@@ -12,7 +12,8 @@
 
 struct enx_settings {
 	uint32_t checks, audit; /* ENX_CHECK_* */
-	bool jit, require_kernel;
+	bool jit;
+	bool require_kernel, require_full; /* the second implies the first */
 	bool store_named; /* ENX_STORE is set, so no other store is read */
 	char store[PATH_MAX]; /* absolute, or empty if there is none */
 	char profile[PATH_MAX], learn[PATH_MAX]; /* likewise */

@@ -2,8 +2,8 @@
 #include "space.h"
 
 /*
- * Another thread may be reusing the slot. It clears the size first and sets it
- * last, so a start read between two equal sizes belongs with them.
+ * Another thread may replace the tables, and give the slot to another object. A
+ * start that is read between two equal sizes belongs with them.
  */
 static bool late_holds(const struct enx_object *object, uint64_t address)
 {
@@ -34,4 +34,26 @@ const struct enx_object *enx_space_find(const struct enx_space *space,
 		if (late_holds(&objects[i], address))
 			return &objects[i];
 	return NULL;
+}
+
+bool enx_space_is_current(const struct enx_space *space,
+			  const struct enx_object *object, uint64_t address)
+{
+	struct enx_object scratch;
+
+	return !(object->flags & ENX_OBJECT_LATE) ||
+	       space->identify(address, object, &scratch) == object;
+}
+
+bool enx_space_is_mapless_name(const struct enx_space *space, uint32_t name)
+{
+	uint32_t count =
+		__atomic_load_n(&space->mapless_name_count, __ATOMIC_ACQUIRE);
+
+	if (count == ENX_EVERY_NAME)
+		return true;
+	while (count--)
+		if (space->mapless_names[count] == name)
+			return true;
+	return false;
 }

@@ -16,6 +16,11 @@
 #define ENX_OBJECT_APART 0x10 /* it binds to glibc's functions, not to ours */
 #define ENX_OBJECT_LEARNED 0x20 /* the profile lists this very file */
 #define ENX_OBJECT_STALE 0x40 /* it lists only another of that name */
+#define ENX_OBJECT_UNLISTED                              \
+	0x80 /* the loader has it, but the tables do not \
+	      */
+
+typedef uint64_t enx_word __attribute__((may_alias, aligned(1)));
 
 struct enx_object {
 	/* Its code. A slot whose size is 0 is free. */
@@ -32,6 +37,13 @@ struct enx_object {
 	const void *phdrs;
 	uint32_t phdr_count;
 	char name[44];
+	/*
+	 * A quick way to know a late object again: its extent, and a word of
+	 * its build ID that lies in its first page. NULL if it has none.
+	 */
+	struct enx_range image;
+	const enx_word *build_id;
+	uint64_t build_word;
 };
 
 /* A function of an object, or with no object a wrapper, known by its name. */
@@ -55,6 +67,21 @@ struct enx_floor {
 
 #define ENX_MAX_RELAYS 16
 
+enum enx_readable {
+	ENX_UNREADABLE,
+	ENX_READABLE,
+	ENX_UNPROBED /* there is no way to find out */
+};
+
+enum enx_learned {
+	ENX_LEARNED, /* or the profile has nothing to say */
+	ENX_UNLEARNED,
+	ENX_LEARNED_STALE /* it knows another file of that name */
+};
+
+/* As a count of names: an object's could not all be listed. */
+#define ENX_EVERY_NAME UINT32_MAX
+
 struct enx_walk;
 
 struct enx_space {
@@ -65,6 +92,7 @@ struct enx_space {
 	uint64_t entry_sp;
 	struct enx_floor floor;
 	struct enx_range gate; /* the code that stands in for a system call */
+	uint64_t constructor; /* the library's */
 	uint64_t gate_return; /* where libc returns to a wrapper */
 	/* Functions of libenx.so that count as the wrapper of that name. */
 	struct enx_export relays[ENX_MAX_RELAYS];
@@ -73,7 +101,9 @@ struct enx_space {
 	uint32_t sensitive_count;
 	uint64_t context_key;
 	bool unmarked_contexts; /* some object gets past our makecontext */
-	bool initial_mapless, late_mapless;
+	/* The names that listed objects without a map define. */
+	const uint32_t *mapless_names;
+	uint32_t mapless_name_count;
 
 	/*
 	 * The object that is loaded at `address` right now: `listed` if that
@@ -85,17 +115,24 @@ struct enx_space {
 	/* The thread's own stack if `sp` is in it, or else an empty range. */
 	struct enx_range (*own_stack)(uint64_t sp);
 	/* Whether a word on a stack of unknown extent can be read. */
-	bool (*readable)(uint64_t address);
+	enum enx_readable (*readable)(uint64_t address);
 	/* If set: whether the operator exempts this enum enx_fault here. */
 	bool (*is_allowed)(const struct enx_walk *walk, int fault);
 	/* The enum enx_call_type of a name. */
 	int (*call_type)(uint32_t name);
-	/* Whether code that the link has not seen may have taken addresses. */
-	bool (*is_blind)(const struct enx_walk *walk);
-	/* If set: whether the profile has this edge, or has nothing to say. */
-	bool (*is_learned)(const struct enx_object *caller,
-			   const struct enx_site *site,
-			   struct enx_callee callee);
+	/*
+	 * The relaxations, of unlisted-code and unseen-lookups, under which the
+	 * link may lack an address that has been taken.
+	 */
+	uint32_t (*blind_spots)(const struct enx_walk *walk);
+	/*
+	 * If set: what the profile says of this edge. No edge above a signal's
+	 * frame goes into a profile.
+	 */
+	enum enx_learned (*is_learned)(const struct enx_object *caller,
+				       const struct enx_site *site,
+				       struct enx_callee callee,
+				       bool above_signal);
 };
 
 /* What makecontext's wrapper leaves above a new context's first frame. */
@@ -124,5 +161,10 @@ static inline uint32_t enx_space_count(const struct enx_space *space)
 
 const struct enx_object *enx_space_find(const struct enx_space *space,
 					uint64_t address);
+/* Whether a listed object is still loaded at `address`, as it may go unseen. */
+bool enx_space_is_current(const struct enx_space *space,
+			  const struct enx_object *object, uint64_t address);
+/* Whether a listed object without a map defines the name. */
+bool enx_space_is_mapless_name(const struct enx_space *space, uint32_t name);
 
 #endif

@@ -36,7 +36,7 @@ struct enx_range enx_stacks_own(uint64_t sp)
 	if (entry - sp < MAIN_STACK_GAP) {
 		if (entry - here < MAIN_STACK_GAP && here <= sp)
 			return (struct enx_range){ here, entry + 16 };
-		if (enx_stacks_readable(sp))
+		if (enx_stacks_readable(sp) == ENX_READABLE)
 			return (struct enx_range){ sp & -ENX_PAGE, entry + 16 };
 	}
 	stack = (const void *)((const char *)__builtin_thread_pointer() +
@@ -49,11 +49,14 @@ struct enx_range enx_stacks_own(uint64_t sp)
 }
 
 /*
- * The kernel reads the new mask before it finds that `how` is invalid. A call
- * would void the nonce or trip a filter, so there the word is taken on trust.
+ * The kernel reads the new mask before it finds that `how` is invalid. That
+ * call would void a nonce, or trip a filter.
  */
-bool enx_stacks_readable(uint64_t address)
+enum enx_readable enx_stacks_readable(uint64_t address)
 {
-	return enx_needs_nonces() || enx_is_sandboxed() ||
-	       enx_sys(SYS_rt_sigprocmask, -1, address, 0, 8) != -EFAULT;
+	if (enx_needs_nonces() || enx_is_sandboxed())
+		return ENX_UNPROBED;
+	return enx_sys(SYS_rt_sigprocmask, -1, address, 0, 8) == -EFAULT ?
+		       ENX_UNREADABLE :
+		       ENX_READABLE;
 }

@@ -3,15 +3,12 @@
 #ifndef LIBENX_STACKS_H
 #define LIBENX_STACKS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include <enx/abi.h>
+#include "space.h"
 
 void enx_stacks_start(void);
 
 /* The hooks of a struct enx_space. */
 struct enx_range enx_stacks_own(uint64_t sp);
-bool enx_stacks_readable(uint64_t address);
+enum enx_readable enx_stacks_readable(uint64_t address);
 
 #endif

@@ -10,6 +10,7 @@
 #include "tables.h"
 
 struct wanted {
+	struct enx_tables *tables;
 	struct enx_object *object;
 	struct enx_digest identity, content;
 	bool content_known;
@@ -31,8 +32,8 @@ const char enx_store_system[] = ENX_STORE_SYSTEM;
 
 static bool reuse(const struct wanted *wanted)
 {
-	for (uint32_t i = 0; i < enx_tables.map_count; i++) {
-		const struct enx_kept_map *kept = &enx_tables.maps[i];
+	for (uint32_t i = 0; i < wanted->tables->map_count; i++) {
+		const struct enx_kept_map *kept = &wanted->tables->maps[i];
 
 		if ((wanted->content_known ||
 		     enx_digests_equal(kept->identity, wanted->identity)) &&
@@ -55,11 +56,8 @@ static bool keep(const struct wanted *wanted, void *data, size_t size,
 		enx_sys(SYS_munmap, data, size);
 		return false;
 	}
-	if (enx_tables_open()) {
-		enx_tables.maps[enx_tables.map_count++] =
-			(struct enx_kept_map){ wanted->identity, map };
-		enx_tables_close();
-	}
+	wanted->tables->maps[wanted->tables->map_count++] =
+		(struct enx_kept_map){ wanted->identity, map };
 	wanted->object->map = map;
 	return true;
 }
@@ -208,7 +206,7 @@ static bool look_up(const struct wanted *wanted)
 {
 	const struct enx_settings *settings = &enx_tables.settings;
 
-	return reuse(wanted) || enx_tables.map_count == ENX_MAX_MAPS ||
+	return reuse(wanted) || wanted->tables->map_count == ENX_MAX_MAPS ||
 	       (enx_store_reads_system() &&
 		look_in(wanted, enx_store_system)) ||
 	       look_in(wanted, settings->store);
@@ -250,9 +248,8 @@ static bool is_image_of(const struct enx_object *object, const char *file,
 	       object->head;
 }
 
-static bool find_for_file(struct enx_object *object, const char *path, int fd)
+static bool find_for_file(struct wanted wanted, const char *path, int fd)
 {
-	struct wanted wanted = { .object = object };
 	struct stat st;
 	bool matches;
 	void *file;
@@ -262,7 +259,7 @@ static bool find_for_file(struct enx_object *object, const char *path, int fd)
 	file = enx_sys_map(st.st_size, PROT_READ, MAP_PRIVATE, fd);
 	if (!file)
 		return false;
-	matches = is_image_of(object, file, st.st_size);
+	matches = is_image_of(wanted.object, file, st.st_size);
 	if (matches)
 		wanted.content = enx_digest_content(file, st.st_size);
 	enx_sys(SYS_munmap, file, st.st_size);
@@ -273,9 +270,10 @@ static bool find_for_file(struct enx_object *object, const char *path, int fd)
 	return matches;
 }
 
-bool enx_store_find(struct enx_object *object, const char *path)
+bool enx_store_find(struct enx_tables *tables, struct enx_object *object,
+		    const char *path)
 {
-	struct wanted wanted = { .object = object };
+	struct wanted wanted = { .tables = tables, .object = object };
 	struct stat st;
 	bool matches;
 	int fd;
@@ -288,14 +286,16 @@ bool enx_store_find(struct enx_object *object, const char *path)
 	fd = enx_sys_open(AT_FDCWD, path, O_RDONLY);
 	if (fd < 0)
 		return false;
-	matches = find_for_file(object, path, fd);
+	matches = find_for_file(wanted, path, fd);
 	enx_sys(SYS_close, fd);
 	return matches;
 }
 
-void enx_store_find_vdso(struct enx_object *object, const Elf64_Ehdr *vdso)
+void enx_store_find_vdso(struct enx_tables *tables, struct enx_object *object,
+			 const Elf64_Ehdr *vdso)
 {
 	struct wanted wanted = {
+		.tables = tables,
 		.object = object,
 		.content = enx_digest_content(vdso, enx_vdso_size(vdso)),
 	};

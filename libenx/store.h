@@ -7,12 +7,16 @@
 
 #include "space.h"
 
+struct enx_tables;
+
 /*
  * False if `path` is not the object's file. Otherwise sets the object's map, if
  * one can be had.
  */
-bool enx_store_find(struct enx_object *object, const char *path);
-void enx_store_find_vdso(struct enx_object *object, const Elf64_Ehdr *vdso);
+bool enx_store_find(struct enx_tables *tables, struct enx_object *object,
+		    const char *path);
+void enx_store_find_vdso(struct enx_tables *tables, struct enx_object *object,
+			 const Elf64_Ehdr *vdso);
 
 /* Whether the system's store comes before the one in the settings. */
 bool enx_store_reads_system(void);

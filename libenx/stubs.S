@@ -28,5 +28,5 @@ end \name
 #define VALIDATE(function, call, kinds) stub function
 #define VERSIONS(function, call, kinds, old, current) versions function, old, current
 #define HOOK(function, hook) stub function
-#define GUARD(call)
+#define GUARD(call, kinds)
 #include "../wrappers.def"

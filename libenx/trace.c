@@ -7,6 +7,7 @@
 
 #include "arguments.h"
 #include "edge.h"
+#include "gate.h"
 #include "root.h"
 #include "unwind.h"
 
@@ -38,12 +39,14 @@ struct cursor {
 	 */
 	struct {
 		struct enx_range stack;
-		uint64_t bp;
+		uint64_t ip, bp; /* as the unwinder's frame has them */
+		bool misled; /* a frame was found by a register, and not rsp */
 	} landing;
 	/* The first edge that the profile lacks. */
 	uint64_t unlearned_ip, unlearned_below;
 	/* A profile holds only what training can have seen on this stack. */
 	bool past_signal, met_stale;
+	bool met_apart; /* a frame so far has ENX_OBJECT_APART */
 	uint16_t sidesteps;
 	uint8_t near_signal; /* frames left in which a landing may be met */
 	uint8_t arrival;
@@ -54,7 +57,7 @@ struct cursor {
 };
 
 /* Stands for any object that is not in the tables. */
-static const struct enx_object unlisted;
+static const struct enx_object unlisted = { .flags = ENX_OBJECT_UNLISTED };
 
 static bool finish(struct cursor *at)
 {
@@ -66,8 +69,12 @@ static bool is_allowed(const struct cursor *at, enum enx_fault fault)
 {
 	const struct enx_space *space = at->walk->space;
 
-	return at->walk->ignored & ENX_FAULT_BIT(fault) ||
-	       (space->is_allowed && space->is_allowed(at->walk, fault));
+	if (at->walk->ignored & ENX_FAULT_BIT(fault))
+		return true;
+	if (!space->is_allowed || !space->is_allowed(at->walk, fault))
+		return false;
+	enx_walk_relax(at->walk, ENX_RELAXED(ALLOWED_SITE));
+	return true;
 }
 
 static bool fail(struct cursor *at, enum enx_fault fault, bool jit_like)
@@ -92,11 +99,17 @@ static bool get_lost(struct cursor *at, enum enx_fault fault)
 
 static bool read_word(struct cursor *at, uint64_t address, uint64_t *value)
 {
+	enum enx_readable readable;
+
 	if (enx_stack_read(at->stack, address, value))
 		return true;
-	if (at->bounded || address >= HIGHEST_CODE || address < PAGE ||
-	    !at->walk->space->readable(address))
+	if (at->bounded || address >= HIGHEST_CODE || address < PAGE)
 		return false;
+	readable = at->walk->space->readable(address);
+	if (!readable)
+		return false;
+	if (readable == ENX_UNPROBED)
+		enx_walk_relax(at->walk, ENX_RELAXED(UNBOUNDED_STACK));
 	at->stack.start = address & -PAGE;
 	at->stack.end = (address + sizeof(*value) + PAGE - 1) & -PAGE;
 	return enx_stack_read(at->stack, address, value);
@@ -176,23 +189,30 @@ static void cross_signal(struct cursor *at)
 }
 
 /* `exact` if the context's function has yet to return. */
-static bool is_context_root(struct cursor *at, bool exact)
+static bool has_mark(struct cursor *at, bool exact)
 {
-	const struct enx_space *space = at->walk->space;
 	uint64_t sp = at->regs[ENX_RSP], seal, marked;
 
-	/* All that glibc itself leaves is rbx, pointing past the arguments. */
-	if (space->unmarked_contexts &&
-	    at->regs[ENX_RBX] + 32 - sp < MARK_REACH)
-		return true;
 	for (uint64_t mark = sp; mark - sp < MARK_REACH; mark += 8) {
 		if (!read_word(at, mark, &seal) ||
 		    !read_word(at, mark + 8, &marked))
 			break;
-		if (seal == enx_context_seal(space, mark, marked))
+		if (seal == enx_context_seal(at->walk->space, mark, marked))
 			return exact ? sp == marked : sp + 32 >= marked;
 	}
 	return false;
+}
+
+static bool is_context_root(struct cursor *at, bool exact)
+{
+	/* All that glibc itself leaves is rbx, pointing past the arguments. */
+	if (!at->walk->space->unmarked_contexts || (exact && !at->met_apart) ||
+	    at->regs[ENX_RBX] + 32 - at->regs[ENX_RSP] >= MARK_REACH)
+		return has_mark(at, exact);
+	/* A search for a mark that is not there would run off the stack. */
+	if (!at->bounded || !has_mark(at, exact))
+		enx_walk_relax(at->walk, ENX_RELAXED(UNMARKED_CONTEXT));
+	return true;
 }
 
 static bool end_at_root(struct cursor *at, bool genuine)
@@ -274,8 +294,8 @@ static __attribute__((noinline)) bool apply(struct cursor *at,
  * To land an exception, the unwinder copies the catcher's registers and return
  * address over those saved in its own frame. A signal meanwhile finds a chain
  * that is broken there. The frames up to the catcher's are dead, so if the walk
- * fails it goes on from the next return address above. The ABI has only such a
- * function save rax and rdx.
+ * fails it goes on from the catcher's: see try_next_catcher(). The ABI has only
+ * such a function save rax and rdx.
  */
 static void note_landing(struct cursor *at, const struct enx_rule *rule)
 {
@@ -287,7 +307,9 @@ static void note_landing(struct cursor *at, const struct enx_rule *rule)
 		return;
 	at->landing.stack =
 		(struct enx_range){ at->regs[ENX_RSP], at->stack.end };
+	at->landing.ip = at->regs[ENX_RIP];
 	at->landing.bp = at->regs[ENX_RBP];
+	at->landing.misled = false;
 }
 
 static void step(struct cursor *at, const struct enx_rule *rule)
@@ -307,6 +329,9 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 		fail(at, ENX_FAULT_NO_RULE, true);
 		return;
 	}
+	at->landing.misled |= rule->cfa_base != ENX_RSP &&
+			      (rule->cfa_base != ENX_RBP ||
+			       at->regs[ENX_RBP] == at->landing.bp);
 	/* A jmp_buf or a context can lie anywhere, and lead anywhere. */
 	if (resumes)
 		at->bounded = false;
@@ -326,20 +351,12 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 	}
 }
 
-static void check_edge(struct cursor *at, const struct enx_object *object,
-		       const struct enx_site *site)
+static void follow_ruling(struct cursor *at, struct enx_ruling ruling)
 {
-	enum enx_fault fault = enx_edge_judge(at->walk, object, site, at->below,
-					      !at->past_signal);
+	enum enx_fault fault = ruling.fault;
 
-	if ((!fault || fault == ENX_FAULT_UNLEARNED) &&
-	    site->kind == ENX_SITE_INDIRECT && site->constrained &&
-	    !enx_arguments_lead_to(
-		    at->walk,
-		    &(struct enx_place){ object, site, at->regs[ENX_RSP],
-					 at->regs[ENX_RBP], at->stack },
-		    at->below))
-		fault = ENX_FAULT_WRONG_POINTER;
+	if (ruling.relaxed)
+		enx_walk_relax(at->walk, ruling.relaxed);
 	/* This frame has a rule, so those above are still checked. */
 	if (!fault || is_allowed(at, fault))
 		return;
@@ -349,6 +366,49 @@ static void check_edge(struct cursor *at, const struct enx_object *object,
 		at->unlearned_ip = at->walk->last_ip;
 		at->unlearned_below = at->walk->below_ip;
 	}
+}
+
+static void check_edge(struct cursor *at, const struct enx_object *object,
+		       const struct enx_site *site)
+{
+	struct enx_ruling ruling = enx_edge_judge(at->walk, object, site,
+						  at->below, at->past_signal);
+
+	if ((!ruling.fault || ruling.fault == ENX_FAULT_UNLEARNED) &&
+	    site->kind == ENX_SITE_INDIRECT && site->constrained) {
+		enum enx_fit fit = enx_arguments_lead_to(
+			at->walk,
+			&(struct enx_place){ object, site, at->regs[ENX_RSP],
+					     at->regs[ENX_RBP], at->stack },
+			at->below);
+
+		if (fit == ENX_MISFITS)
+			ruling.fault = ENX_FAULT_WRONG_POINTER;
+		else if (fit == ENX_MAY_FIT)
+			ruling.relaxed |= ENX_RELAXED(UNSURE_ARGUMENT);
+	}
+	follow_ruling(at, ruling);
+}
+
+/*
+ * The gate's frame says which wrapper it is for. It calls that function, and to
+ * the frame above it is that function.
+ */
+static void cross_wrapper(struct cursor *at, const struct enx_object *library)
+{
+	const struct enx_space *space = at->walk->space;
+	struct enx_site call = { .kind = ENX_SITE_IMPORT };
+	uint64_t index;
+
+	if (!read_word(at, at->regs[ENX_RSP] + ENX_FRAME_INDEX, &index) ||
+	    (uint32_t)index >= space->sensitive_count) {
+		fail(at, ENX_FAULT_WRONG_CALLEE, false);
+		return;
+	}
+	call.callee = space->sensitive[(uint32_t)index];
+	if (at->arrival != BY_LANDING)
+		check_edge(at, library, &call);
+	at->below = (struct enx_callee){ NULL, call.callee };
 }
 
 /* NULL if the frame has been dealt with, one way or the other. */
@@ -369,6 +429,9 @@ static const struct enx_rule *check_site(struct cursor *at,
 		return NULL;
 	} else if (site->kind == ENX_SITE_CONTEXT) {
 		end_at_root(at, is_context_root(at, true));
+	} else if (at->regs[ENX_RIP] == at->walk->space->gate_return) {
+		cross_wrapper(at, object);
+		return at->finished ? NULL : &object->map.rules[site->rule];
 	} else if (site->kind != ENX_SITE_SYSCALL &&
 		   at->arrival != BY_LANDING) {
 		check_edge(at, object, site);
@@ -407,20 +470,24 @@ static void walk_mapped(struct cursor *at, const struct enx_object *object)
 		step(at, rule);
 }
 
-static const struct enx_object *locate(const struct enx_space *space,
-				       uint64_t ip, struct enx_object *scratch)
+/* The loader's lists are writable, so the module's word counts for more. */
+static const struct enx_object *locate(const struct enx_walk *walk, uint64_t ip,
+				       struct enx_object *scratch)
 {
-	const struct enx_object *object = enx_space_find(space, ip);
+	const struct enx_object *object = enx_space_find(walk->space, ip);
 
 	if (object && !(object->flags & ENX_OBJECT_LATE))
 		return object;
-	return space->identify(ip, object, scratch);
+	object = walk->space->identify(ip, object, scratch);
+	return object == scratch && walk->unlisted == ENX_UNLISTED_NONE ?
+		       NULL :
+		       object;
 }
 
-static bool is_return_address(const struct enx_space *space, uint64_t address,
+static bool is_return_address(const struct enx_walk *walk, uint64_t address,
 			      struct enx_object *scratch)
 {
-	const struct enx_object *object = locate(space, address, scratch);
+	const struct enx_object *object = locate(walk, address, scratch);
 
 	if (!object)
 		return false;
@@ -442,7 +509,7 @@ static void guess_rule(struct cursor *at, struct enx_object *scratch,
 	*rule = (struct enx_rule){ .flags = ENX_RULE_UNKNOWN };
 	for (; words <= 2; words++)
 		if (read_word(at, sp + 8UL * words, &word) &&
-		    is_return_address(at->walk->space, word, scratch))
+		    is_return_address(at->walk, word, scratch))
 			break;
 	if (words > 2)
 		return;
@@ -462,9 +529,12 @@ walk_mapless(struct cursor *at, const struct enx_object *object,
 	uint64_t ip = at->regs[ENX_RIP], sp = at->regs[ENX_RSP];
 	bool interrupted = at->arrival == BY_INTERRUPT;
 	int kind = enx_unwind_site_kind(object, ip);
+	const struct enx_object *kept = object == scratch ? &unlisted : object;
 	struct enx_rule rule;
 
 	at->walk->verdict |= ENX_VERDICT_MAPLESS;
+	enx_walk_relax(at->walk, kept == object ? ENX_RELAXED(NO_MAP) :
+						  ENX_RELAXED(UNLISTED_CODE));
 	if (kind == ENX_SITE_SIGRETURN) {
 		cross_signal(at);
 		return;
@@ -477,6 +547,12 @@ walk_mapless(struct cursor *at, const struct enx_object *object,
 			get_lost(at, ENX_FAULT_NO_CALL);
 		return;
 	}
+	if (at->arrival == BY_RETURN && kind == ENX_SITE_INDIRECT &&
+	    !at->below_gate)
+		follow_ruling(
+			at, enx_edge_judge_mapless(at->walk, kept, at->below));
+	if (at->finished)
+		return;
 	/* With no map to say which code is a root, its position has to. */
 	rule = (struct enx_rule){ .flags = ENX_RULE_ENTRY | ENX_RULE_UNKNOWN };
 	if (enx_root_is_entry(at->walk, object, &rule, sp)) {
@@ -493,7 +569,7 @@ walk_mapless(struct cursor *at, const struct enx_object *object,
 		cross_signal(at);
 		return;
 	}
-	at->below = (struct enx_callee){ &unlisted, 0 };
+	at->below = (struct enx_callee){ kept, 0 };
 	step(at, &rule);
 }
 
@@ -503,6 +579,7 @@ static void meet_unknown_code(struct cursor *at)
 
 	if (at->below_signal) {
 		at->walk->verdict |= ENX_VERDICT_UNROOTED;
+		enx_walk_relax(at->walk, ENX_RELAXED(INTERRUPTED_CODE));
 		finish(at);
 	} else if (at->arrival == BY_SYSCALL) {
 		fail(at, ENX_FAULT_UNKNOWN_CODE, false);
@@ -517,7 +594,7 @@ static __attribute__((noinline)) void walk_uncertain(struct cursor *at)
 {
 	struct enx_object scratch;
 	const struct enx_object *object =
-		locate(at->walk->space, at->regs[ENX_RIP], &scratch);
+		locate(at->walk, at->regs[ENX_RIP], &scratch);
 
 	if (!object)
 		meet_unknown_code(at);
@@ -527,6 +604,31 @@ static __attribute__((noinline)) void walk_uncertain(struct cursor *at)
 		walk_mapless(at, object, &scratch);
 }
 
+/* The catcher's own return slot ends up with the address of its handler. */
+static bool is_in_catcher(const struct cursor *at, uint64_t word)
+{
+	const struct enx_object *object = enx_space_find(at->walk->space, word);
+	const struct enx_function *function;
+	const struct enx_site *site;
+	const struct enx_row *row;
+
+	if (!object || !enx_object_holds(object, at->landing.ip))
+		return false;
+	if (!object->map.header)
+		return true;
+	site = enx_map_site(&object->map, at->landing.ip - object->start);
+	row = enx_map_row(&object->map, word - object->start);
+	function = site ? enx_map_function(&object->map, site->function) : NULL;
+	return function && row &&
+	       (row->function == site->function ||
+		enx_map_has_local(&object->map, function, row->function));
+}
+
+/*
+ * Once the unwinder's return address has been overwritten, it is the catcher's.
+ * Before that the chain is whole, unless a frame has been found by a register
+ * that is the catcher's already. Only then can the catcher's be any.
+ */
 static __attribute__((noinline)) bool try_next_catcher(struct cursor *at)
 {
 	struct enx_range *rest = &at->landing.stack;
@@ -536,8 +638,14 @@ static __attribute__((noinline)) bool try_next_catcher(struct cursor *at)
 	while (at->walk->fault && at->walk->fault != ENX_FAULT_TOO_DEEP &&
 	       enx_stack_read(*rest, rest->start, &word)) {
 		rest->start += sizeof(word);
-		if (!is_return_address(at->walk->space, word, &scratch))
+		if (!at->landing.misled && !is_in_catcher(at, word) &&
+		    word != at->landing.ip)
 			continue;
+		if (!at->landing.misled)
+			word = at->landing.ip;
+		else if (!is_return_address(at->walk, word, &scratch))
+			continue;
+		enx_walk_relax(at->walk, ENX_RELAXED(EXCEPTION_LANDING));
 		use_stack(at, *rest, true);
 		at->regs[ENX_RIP] = word;
 		at->regs[ENX_RSP] = rest->start;
@@ -579,8 +687,11 @@ bool enx_trace(struct enx_walk *walk)
 			walk_mapped(&at, object);
 		else
 			walk_uncertain(&at);
+		at.met_apart |= object && object->flags & ENX_OBJECT_APART;
 	}
-	if (!walk->fault && at.unlearned_ip && !at.met_stale) {
+	if (!walk->fault && at.unlearned_ip && at.met_stale) {
+		enx_walk_relax(walk, ENX_RELAXED(STALE_PROFILE));
+	} else if (!walk->fault && at.unlearned_ip) {
 		walk->fault = ENX_FAULT_UNLEARNED;
 		walk->last_ip = at.unlearned_ip;
 		walk->below_ip = at.unlearned_below;

@@ -5,8 +5,6 @@
 
 #include "walk.h"
 
-typedef uint64_t enx_word __attribute__((may_alias, aligned(1)));
-
 /* The one way that the walker reads a stack. */
 static inline bool enx_stack_read(struct enx_range stack, uint64_t address,
 				  uint64_t *value)

@@ -23,12 +23,26 @@ struct lag {
 	uint64_t sp, bp;
 };
 
+/* The library's own frames have rules of their own, which trace.c knows. */
+INLINE bool is_usual_object(const struct enx_space *space,
+			    const struct enx_object *object, uint64_t ip)
+{
+	return !(object->flags & (ENX_OBJECT_SELF | ENX_OBJECT_LATE)) ||
+	       (!(object->flags & ENX_OBJECT_SELF) &&
+		enx_space_is_current(space, object, ip));
+}
+
+/*
+ * `guess` is an object that cannot go away, or that this walk has met. `again`
+ * is for a frame that it has passed already.
+ */
 INLINE bool arrive(const struct enx_space *space, struct frame *at,
-		   const struct enx_object *guess, uint64_t ip)
+		   const struct enx_object *guess, uint64_t ip, bool again)
 {
 	if (!LIKELY(guess && enx_object_holds(guess, ip))) {
 		guess = enx_space_find(space, ip);
-		if (!guess || !guess->map.header)
+		if (!guess || !guess->map.header ||
+		    (!again && !is_usual_object(space, guess, ip)))
 			return false;
 	}
 	at->object = guess;
@@ -55,7 +69,7 @@ APART bool catch_up(const struct enx_walk *walk, struct lag *lag, uint64_t sp)
 	while (lag->sp < sp) {
 		if (lag->sp != walk->regs[ENX_RSP] &&
 		    !(enx_stack_read(walk->stack, lag->sp - 8, &ip) &&
-		      arrive(walk->space, &at, at.object, ip)))
+		      arrive(walk->space, &at, at.object, ip, true)))
 			return false;
 		if (!has_rule(&at) ||
 		    !enx_step_plainly(walk->stack, rule_of(&at), &lag->sp,
@@ -95,7 +109,7 @@ APART bool follow_pointer(const struct enx_walk *walk, struct lag *lag,
 		return false;
 	place->bp = lag->bp;
 	place->stack = walk->stack;
-	return enx_arguments_lead_to(walk, place, below);
+	return enx_arguments_lead_to(walk, place, below) == ENX_FITS;
 }
 
 INLINE bool has_called(const struct enx_walk *walk, struct lag *lag,
@@ -145,7 +159,7 @@ INLINE bool start(struct enx_walk *walk, struct lag *lag, struct frame *at)
 	at->sp = walk->regs[ENX_RSP];
 	*lag = (struct lag){ at->sp, walk->regs[ENX_RBP] };
 	if (!arrive(space, at, walk->wrapper ? space->program : space->libc,
-		    walk->regs[ENX_RIP]) ||
+		    walk->regs[ENX_RIP], false) ||
 	    !has_rule(at))
 		return false;
 	walk->object = at->object;
@@ -211,7 +225,7 @@ INLINE bool plainly_valid(struct enx_walk *walk)
 
 			if (is_on_floor(walk->space, ip, below))
 				return enx_floor_holds(walk, at.sp);
-			if (!arrive(walk->space, &at, last, ip))
+			if (!arrive(walk->space, &at, last, ip, false))
 				return false;
 			last = below.object;
 		}

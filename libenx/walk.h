@@ -6,31 +6,37 @@
 #ifndef LIBENX_WALK_H
 #define LIBENX_WALK_H
 
+#include <enx/relaxations.h>
+
 #include "space.h"
 
 #define ENX_MAX_FRAMES (1U << 26)
 /* Steps that do not go up the stack: signal frames, longjmp, the gate. */
 #define ENX_MAX_SIDESTEPS 1024
 
-/* X(name, the word in a report, the check) */
-#define ENX_FAULTS(X)                             \
-	X(UNKNOWN_CODE, "unknown-code", STACK)    \
-	X(NO_CALL, "no-call", STACK)              \
-	X(NO_SYSCALL, "no-syscall", STACK)        \
-	X(WRONG_CALLEE, "wrong-callee", STACK)    \
-	X(NO_RULE, "no-rule", STACK)              \
-	X(UNREADABLE, "unreadable", STACK)        \
-	X(BACKWARDS, "backwards", STACK)          \
-	X(FALSE_ROOT, "false-root", STACK)        \
-	X(NO_DELIVERY, "no-delivery", STACK)      \
-	X(TOO_DEEP, "too-deep", STACK)            \
-	X(NOT_TAKEN, "not-taken", STACK)          \
-	X(WRONG_POINTER, "wrong-pointer", STACK)  \
-	X(UNLEARNED, "unlearned-edge", STACK)     \
-	X(NOT_CALLABLE, "not-callable", CALLTYPE) \
-	X(DIRECT_ONLY, "direct-only", CALLTYPE)   \
-	X(WRONG_ARGUMENT, "wrong-argument", ARGS) \
-	X(UNLISTED_PROGRAM, "unlisted-program", ARGS)
+/* X(name, the word in a report, the check). ENX_REQUIRE=full adds the last
+ * three. */
+#define ENX_FAULTS(X)                                 \
+	X(UNKNOWN_CODE, "unknown-code", STACK)        \
+	X(NO_CALL, "no-call", STACK)                  \
+	X(NO_SYSCALL, "no-syscall", STACK)            \
+	X(WRONG_CALLEE, "wrong-callee", STACK)        \
+	X(NO_RULE, "no-rule", STACK)                  \
+	X(UNREADABLE, "unreadable", STACK)            \
+	X(BACKWARDS, "backwards", STACK)              \
+	X(FALSE_ROOT, "false-root", STACK)            \
+	X(NO_DELIVERY, "no-delivery", STACK)          \
+	X(TOO_DEEP, "too-deep", STACK)                \
+	X(NOT_TAKEN, "not-taken", STACK)              \
+	X(WRONG_POINTER, "wrong-pointer", STACK)      \
+	X(UNLEARNED, "unlearned-edge", STACK)         \
+	X(NOT_CALLABLE, "not-callable", CALLTYPE)     \
+	X(DIRECT_ONLY, "direct-only", CALLTYPE)       \
+	X(WRONG_ARGUMENT, "wrong-argument", ARGS)     \
+	X(UNLISTED_PROGRAM, "unlisted-program", ARGS) \
+	X(RELAXED, "relaxed", STACK)                  \
+	X(RELAXED_CALL_TYPE, "relaxed", CALLTYPE)     \
+	X(RELAXED_ARGUMENT, "relaxed", ARGS)
 
 enum enx_fault {
 	ENX_FAULT_NONE,
@@ -53,6 +59,13 @@ static inline uint32_t enx_fault_check(enum enx_fault fault)
 	return checks[fault];
 }
 
+/* Whether the loader has mapped code that the tables do not list. */
+enum enx_unlisted {
+	ENX_UNLISTED_UNKNOWN, /* no module has said */
+	ENX_UNLISTED_NONE,
+	ENX_UNLISTED_SOME
+};
+
 struct enx_walk {
 	const struct enx_space *space;
 	/*
@@ -66,6 +79,7 @@ struct enx_walk {
 	const struct enx_delivery *deliveries;
 	uint64_t root;
 	bool sandboxed; /* the program has a filter of its own */
+	uint8_t unlisted; /* enum enx_unlisted */
 	uint32_t ignored; /* the ENX_FAULT_BIT()s that are to pass */
 	/* The first stack; empty if its extent is unknown. */
 	struct enx_range stack;
@@ -81,14 +95,27 @@ struct enx_walk {
 	/* Generated code or a home-made stack would look like this fault. */
 	bool jit_like;
 	uint8_t argument; /* the wrong one, counted from 1 */
-	const char *program; /* the unlisted one */
+	uint32_t relaxed; /* the set of relaxations by which it got so far */
+	union {
+		const char *program; /* the unlisted one */
+		uint64_t relaxed_ip; /* the frame that needed the first */
+	};
 };
+
+/* The one way that the walker passes what it cannot decide. */
+static inline void enx_walk_relax(struct enx_walk *walk, uint32_t set)
+{
+	if (!walk->relaxed)
+		walk->relaxed_ip = walk->last_ip;
+	walk->relaxed |= set;
+}
 
 static inline void enx_walk_reset(struct enx_walk *walk)
 {
 	walk->site = NULL;
 	walk->fault = ENX_FAULT_NONE;
 	walk->verdict = 0;
+	walk->relaxed = 0;
 	walk->jit_like = false;
 }
 

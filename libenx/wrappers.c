@@ -17,7 +17,7 @@ const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT] = {
 		{ #function, "", NULL, __NR_##call, false, kinds },
 #define HOOK(function, hook) \
 	{ #function, "", enx_hook_##hook, ENX_NO_CALL, false, "" },
-#define GUARD(call)
+#define GUARD(call, kinds)
 #include "../wrappers.def"
 };
 
@@ -43,8 +43,21 @@ void *enx_wrappers_next(const char *name, const char *version)
 	return enx_tables.libc.dlsym(RTLD_NEXT, name);
 }
 
+static void note_kinds(int number, const char *kinds)
+{
+	struct enx_text text = enx_text_in(enx_tables.kinds[number],
+					   sizeof(*enx_tables.kinds));
+
+	enx_text_add(&text, "-");
+	enx_text_add(&text, kinds);
+}
+
 void enx_wrappers_start(void)
 {
+#define ENX_CALL_KINDS(function, call, kinds)    \
+	if (!__builtin_strcmp(#function, #call)) \
+		note_kinds(__NR_##call, kinds);
+#include <enx/call-kinds.h>
 	enx_tables.libc.dlclose = enx_wrappers_next("dlclose", NULL);
 	enx_tables.libc.makecontext = enx_wrappers_next("makecontext", NULL);
 	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
@@ -54,13 +67,6 @@ void enx_wrappers_start(void)
 		target->address = (uint64_t)enx_wrappers_next(wrapper->name,
 							      wrapper->version);
 		enx_tables.names[i] = enx_map_name(wrapper->name);
-		if (wrapper->number != ENX_NO_CALL) {
-			struct enx_text kinds =
-				enx_text_in(enx_tables.kinds[wrapper->number],
-					    sizeof(*enx_tables.kinds));
-
-			enx_text_add(&kinds, enx_call_kinds(wrapper->number));
-		}
 		/* A private alias that this glibc lacks. Nobody calls it. */
 		if (!target->address)
 			dlerror();
@@ -91,30 +97,31 @@ static void name_relays(void)
 
 /* Tells the module which calls need a one-time number, and so the second way.
  */
-static void pick_calls(struct enx_calls *picked)
+static bool pick_calls(struct enx_calls *picked)
 {
 	const struct enx_narrowing *picks = &enx_tables.settings.picks;
 
 	if (!(enx_tables.settings.checks & ENX_CHECK_MTD) ||
 	    !enx_tables.status.enrolled || enx_tables.old_module)
-		return;
+		return true;
 	for (uint32_t number = 0; number < ENX_FLOW_CALLS; number++)
 		if (enx_calls_hold(&picks->added, number) ||
 		    (enx_guarded_name(number) &&
 		     !enx_calls_hold(&picks->removed, number)))
 			enx_calls_add(picked, number);
-	enx_request(ENX_OP_PICK, picked);
+	return !enx_request(ENX_OP_PICK, picked);
 }
 
-void enx_wrappers_choose_ways(uint64_t in_libc)
+bool enx_wrappers_choose_ways(uint64_t in_libc)
 {
 	const struct enx_space *space = &enx_tables.space;
 	const struct enx_object *libc = enx_space_find(space, in_libc);
 	struct enx_calls picked = { 0 };
 
-	pick_calls(&picked);
+	if (!pick_calls(&picked))
+		return false;
 	enx_tables.libc.object = libc;
-	enx_tables.space.program = enx_reach_program();
+	enx_tables.space.program = enx_reach_program(&enx_tables);
 	enx_tables.space.libc = libc && libc->map.header ? libc : NULL;
 	name_relays();
 	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
@@ -126,4 +133,5 @@ void enx_wrappers_choose_ways(uint64_t in_libc)
 			!enx_calls_hold(&picked, enx_wrappers[i].number) &&
 			enx_space_find(space, target->address) == libc;
 	}
+	return true;
 }

@@ -17,7 +17,7 @@ enum {
 #define VERSIONS(function, call, kinds, old, current) \
 	ENX_WRAPPER_##function##_old, ENX_WRAPPER_##function,
 #define HOOK(function, hook) ENX_WRAPPER_##function,
-#define GUARD(call)
+#define GUARD(call, kinds)
 #include "../wrappers.def"
 #undef DIRECT
 #undef VALIDATE
@@ -34,7 +34,7 @@ struct enx_wrapper {
 	char name[32];
 	char version[16]; /* empty for the default one */
 	/* Gives the guarded call that the arguments ask for, or ENX_NO_CALL. */
-	int (*hook)(const uint64_t *regs);
+	int (*hook)(uint64_t *regs);
 	int number;
 	bool direct;
 	char kinds[ENX_MAX_ARGUMENTS + 1];
@@ -49,8 +49,9 @@ struct enx_target {
 	 */
 	bool at_once; /* there is nothing to check before the authorisation */
 	char kinds[ENX_MAX_ARGUMENTS + 1];
+	uint8_t unlisted; /* enum enx_unlisted */
 	uint32_t number, ignored;
-	struct enx_weights weights;
+	struct enx_binding binding;
 } __attribute__((aligned(128)));
 
 /* The next definitions of what the library wraps in C. */
@@ -68,13 +69,14 @@ extern const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT];
 /* The definition after ours. Works before start-up too. */
 void *enx_wrappers_next(const char *name, const char *version);
 void enx_wrappers_start(void);
-/* Settles which wrappers ask for a nonce, once the objects are listed. */
-void enx_wrappers_choose_ways(uint64_t in_libc);
+/*
+ * Settles which wrappers ask for a nonce, once the objects are listed. False if
+ * the module refuses.
+ */
+bool enx_wrappers_choose_ways(uint64_t in_libc);
 
-int enx_hook_syscall(const uint64_t *regs);
-int enx_hook_prctl(const uint64_t *regs);
-int enx_hook_dlopen(const uint64_t *regs);
-int enx_hook_dlmopen(const uint64_t *regs);
-int enx_hook_dlsym(const uint64_t *regs);
+int enx_hook_syscall(uint64_t *regs);
+int enx_hook_prctl(uint64_t *regs);
+int enx_hook_dlsym(uint64_t *regs);
 
 #endif

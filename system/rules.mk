@@ -24,7 +24,8 @@ install: all
 install-dkms:
 	install -D -m 644 -t "$(DKMSDIR)" wrappers.def
 	install -D -m 644 -t "$(DKMSDIR)/kmod" kmod/Kbuild kmod/*.[ch]
-	install -D -m 644 -t "$(DKMSDIR)/include/enx" $(addprefix include/enx/,abi.h arguments.h guarded.h version.h)
+	install -D -m 644 -t "$(DKMSDIR)/include/enx" $(addprefix include/enx/,abi.h arguments.h call-kinds.h guarded.h \
+		relaxations.def relaxations.h version.h)
 	install -D -m 644 system/modules-load.conf "$(DESTDIR)$(PREFIX)/lib/modules-load.d/enx.conf"
 	$(call fill,644,system/dkms.conf,$(PREFIX)/src/enx-$(VERSION)/dkms.conf)
 	$(call fill,755,system/build-module,$(LIBDIR)/enx/build-module)

@@ -34,8 +34,9 @@
  * Returns a nonce in rax, the thread's root in r8 and the stack's end in r9.
  * The nonce is presented, with the verdict in its low bits, in the word that
  * rsp points at now, to that call made from libc at most ENX_NONCE_REACH bytes
- * further down the stack. With ENX_CHECK_ARGS, the number's upper half is the
- * enx_arguments_digest() that the call must have.
+ * further down the stack. With ENX_CHECK_ARGS, the call must have the four
+ * values of enx_arguments_pick() that are now in r10, r8, r9 and the number's
+ * upper half. Without ENX_OP_EXTEND, that half is their enx_arguments_digest().
  */
 #define ENX_OP_AUTHORISE 2
 /*
@@ -49,7 +50,10 @@
  * protection changed. -EPERM outside an update, -EINVAL, -E2BIG, -ENOMEM.
  */
 #define ENX_OP_SEAL 4
-/* (objects, those of them without a map). Ends an update, or -EPERM. */
+/*
+ * (objects, those of them without a map, whether the loader has one that is
+ * still not listed). Ends an update, or -EPERM.
+ */
 #define ENX_OP_COMMIT 5
 /* (text, ENX_REPORT(), system call number). A failed walk. Only from raw_site.
  */
@@ -79,7 +83,14 @@
  * update, -EBUSY once there is a policy, -EFAULT.
  */
 #define ENX_OP_PICK 11
-#define ENX_OP_LAST ENX_OP_PICK
+/*
+ * (struct enx_extension *, its size). Turns on all that this file says of an
+ * "extended" process; the first releases of the library and the module have
+ * none of it. -EPERM outside an update, -EBUSY once there is a policy or
+ * another thread, -EEXIST the second time, -EPROTO, -EINVAL, -EFAULT.
+ */
+#define ENX_OP_EXTEND 12
+#define ENX_OP_LAST ENX_OP_EXTEND
 
 #define ENX_CHECK_STACK 0x1
 #define ENX_CHECK_ORIGIN 0x2
@@ -101,10 +112,21 @@
 #define ENX_VERDICT_MAPLESS 0x2 /* crossed an object that has no map */
 #define ENX_VERDICT_FAILED 0x4 /* second way only; see enx_answer.report */
 #define ENX_VERDICT_MASK 0x7
+/*
+ * The same bit, from an extended process's wrapper: the walk passed by a set of
+ * relaxations, which lies ENX_RELAXED_OFFSET bytes above the nonce.
+ */
+#define ENX_VERDICT_RELAXED 0x4
+#define ENX_RELAXED_OFFSET 148
 
 /* A report's size, and its check. A check of 0 is ENX_CHECK_STACK. */
 #define ENX_REPORT(size, check) ((size) | (check) << 16)
 #define ENX_REPORT_ONLY 0x1000000 /* even if that check enforces */
+/*
+ * In place of an ENX_REPORT(), from an extended process: the walk did not fail,
+ * but passed by the set of relaxations in enx_answer.report.
+ */
+#define ENX_REPORT_RELAXED 0x2000000
 
 #define ENX_NONCE_REACH 1024
 #define ENX_RED_ZONE 128
@@ -113,6 +135,8 @@
 #define ENX_MAX_PINS 16384
 #define ENX_MAX_PROGRAMS 32768 /* bytes of their paths */
 #define ENX_MAX_MAPPINGS 32768 /* at enrolment */
+#define ENX_MAX_GATE_STACKS 64
+#define ENX_MIN_GATE_STACK 8192 /* bytes; the largest answer takes half */
 #define ENX_REPORT_SIZE 512 /* the library's part of a violation's line */
 #define ENX_LINE_SIZE 960
 
@@ -142,8 +166,34 @@ struct enx_enrolment {
 	__u64 loader; /* and one in the loader's */
 };
 
+/* Any relaxation that the module would make is a violation. */
+#define ENX_EXTEND_REQUIRE_FULL 0x1
+
+struct enx_extension {
+	__u32 flags; /* ENX_EXTEND_* */
+	/*
+	 * Writable memory, in which the gate runs for a call that is sent back.
+	 * The module lends a thread one of these stacks until its next call. If
+	 * a signal comes first, the thread is put back before the cancelled
+	 * call, so no handler ever runs there.
+	 */
+	__u32 stack_count;
+	__u64 stacks, stack_size; /* the first's lowest byte; multiples of 16 */
+	/* In the gate's mapping. Runs the call before rcx again, as r11. */
+	__u64 retry;
+	/*
+	 * A 32-bit word that the gate sets when it is sent a call that installs
+	 * a seccomp filter, or 0. For it to be set any sooner is a violation.
+	 */
+	__u64 sandbox_flag;
+};
+
 /* The process can reach dlsym, which under its own filter widens nothing. */
 #define ENX_POLICY_LOOKS_UP 0x1
+/* These two are for an extended process, as the relaxations of these names. */
+#define ENX_POLICY_UNSEEN_LOOKUPS 0x2
+#define ENX_POLICY_ANY_NUMBER 0x4
+#define ENX_POLICY_FLAGS 0x7
 
 /* A pin is a site, and below it a call's number or one of these. */
 #define ENX_PIN(site, what) ((__u64)(site) << 16 | (what))
@@ -154,6 +204,8 @@ struct enx_enrolment {
  * trusted code that is in none, its table is lifted.
  */
 #define ENX_PIN_OBJECT 0xfffd
+/* Beside that: the object has no pins, so its own code may make any call. */
+#define ENX_PIN_MAPLESS 0xfffc
 
 #define ENX_POLICY_CALLS 1024
 
@@ -193,26 +245,33 @@ struct enx_delivery {
 
 /* The process has asked for a seccomp filter. */
 #define ENX_ANSWER_SANDBOXED 0x80000000
+/* If it is extended: the loader has mapped code since the last update. */
+#define ENX_ANSWER_UNLISTED 0x40000000
 
 /*
- * The second way in. The module puts this below the red zone. The gate runs the
- * call again with nonce and verdict in the upper half of rax, and every other
- * register as it was.
+ * The second way in. The module puts this at the top of a gate stack, or below
+ * the red zone if the process is not extended. The gate runs the call again
+ * with nonce and verdict in the upper half of rax, and every other register as
+ * it was.
  */
 struct enx_answer {
 	__u64 flags, ip, sp; /* at the cancelled call */
 	__u64 root; /* the stack pointer that the thread began with */
 	__u64 stack_end;
-	__u64 report; /* set by the gate: its text for a failed walk */
+	union {
+		__u64 stack_start; /* if the process is extended, or else 0 */
+		__u64 report; /* set by the gate: its text for a failed walk */
+	};
 	__u32 number;
 	__u32 nonce;
-	/* Comes as ENX_ANSWER_SANDBOXED or 0. The gate sets an ENX_REPORT(). */
+	/* Comes as ENX_ANSWER_* flags. The gate sets an ENX_REPORT(). */
 	__u32 report_size;
 	__u32 delivery_count;
 	struct enx_delivery deliveries[];
 };
 
 _Static_assert(sizeof(struct enx_enrolment) == 96, "ABI layout");
+_Static_assert(sizeof(struct enx_extension) == 40, "ABI layout");
 _Static_assert(sizeof(struct enx_policy) == 264, "ABI layout");
 _Static_assert(sizeof(struct enx_answer) == 64, "ABI layout");
 _Static_assert(__builtin_offsetof(struct enx_answer, ip) == ENX_ANSWER_IP &&

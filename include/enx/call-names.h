@@ -69,7 +69,7 @@ static const char enx_call_names[] =
 	"fchmodat2 map_shadow_stack futex_wake futex_wait futex_requeue "
 	"statmount listmount lsm_get_self_attr lsm_set_self_attr "
 	"lsm_list_modules mseal setxattrat getxattrat listxattrat "
-	"removexattrat open_tree_attr ";
+	"removexattrat open_tree_attr file_getattr file_setattr ";
 
 /*
  * A colon follows a group's own name. They are those of systemd 252, with the

@@ -11,15 +11,22 @@
 #ifndef __NR_fchmodat2
 #define __NR_fchmodat2 452
 #endif
+#ifndef __NR_setxattrat
+#define __NR_setxattrat 463
+#define __NR_removexattrat 466
+#endif
 #ifndef __NR_open_tree_attr
 #define __NR_open_tree_attr 467
+#endif
+#ifndef __NR_file_setattr
+#define __NR_file_setattr 469
 #endif
 
 #define DIRECT(function, call, kinds) ENX_GUARDED(call)
 #define VALIDATE(function, call, kinds) ENX_GUARDED(call)
 #define VERSIONS(function, call, kinds, old, current) ENX_GUARDED(call)
 #define HOOK(function, hook)
-#define GUARD(call) ENX_GUARDED(call)
+#define GUARD(call, kinds) ENX_GUARDED(call)
 
 /* The name of a guarded call, or NULL for any other. */
 static inline const char *enx_guarded_name(unsigned int number)

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 6
+#define ENX_MAP_VERSION 7
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -228,10 +228,17 @@ static inline void enx_site_abridge(struct enx_site *site,
 #define ENX_FUNCTION_PLT 0x2
 /* The loader's lazy binding trampoline: any import call may pass through. */
 #define ENX_FUNCTION_BINDER 0x4
-/* It has too many tails to list, so a call to it may reach anything. */
+/* It has too many tails to list: see the relaxation many-tails. */
 #define ENX_FUNCTION_WILD 0x8
 /* Of an IFUNC. glibc's own are left out, as they make no system call. */
 #define ENX_FUNCTION_RESOLVER 0x10
+/*
+ * The object exports it or takes its address, or such a function jumps to it.
+ * Whatever is looked up or loaded, no pointer can lead to any other.
+ */
+#define ENX_FUNCTION_FINDABLE 0x20
+/* Another function of the object jumps or falls into it. */
+#define ENX_FUNCTION_JUMPED_TO 0x40
 
 /*
  * What a call to the function can turn into with no further call: the closure

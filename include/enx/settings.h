@@ -21,6 +21,19 @@
 #define ENX_MTD_NEEDS_NONCE "mtd is built on nonce; keep both, or neither"
 #define ENX_UNKNOWN_ERRNO "expected kill, or an error's name such as EPERM"
 #define ENX_MAX_ERRNO 200
+#define ENX_UNKNOWN_REQUIREMENT "expected kernel or full"
+
+/* Why these settings can never give full protection, or NULL. */
+static inline const char *enx_settings_reduce(int jit, __u32 checks,
+					      __u32 audit)
+{
+	if (jit)
+		return "jit reduces protection; drop one of the two";
+	if (ENX_CHECKS_DEFAULT & ~checks ||
+	    (ENX_CHECKS_DEFAULT & audit && checks & ~audit))
+		return "a default check is dropped or only reports; drop one of the two";
+	return (const char *)0;
+}
 
 enum enx_children {
 	ENX_CHILDREN_UNSET,

@@ -5,11 +5,16 @@
 
 #include <stdint.h>
 
-/* In writable memory, as these change when no system call may be made. */
+/*
+ * In writable memory, as these change when no system call may be made. With the
+ * module, none of them can make a check pass.
+ */
 struct enx_hints {
 	uint32_t sandboxed; /* the program has installed a seccomp filter */
 	uint32_t mapless; /* a walk met an object that the tables lack */
-	uint32_t deep_binding; /* the program has used RTLD_DEEPBIND */
+	uint32_t unused;
+	/* By enum enx_relaxation: the uses of which no module has been told. */
+	uint64_t relaxed[32];
 };
 
 enum enx_flow_source {
@@ -41,6 +46,8 @@ struct enx_status {
 	uint32_t unbounded, looks_up;
 	uint32_t picks; /* the enx_narrowing_digest() of ENX_MTD */
 	uint32_t flow; /* enum enx_flow_source */
+	uint32_t require_full;
+	uint32_t counts_relaxations; /* the hints have `relaxed` */
 };
 
 #endif

@@ -10,7 +10,7 @@ static const struct enx_wrapped {
 #define VALIDATE(function, call, kinds) { #function, kinds },
 #define VERSIONS(function, call, kinds, old, current) { #function, kinds },
 #define HOOK(function, hook) { #function, "" },
-#define GUARD(call)
+#define GUARD(call, kinds)
 #include "../../wrappers.def"
 #undef DIRECT
 #undef VALIDATE

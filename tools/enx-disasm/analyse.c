@@ -5,6 +5,7 @@
 #include "described.h"
 #include "emit.h"
 #include "events.h"
+#include "findable.h"
 #include "gaps.h"
 #include "graph.h"
 #include "mentions.h"
@@ -30,6 +31,7 @@ const char *enx_analyse(const void *data, size_t size,
 		enx_pins_find(&program);
 		enx_arguments_find(&program);
 		enx_graph_build(&program);
+		enx_findable_mark(&program);
 		enx_events_build(&program);
 		error = enx_emit(&program, map);
 	}

@@ -220,8 +220,13 @@ static void meet(struct finder *finder, struct demand demand)
 	}
 }
 
+/* Of a call whose number is not known here, any argument may be checked. */
+#define EVERY_KIND "ppppp"
+
 static const char *kinds_of(const char *name)
 {
+	if (!strcmp(name, "syscall"))
+		return "-" EVERY_KIND;
 	for (size_t i = 0; i < sizeof(enx_wrapped) / sizeof(*enx_wrapped); i++)
 		if (!strcmp(name, enx_wrapped[i].name))
 			return enx_wrapped[i].kinds;
@@ -243,7 +248,9 @@ static void demand_import(struct finder *finder, const struct enx_slot *slot)
 static void constrain_system_call(struct finder *finder,
 				  const struct enx_call *call)
 {
-	const char *kinds = enx_call_kinds(call->callee.value);
+	const char *kinds = call->callee.kind == ENX_TARGET_NUMBER ?
+				    enx_call_kinds(call->callee.value) :
+				    EVERY_KIND;
 
 	for (int i = 0; kinds[i]; i++)
 		if (kinds[i] != '-')
@@ -261,8 +268,7 @@ void enx_arguments_find(struct enx_program *program)
 		if (slot->kind == ENX_SLOT_IMPORT)
 			demand_import(&finder, slot);
 	vec_for_each(call, &program->calls) {
-		if (call->kind == ENX_SITE_SYSCALL &&
-		    call->callee.kind == ENX_TARGET_NUMBER)
+		if (call->kind == ENX_SITE_SYSCALL)
 			constrain_system_call(&finder, call);
 		if (call->kind == ENX_SITE_INDIRECT)
 			constrain_pointer(&finder, call->end - call->length);

@@ -252,6 +252,11 @@ void enx_tails_close(struct enx_program *program)
 				ENX_FUNCTION_RESOLVER;
 	}
 
+	vec_for_each(edge, &graph.edges)
+		if (edge->to < IMPORT)
+			program->routines.items[edge->to].flags |=
+				ENX_FUNCTION_JUMPED_TO;
+
 	vec_sort(&graph.edges);
 	visitor = enx_alloc(program->routines.count, sizeof(*visitor));
 	for (uint32_t i = 0; i < program->routines.count; i++)

@@ -150,6 +150,8 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 		return set_flag(&config->jit, word);
 	if (!strcmp(key, "require-kernel"))
 		return set_flag(&config->require_kernel, word);
+	if (!strcmp(key, "require-full"))
+		return set_flag(&config->require_full, word);
 	if (!strcmp(key, "checks"))
 		return set_checks(&config->checks, word, true);
 	if (!strcmp(key, "audit"))
@@ -167,11 +169,20 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 	if (!strcmp(key, "profile"))
 		return set_profile(config, value);
 	if (strcmp(key, "prepare") != 0)
-		return "unknown setting; there are mode, jit, require-kernel, children, checks, audit, syscalls, errno, mtd, profile and prepare";
+		return "unknown setting; there are mode, jit, require-kernel, require-full, children, checks, audit, syscalls, errno, mtd, profile and prepare";
 	if (*value != '/')
 		return "expected an absolute path, without quotes";
 	g_ptr_array_add(config->prepare, g_strdup(value));
 	return NULL;
+}
+
+const char *enx_config_conflict(const struct enx_config *config)
+{
+	if (!config->require_full)
+		return NULL;
+	return enx_settings_reduce(config->jit, config->checks,
+				   config->audit ? ENX_CHECKS_ALL :
+						   config->audited);
 }
 
 char **enx_config_allowed_ids(const struct enx_config *config)
@@ -247,6 +258,9 @@ static char *parse(const char *text, struct enx_config *config)
 	ini_inline_comment_prefixes = "#;";
 	ini_initial_alloc = ini_max_line = strlen(text) + 3;
 	line = ini_parse_string(text, read_setting, &reading);
+	if (!line && enx_config_conflict(config))
+		return g_strconcat("require-full is set, but ",
+				   enx_config_conflict(config), NULL);
 	return line ? g_strdup_printf(
 			      "line %d: %s", line,
 			      reading.fault ?:
@@ -338,6 +352,8 @@ char *enx_config_render(const struct enx_config *config)
 		config->audit ? "audit" : "enforce", config->jit ? "yes" : "no",
 		config->require_kernel ? "yes" : "no",
 		children_words[config->children]);
+	if (config->require_full)
+		g_string_append(text, "require-full = yes\n");
 	if (*changes)
 		g_string_append_printf(text, "checks = %s\n", changes);
 	if (*audited)

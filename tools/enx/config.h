@@ -17,7 +17,7 @@ struct enx_allowance {
 };
 
 struct enx_config {
-	bool audit, jit, require_kernel;
+	bool audit, jit, require_kernel, require_full;
 	uint32_t checks, audited; /* ENX_CHECK_* */
 	enum enx_children children;
 	struct enx_narrowing narrowing;
@@ -28,6 +28,14 @@ struct enx_config {
 	GPtrArray *prepare; /* paths */
 	GArray *allowances;
 };
+
+static inline bool enx_config_needs_module(const struct enx_config *config)
+{
+	return config->require_kernel || config->require_full;
+}
+
+/* NULL, or why require-full can never be met with the other settings. */
+const char *enx_config_conflict(const struct enx_config *config);
 
 void enx_config_init(struct enx_config *config);
 /* NULL, or what is wrong and what is expected. */

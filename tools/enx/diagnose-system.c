@@ -105,7 +105,7 @@ static char *find_hindered_in(const char *unit, const char *label_file,
 
 		if (!enx_survey_take(service, &survey) ||
 		    (survey.state != ENX_UNPROTECTED &&
-		     !(survey.reasons & 1 << ENX_REASON_NO_MAP)))
+		     !(survey.reasons & ENX_RELAXED(NO_MAP))))
 			continue;
 		label = enx_file_read("/proc/%d/attr/%s",
 				      survey.worst->task.pid, label_file);

@@ -45,9 +45,11 @@ static void add_variables(GString *text, const struct enx_config *config)
 		"Environment=ENX_SYSCALLS=%s ENX_ERRNO=%s ENX_MTD=%s \"ENX_PROFILE=%s\"\n",
 		config->audit ? "audit" : "enforce", config->jit,
 		enx_config_name_children(config->children),
-		config->require_kernel ? "kernel" : "", changes, audited,
-		allowed, config->syscalls, enx_config_name_errno(config),
-		config->mtd, profile);
+		config->require_full   ? "full" :
+		config->require_kernel ? "kernel" :
+					 "",
+		changes, audited, allowed, config->syscalls,
+		enx_config_name_errno(config), config->mtd, profile);
 }
 
 char *enx_dropin_render(const struct enx_unit *unit,
@@ -70,7 +72,7 @@ char *enx_dropin_render(const struct enx_unit *unit,
 		g_string_append_printf(
 			text, "ExecStartPre=\"-+%s\" prepare --quiet -- %%n\n",
 			self);
-	if (config->require_kernel)
+	if (enx_config_needs_module(config))
 		g_string_append_printf(text, "ExecStartPost=\"+%s\" verify\n",
 				       self);
 	return enx_file_sign(text->str);

@@ -15,6 +15,7 @@ static const char usage[] =
 	"  --audit                report violations, and carry on; without it, enforce\n"
 	"  --[no-]jit             the service generates code or switches stacks itself\n"
 	"  --[no-]require-kernel  fail any start that does not enrol with the module\n"
+	"  --[no-]require-full    the same, and any relaxation of a check is a violation\n"
 	"  --children WHICH       other programs to protect: none, inherit or all\n"
 	"  --checks LIST          checks to add or drop: +flow,+mtd,-args\n"
 	"  --syscalls LIST        calls or @groups to remove or add: -@mount,-ptrace\n"
@@ -29,6 +30,7 @@ static const char usage[] =
 
 struct wishes {
 	gboolean audit, jit, no_jit, require_kernel, no_require_kernel;
+	gboolean require_full, no_require_full;
 	char *children, *checks, *syscalls, *error, *profile;
 };
 
@@ -68,12 +70,16 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 	config->require_kernel =
 		(config->require_kernel || wishes->require_kernel) &&
 		!wishes->no_require_kernel;
+	config->require_full = (config->require_full || wishes->require_full) &&
+			       !wishes->no_require_full;
 	if (config->audit != before.audit)
 		return "mode";
 	if (config->jit != before.jit)
 		return "jit";
 	if (config->require_kernel != before.require_kernel)
 		return "require-kernel";
+	if (config->require_full != before.require_full)
+		return "require-full";
 	if (config->checks != before.checks)
 		return "checks";
 	if (strcmp(config->syscalls, before.syscalls) != 0)
@@ -134,6 +140,10 @@ static void insist_on_protection(const struct enx_unit *unit,
 				   NULL;
 	if (fault)
 		enx_quit(EXIT_FAILURE, config->profile, "%s", fault);
+	fault = enx_config_conflict(config);
+	if (fault)
+		enx_quit(EXIT_USAGE, unit->name, "require-full is set, but %s",
+			 fault);
 	for (guint i = 0; i < unit->starts->len; i++) {
 		g_autofree char *program =
 			enx_unit_program(unit->starts->pdata[i]);
@@ -142,7 +152,7 @@ static void insist_on_protection(const struct enx_unit *unit,
 		if (fault)
 			enx_quit(EXIT_FAILURE, unit->name,
 				 "cannot protect %s: %s", program, fault);
-		if (program && config->require_kernel &&
+		if (program && enx_config_needs_module(config) &&
 		    !strcmp(basename(program), "sshd"))
 			enx_quit(
 				EXIT_FAILURE, unit->name,
@@ -160,6 +170,8 @@ int enx_enable_command(int argc, char **argv)
 		ENX_FLAG("no-jit", &wishes.no_jit),
 		ENX_FLAG("require-kernel", &wishes.require_kernel),
 		ENX_FLAG("no-require-kernel", &wishes.no_require_kernel),
+		ENX_FLAG("require-full", &wishes.require_full),
+		ENX_FLAG("no-require-full", &wishes.no_require_full),
 		ENX_VALUE("children", &wishes.children),
 		ENX_VALUE("checks", &wishes.checks),
 		ENX_VALUE("syscalls", &wishes.syscalls),

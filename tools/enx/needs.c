@@ -218,7 +218,7 @@ static void add_own(struct enx_needs *needs, const struct enx_unit *unit,
 	add_each(needs, preloads, NULL);
 	for (guint i = 0; i < config->prepare->len; i++)
 		enx_needs_add_path(needs, config->prepare->pdata[i]);
-	if (config->require_kernel || unit->early)
+	if (enx_config_needs_module(config) || unit->early)
 		add_file(needs, enx_place_self());
 	add_seen(needs, unit->name, remember);
 }

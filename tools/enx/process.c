@@ -11,6 +11,37 @@
 
 #include <enx/status.h>
 
+#include "files.h"
+
+static void add_count(struct enx_protection *answer, const char *pair)
+{
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++) {
+		const char *word = enx_relaxation_word(i);
+
+		if (g_str_has_prefix(pair, word) && pair[strlen(word)] == '=')
+			answer->relaxed[i] +=
+				strtoull(pair + strlen(word) + 1, NULL, 10);
+	}
+}
+
+/* An older module has no such file. */
+static void read_counts(pid_t pid, struct enx_protection *answer)
+{
+	g_auto(GStrv) lines = enx_file_lines("/proc/enx/relaxations");
+	g_autofree char *start = g_strdup_printf("pid=%d ", pid);
+
+	for (char **line = lines; *line; line++) {
+		g_auto(GStrv) pairs = g_str_has_prefix(*line, start) ?
+					      g_strsplit(*line, " ", 0) :
+					      NULL;
+
+		for (char **pair = pairs; pair && *pair; pair++)
+			add_count(answer, *pair);
+		if (pairs)
+			return;
+	}
+}
+
 static bool ask_module(pid_t pid, struct enx_protection *answer)
 {
 	FILE *list = fopen("/proc/enx/processes", "re");
@@ -21,17 +52,22 @@ static bool ask_module(pid_t pid, struct enx_protection *answer)
 
 	if (!list)
 		return false;
+	/* An older module does not say. */
+	entry.in_force = ENX_RELAXED(OLD_RELEASE);
 	while (!found && fgets(line, sizeof(line), list))
 		found = sscanf(line,
-			       "pid=%d checks=%u audit=%u jit=%u objects=%u mapless=%u io_uring=%u syscalls=%u lifted=%u",
+			       "pid=%d checks=%u audit=%u jit=%u objects=%u mapless=%u io_uring=%u syscalls=%u lifted=%u relaxed=%u require_full=%u",
 			       &listed, &entry.checks, &entry.audit, &entry.jit,
 			       &entry.objects, &entry.mapless, &entry.io_uring,
-			       &entry.syscalls, &entry.lifted) >= 7 &&
+			       &entry.syscalls, &entry.lifted, &entry.in_force,
+			       &entry.require_full) >= 7 &&
 			listed == pid;
 	fclose(list);
 	entry.active = entry.enrolled = true;
-	if (found)
+	if (found) {
 		*answer = entry;
+		read_counts(pid, answer);
+	}
 	return found;
 }
 
@@ -132,14 +168,19 @@ static const char *ask_library(pid_t pid, int memory,
 	struct enx_status status;
 	const char *error = read_status(pid, memory, &status);
 	uint32_t count = MIN(status.allowed_count, ENX_MAX_ALLOWED);
-	struct enx_hints hints;
+	struct enx_hints hints = { 0 };
 
 	if (error || !status.active)
 		return error;
-	if (!peek(memory, (uint64_t)status.hints, &hints, sizeof(hints)) ||
+	if (!peek(memory, (uint64_t)status.hints, &hints,
+		  status.counts_relaxations ?
+			  sizeof(hints) :
+			  offsetof(struct enx_hints, unused)) ||
 	    !peek(memory, (uint64_t)status.allowed, answer->allowed,
 		  count * sizeof(*answer->allowed)))
 		return "its memory changed while it was being read";
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+		answer->relaxed[i] += hints.relaxed[i];
 	answer->allowed_count = count;
 	answer->require_kernel = status.require_kernel;
 	answer->children = status.children;
@@ -192,26 +233,43 @@ bool enx_process_audits(const struct enx_protection *process)
 	       process->audit;
 }
 
-unsigned int enx_process_reasons(const struct enx_protection *process)
+/* The other checks are extras, which count only if the module lacks them. */
+static bool lacks_check(const struct enx_protection *process)
 {
 	unsigned int working = enx_process_audits(process) ?
 				       process->checks :
 				       process->checks & ~process->audit;
 
-	/* The other checks are extras, which count only if the module lacks
-	 * them. */
-	working &= ENX_CHECKS_DEFAULT;
-	if (!process->active)
+	return (process->offered | (process->checks & ENX_CHECKS_DEFAULT)) &
+	       ~(working & ENX_CHECKS_DEFAULT);
+}
+
+unsigned int enx_process_reasons(const struct enx_protection *process)
+{
+	/* Where any use of a relaxation kills, its mere cause weakens nothing.
+	 */
+	if (!process->active ||
+	    (process->require_full && !enx_process_audits(process)))
 		return 0;
-	return !process->enrolled << ENX_REASON_NO_MODULE |
-	       !!process->mapless << ENX_REASON_NO_MAP |
-	       !!process->jit << ENX_REASON_JIT |
-	       !!process->io_uring << ENX_REASON_IO_URING |
-	       !!((process->offered | (process->checks & ENX_CHECKS_DEFAULT)) &
-		  ~working)
-		       << ENX_REASON_CHECKS |
+	return (process->in_force & enx_relaxations_wide()) |
+	       !process->enrolled << ENX_RELAX_NO_MODULE |
+	       !!process->mapless << ENX_RELAX_NO_MAP |
+	       !!process->jit << ENX_RELAX_JIT |
+	       !!process->io_uring << ENX_RELAX_IO_URING |
+	       lacks_check(process) << ENX_RELAX_CHECKS |
 	       (process->lifted && !process->mapless)
-		       << ENX_REASON_TABLE_LIFTED;
+		       << ENX_RELAX_TABLE_LIFTED |
+	       (process->blind && !process->enrolled)
+		       << ENX_RELAX_UNSEEN_LOOKUPS;
+}
+
+unsigned int enx_process_relaxations(const struct enx_protection *process)
+{
+	unsigned int set = enx_process_reasons(process);
+
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+		set |= !!process->relaxed[i] << i;
+	return set;
 }
 
 enum enx_state enx_process_state(const struct enx_protection *process)

@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include <enx/relaxations.h>
 #include <enx/settings.h>
 
 struct enx_protection {
@@ -17,10 +18,13 @@ struct enx_protection {
 	unsigned int objects, mapless;
 	unsigned int syscalls, lifted; /* of its table, if it has one */
 	unsigned int offered; /* the checks that it could run */
+	unsigned int require_full;
+	uint32_t in_force; /* the relaxations whose causes the module sees */
+	uint64_t relaxed[ENX_RELAXATION_COUNT]; /* how often each was used */
 	/* These come from the process itself, if it may be read. */
 	unsigned int require_kernel, children, narrowing, allowed_count;
 	unsigned int profile, stale, picks, flow; /* as in struct enx_status */
-	bool blind; /* an indirect call may reach any function */
+	bool blind; /* it can look up functions unseen */
 	uint64_t allowed[ENX_MAX_ALLOWED];
 };
 
@@ -33,28 +37,14 @@ enum enx_state {
 	ENX_FAILED
 };
 
-/* X(name, word) */
-#define ENX_REASONS(X)            \
-	X(NO_MODULE, "no-module") \
-	X(NO_MAP, "no-map")       \
-	X(JIT, "jit")             \
-	X(IO_URING, "io-uring")   \
-	X(CHECKS, "checks")       \
-	X(TABLE_LIFTED, "table-lifted")
-
-enum {
-#define X(name, word) ENX_REASON_##name,
-	ENX_REASONS(X)
-#undef X
-	ENX_REASON_COUNT
-};
-
 /* Returns NULL, or why there is no answer. */
 const char *enx_process_ask(pid_t pid, struct enx_protection *answer);
 
 bool enx_process_audits(const struct enx_protection *process);
-/* Why it is reduced: a bit for each ENX_REASON_*. */
+/* Why it is reduced, as a set of relaxations. */
 unsigned int enx_process_reasons(const struct enx_protection *process);
+/* Those, and all others that it has used. */
+unsigned int enx_process_relaxations(const struct enx_protection *process);
 enum enx_state enx_process_state(const struct enx_protection *process);
 
 #endif

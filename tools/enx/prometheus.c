@@ -55,22 +55,37 @@ static int count(json_object *subject, const char *key, const char *word)
 	return found;
 }
 
+static void print_sample(json_object *subject, const char *name,
+			 const char *label, const char *word, int64_t value)
+{
+	const char *kind = *enx_get_text(subject, "unit") ? "unit" : "pid";
+	g_autofree char *who = g_strescape(enx_get_text(subject, kind), NULL);
+
+	printf("enx_%s{%s=\"%s\"", name, kind, who);
+	if (label)
+		printf(",%s=\"%s\"", label, word);
+	printf("} %" PRId64 "\n", value);
+}
+
 /* Counts the `word` in each subject's `key`. It is a label too, if one is
  * named. */
 static void print_samples(json_object *subjects, const char *name,
 			  const char *key, const char *word, const char *label)
 {
-	enx_for_each(subject, subjects) {
-		const char *kind =
-			*enx_get_text(subject, "unit") ? "unit" : "pid";
-		g_autofree char *who =
-			g_strescape(enx_get_text(subject, kind), NULL);
+	enx_for_each(subject, subjects)
+		print_sample(subject, name, label, word,
+			     count(subject, key, word));
+}
 
-		printf("enx_%s{%s=\"%s\"", name, kind, who);
-		if (label)
-			printf(",%s=\"%s\"", label, word);
-		printf("} %d\n", count(subject, key, word));
-	}
+static void print_uses(json_object *subjects, enum enx_relaxation which)
+{
+	g_autofree char *key = enx_record_counter(which);
+
+	enx_for_each(subject, subjects)
+		print_sample(subject, "relaxed_calls", "relaxation",
+			     enx_relaxation_word(which),
+			     json_object_get_int64(
+				     json_object_object_get(subject, key)));
 }
 
 void enx_prometheus_print(json_object *report)
@@ -89,7 +104,12 @@ void enx_prometheus_print(json_object *report)
 		print_samples(subjects, "state", "state", enx_state_words[i],
 			      "state");
 	declare("reduced", "1 for each reason why protection is reduced.");
-	for (int i = 0; i < ENX_REASON_COUNT; i++)
-		print_samples(subjects, "reduced", "reasons",
-			      enx_reason_words[i], "reason");
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+		if (enx_relaxations_wide() & 1 << i)
+			print_samples(subjects, "reduced", "reasons",
+				      enx_relaxation_word(i), "reason");
+	declare("relaxed_calls",
+		"Calls of running processes that passed by each relaxation.");
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+		print_uses(subjects, i);
 }

@@ -19,25 +19,54 @@ const char *const enx_state_words[] = {
 	[ENX_FAILED] = "failed",
 };
 
-const char *const enx_reason_words[] = {
-#define X(name, word) word,
-	ENX_REASONS(X)
-#undef X
-};
-
 static void put_mode(json_object *record, const struct enx_protection *process)
 {
 	enx_put_text(record, "mode",
 		     enx_process_audits(process) ? "audit" : "enforce");
 }
 
-static void put_reasons(json_object *record, unsigned int reasons)
+static void put_set(json_object *record, const char *key, unsigned int set)
 {
-	json_object *list = enx_put_list(record, "reasons");
+	json_object *list = enx_put_list(record, key);
 
-	for (int i = 0; i < ENX_REASON_COUNT; i++)
-		if (reasons & 1 << i)
-			enx_add_text(list, enx_reason_words[i]);
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+		if (set & 1 << i)
+			enx_add_text(list, enx_relaxation_word(i));
+}
+
+char *enx_record_counter(enum enx_relaxation which)
+{
+	return g_strdelimit(
+		g_strconcat("relaxed_", enx_relaxation_word(which), NULL), "-",
+		'_');
+}
+
+static void put_relaxations(json_object *record, unsigned int set,
+			    const uint64_t *counts)
+{
+	put_set(record, "relaxations", set);
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++) {
+		g_autofree char *key = enx_record_counter(i);
+
+		if (set & 1 << i)
+			enx_put_number(record, key, (int64_t)counts[i]);
+	}
+}
+
+static void put_relaxations_of_daemons(json_object *record,
+				       const struct enx_survey *survey)
+{
+	uint64_t counts[ENX_RELAXATION_COUNT] = { 0 };
+	unsigned int set = 0;
+
+	enx_for_each_member(member, survey) {
+		if (!member->daemon)
+			continue;
+		set |= enx_process_relaxations(&member->protection);
+		for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+			counts[i] += member->protection.relaxed[i];
+	}
+	put_relaxations(record, set, counts);
 }
 
 static void put_checks(json_object *record, const char *key, uint32_t checks)
@@ -136,7 +165,7 @@ static void put_protection(json_object *record,
 	put_mode(record, protection);
 	enx_put_number(record, "objects", protection->objects);
 	enx_put_number(record, "mapless", protection->mapless);
-	put_reasons(record, enx_process_reasons(protection));
+	put_set(record, "reasons", enx_process_reasons(protection));
 	put_checks(record, "checks", protection->checks);
 	put_checks(record, "audited",
 		   enx_process_audits(protection) ? 0 : protection->audit);
@@ -153,6 +182,10 @@ static void put_protection(json_object *record,
 	}
 	put_tallies(record, process->task.pid);
 	put_warnings(record, process);
+	if (protection->require_full)
+		enx_put_flag(record, "require_full", true);
+	put_relaxations(record, enx_process_relaxations(protection),
+			protection->relaxed);
 }
 
 void enx_record_process(json_object *record, const struct enx_member *process)
@@ -170,12 +203,13 @@ void enx_record_service(json_object *record, const struct enx_service *service,
 
 	enx_put_text(record, "unit", service->name);
 	enx_put_text(record, "state", enx_state_words[survey->state]);
-	put_reasons(record, survey->reasons);
+	put_set(record, "reasons", survey->reasons);
 	if (survey->worst && survey->worst->protection.active) {
 		put_mode(record, &survey->worst->protection);
 		enx_config_of(service->name, &config);
 		put_allowed(record, &survey->worst->protection, &config);
 	}
+	put_relaxations_of_daemons(record, survey);
 	processes = enx_put_list(record, "processes");
 	enx_for_each_member(member, survey) {
 		json_object *entry = enx_add_record(processes);

@@ -7,7 +7,9 @@
 #include "survey.h"
 
 extern const char *const enx_state_words[];
-extern const char *const enx_reason_words[];
+
+/* The name of the field that counts a relaxation. The caller frees it. */
+char *enx_record_counter(enum enx_relaxation which);
 
 void enx_record_process(json_object *record, const struct enx_member *process);
 void enx_record_service(json_object *record, const struct enx_service *service,

@@ -85,7 +85,8 @@ static bool follows(const struct enx_protection *process,
 	       process->picks == enx_narrowing_digest(&config->picks) &&
 	       process->jit == (config->jit || profile.jit) &&
 	       process->children == config->children &&
-	       process->require_kernel == config->require_kernel &&
+	       process->require_kernel == enx_config_needs_module(config) &&
+	       process->require_full == config->require_full &&
 	       allows_the_same(process, config) &&
 	       process->enrolled == enx_module_is_loaded() && !process->mapless;
 }
@@ -227,7 +228,7 @@ char *enx_rollout_restart(const struct enx_unit *unit, const char *service,
 	/* Only now that it runs can its plugins, or its launcher's daemon, be
 	 * seen. */
 	if (config && survey.worst && enx_rollout_prepare(unit, config) &&
-	    fault && survey.reasons & 1 << ENX_REASON_NO_MAP) {
+	    fault && survey.reasons & ENX_RELAXED(NO_MAP)) {
 		g_free(fault);
 		fault = restart(service, config, &survey);
 	}

@@ -16,6 +16,7 @@ static const char usage[] =
 	"  --audit           report violations, and carry on\n"
 	"  --jit             the program generates code or switches stacks itself\n"
 	"  --require-kernel  refuse to start without the module\n"
+	"  --require-full    the same, and any relaxation of a check is a violation\n"
 	"  --profile FILE    hold it to what enx learn has recorded\n"
 	"\n"
 	"Exit status: the command's; 126 if it cannot be protected, 127 if it cannot start.\n";
@@ -28,20 +29,32 @@ static void warn_if_reduced(const char *path)
 
 	enx_config_init(&config);
 	fault = enx_variables_read(environ, &config);
-	if (!fault && !config.require_kernel && !enx_module_is_loaded())
+	if (!fault && !enx_config_needs_module(&config) &&
+	    !enx_module_is_loaded())
 		enx_complain(
 			path,
 			"protection is reduced, as the module is not loaded; see enx doctor");
 }
 
+static bool asks_for_full(void)
+{
+	struct enx_config config;
+
+	enx_config_init(&config);
+	g_free(enx_variables_read(environ, &config));
+	return config.require_full;
+}
+
 int enx_run_command(int argc, char **argv)
 {
 	gboolean audit = false, jit = false, require_kernel = false;
+	gboolean require_full = false;
 	char *profile = NULL;
 	const GOptionEntry options[] = {
 		ENX_FLAG("audit", &audit),
 		ENX_FLAG("jit", &jit),
 		ENX_FLAG("require-kernel", &require_kernel),
+		ENX_FLAG("require-full", &require_full),
 		ENX_VALUE("profile", &profile),
 		{ 0 },
 	};
@@ -58,8 +71,9 @@ int enx_run_command(int argc, char **argv)
 		setenv("ENX_MODE", "audit", true);
 	if (jit)
 		setenv("ENX_JIT", "1", true);
-	if (require_kernel)
-		setenv("ENX_REQUIRE", "kernel", true);
+	/* --require-kernel takes nothing away from ENX_REQUIRE=full. */
+	if (require_full || (require_kernel && !asks_for_full()))
+		setenv("ENX_REQUIRE", require_full ? "full" : "kernel", true);
 	warn_if_reduced(path);
 	execv(path, command);
 	enx_complain(path, "%s", strerror(errno));

@@ -11,14 +11,15 @@ static const char usage[] =
 	"Usage: enx status [--json | --prometheus] [UNIT | PID]\n"
 	"\n"
 	"Asks the module and the processes, by default those of each enabled unit.\n"
-	"Prints state=full, reduced or unprotected, and for a reduced process why:\n"
+	"Prints state=full, reduced or unprotected. A relaxation is a place where a\n"
+	"check passes because it cannot decide. Those that were used are listed and\n"
+	"counted. One marked * makes a process reduced, and is given as a reason.\n"
 	"\n"
-	"  no-module  only calls through the library's wrappers are checked\n"
-	"  no-map     an object was loaded where it could not be analysed\n"
-	"  jit        ENX_JIT=1 lets generated code and home-made stacks pass\n"
-	"  io-uring   it has set up io_uring, whose operations no check sees\n"
-	"  checks     ENX_CHECKS has dropped a check, or ENX_AUDIT only reports it\n"
-	"  table-lifted  a call outside its table has passed, for code that was not followed\n"
+#define MARK_PROCESS "* "
+#define MARK_NARROW "  "
+#define RELAXATION(name, word, scope, check, cause, ...) \
+	MARK_##scope word ": " cause "\n"
+#include <enx/relaxations.def>
 	"\n"
 	"Exit status: 0 if full, 1 if not, 2 if there is no answer. A stopped unit\n"
 	"counts only if it is named.\n";

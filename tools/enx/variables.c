@@ -23,8 +23,9 @@ static const char *read_value(struct enx_config *config, const char *key,
 		return "expected 0 or 1";
 	if (strcmp(key, "require-kernel") != 0)
 		return enx_config_set(config, key, value);
-	config->require_kernel = true;
-	return g_ascii_strcasecmp(value, "kernel") ? "expected kernel" : NULL;
+	config->require_kernel = !g_ascii_strcasecmp(value, "kernel");
+	config->require_full = !g_ascii_strcasecmp(value, "full");
+	return enx_config_needs_module(config) ? NULL : ENX_UNKNOWN_REQUIREMENT;
 }
 
 char *enx_variables_read(char **environment, struct enx_config *config)

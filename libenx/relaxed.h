@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* What becomes of a walk that has passed by relaxations. */
+#ifndef LIBENX_RELAXED_H
+#define LIBENX_RELAXED_H
+
+#include "walk.h"
+
+/* Counts once each of those that a process is under from its start. */
+void enx_relaxed_start(void);
+/* For a set of which the module will not hear. */
+void enx_relaxed_count(uint32_t set);
+/* False, and sets the walk's fault, if ENX_REQUIRE=full forbids them. */
+bool enx_relaxed_permit(struct enx_walk *walk);
+
+#endif

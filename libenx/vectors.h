@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The walk's one call into glibc, which may use any vector register. */
+#ifndef LIBENX_VECTORS_H
+#define LIBENX_VECTORS_H
+
+/* What the processor can say of its vector registers. Two are for xgetbv. */
+#define ENX_VECTORS_ENABLED 0 /* which kinds there are */
+#define ENX_VECTORS_IN_USE 1 /* which of them hold anything but zeros */
+#define ENX_VECTORS_SSE 2 /* nothing, as it has xmm alone */
+
+#ifndef __ASSEMBLER__
+#include <dlfcn.h>
+#include <stdint.h>
+
+/* _dl_find_object, but it keeps them all and needs no aligned stack. */
+int enx_find_object(uint64_t address, struct dl_find_object *found,
+		    uint32_t vectors);
+#endif
+
+#endif
