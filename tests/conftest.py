@@ -7,11 +7,10 @@ machine  host, then each guest
 debian   root, then each guest: for programs from the test root's packages
 """
 
-import zlib
 from contextlib import ExitStack
 
 import pytest
-from harness import KERNELS, REPO, Guest, Host, Root
+from harness import KERNELS, REPO, SEED, Guest, Host, Root, hand_of
 
 GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
 DEBUG = "guest-debug"
@@ -23,6 +22,10 @@ def pytest_configure():
         raise pytest.UsageError("ENX_TEST_KERNELS names no kernel")
     if (REPO / "Makefile").stat().st_mode & 0o004 == 0 or REPO.stat().st_mode & 0o005 != 0o005:
         raise pytest.UsageError(f"tests run as other users too: chmod -R a+rX {REPO}")
+
+
+def pytest_report_header():
+    return f"ENX_TEST_SEED={SEED} repeats this run"
 
 
 def guests_of(item):
@@ -38,12 +41,12 @@ def is_too_slow(item):
 
 
 def is_out_of_turn(item):
-    """For `make test`, deals the tests out among Debian's kernels, by name."""
+    """For `make test`, deals the tests out among Debian's kernels, anew for each commit."""
     guest = next(iter(guests_of(item)), None)
     if guest not in STOCK:
         return False
     hands = len(STOCK) * (2 if len(STOCK) > 1 and item.get_closest_marker("sampled") else 1)
-    return zlib.crc32(item.name.replace(guest, "").encode()) % hands != STOCK.index(guest)
+    return hand_of(item.name.replace(guest, ""), hands) != STOCK.index(guest)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -43,7 +43,10 @@ $(AWKWARD_PLUGINS): $(AWKWARD)/%.so: tests/awkward/libraries/plugin.c $(AWKWARD_
 
 awkward_library_allocator := -fno-builtin -Wl,-z,now,-Bsymbolic
 awkward_library_early := -Wl,-z,initfirst
-AWKWARD_LIBRARIES := $(patsubst %,$(AWKWARD)/%.so,allocator audit early spy)
+awkward_library_wide := $(patsubst %,$(B)/obj/libenx/%.o,early.c symbols.c text.c sys.S)
+AWKWARD_LIBRARIES := $(patsubst %,$(AWKWARD)/%.so,allocator audit early spy wide)
+
+$(AWKWARD)/wide.so: $(awkward_library_wide)
 
 $(AWKWARD_LIBRARIES): $(AWKWARD)/%.so: tests/awkward/libraries/%.c $(AWKWARD_HEADERS)
 	@mkdir -p $(@D)

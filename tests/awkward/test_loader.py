@@ -42,6 +42,11 @@ def test_jemalloc_is_the_allocator(root, debian, beside_enx):
     assert result.stdout.startswith(f"{JEMALLOC}\n")
 
 
+def test_vector_registers_outlast_a_glibc_that_is_built_for_avx(root, debian):
+    preload = [LIBENX, BUILT / "wide.so"]
+    assert_same(root, debian, [AWKWARD, "registers_below_plugin"], preload=preload)
+
+
 def test_faketime(root, debian, beside_enx):
     env = {"FAKETIME": "2001-02-03 04:05:06"}
     result = assert_same(

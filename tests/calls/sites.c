@@ -6,13 +6,17 @@
  * then succeeds, the case makes the marker.
  */
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <ucontext.h>
 #include <unistd.h>
+
+#include <enx/guarded.h>
 
 #include "place.h"
 
@@ -144,6 +148,38 @@ CASE(setuid)
 {
 	arm();
 	conclude(!setuid(-1) || !argument);
+}
+
+/* The next four may fail, as not every kernel and file system has them. */
+CASE(truncate)
+{
+	arm();
+	sink = truncate("missing", 0);
+	conclude(1);
+}
+
+CASE(setxattr)
+{
+	arm();
+	sink = setxattr("missing", "user.name", "", 0, 0);
+	conclude(1);
+}
+
+CASE(openat2)
+{
+	static const struct open_how how = { .flags = O_RDONLY };
+
+	arm();
+	sink = (int)syscall(__NR_openat2, AT_FDCWD, "/dev/null", &how,
+			    sizeof(how));
+	conclude(1);
+}
+
+CASE(fchmodat2)
+{
+	arm();
+	sink = (int)syscall(__NR_fchmodat2, AT_FDCWD, "missing", 0600, 0);
+	conclude(1);
 }
 
 CASE(fopen)

@@ -27,6 +27,12 @@ CHANGES = [
     ("socket", "socket", 1, int(socket.AF_INET)),
     ("setuid", "setuid", 1, 0),
     ("fopen", "fopen", 1, "/dev/zero"),
+    ("truncate", "truncate", 1, "other"),
+    ("setxattr", "setxattr", 2, "security.capability"),
+    ("openat2", "syscall", 3, "/dev/zero"),
+    ("openat2", "syscall", 4, "another struct open_how"),
+    ("fchmodat2", "syscall", 3, "other"),
+    ("fchmodat2", "syscall", 4, 0o4777),
 ]
 UNCHANGED = {"other_caller", "system", "computed", "on_the_stack", "after_longjmp"}
 
@@ -58,8 +64,8 @@ def test_each_build_is_held_to_its_arguments_and_no_more(root, build):
 def test_genuine_calls_pass_by_both_ways(guest):
     for case, function in {change[:2] for change in CHANGES if change[0] != "setuid"}:
         attempt(guest, SITES, case).passes()
-        # The fourth argument is one that only mmap has.
-        if case != "mmap":
+        # The others have no fourth argument that is checked.
+        if function not in ("mmap", "syscall"):
             attempt(guest, SITES, case, 4, 0, place(guest, "libc", function)).passes()
 
 

@@ -5,6 +5,7 @@ from .local import Host, Root
 from .machine import Machine, MachineError, Process
 from .paths import BUILD, DISASM, ENX, LIBENX, PROGRAMS, REPO
 from .result import Report, Result
+from .seed import SEED, hand_of
 from .systemd import SystemdGuest
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "LIBENX",
     "PROGRAMS",
     "REPO",
+    "SEED",
     "Guest",
     "Host",
     "Machine",
@@ -24,4 +26,5 @@ __all__ = [
     "Result",
     "Root",
     "SystemdGuest",
+    "hand_of",
 ]

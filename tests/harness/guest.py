@@ -59,6 +59,11 @@ class Guest(Machine):
         lines = self.read("/proc/enx/counters").splitlines()
         return {name: int(value) for name, value in map(str.split, lines)}
 
+    def relaxations(self) -> dict[str, int]:
+        """How often any process has used each relaxation, if ever."""
+        _, *pairs = self.read("/proc/enx/relaxations").splitlines()[0].split()
+        return {name: int(count) for name, count in (pair.split("=") for pair in pairs)}
+
     def wait_out_log_limit(self) -> None:
         """Waits out the module's rate limit, so that the next report is logged."""
         self.run(["sleep", "5.5"]).check()

@@ -257,6 +257,35 @@ static long programs(void)
 	return result;
 }
 
+/* FIELD VALUE TIMES: sets one of the six fields, or with a seventh none. */
+static long extend(void)
+{
+	struct enx_extension draft = bare_extension(1);
+	__u32 *narrow[] = { &draft.flags, &draft.stack_count };
+	__u64 *wide[] = { &draft.stacks, &draft.stack_size, &draft.retry,
+			  &draft.sandbox_flag };
+	long result = enrol();
+
+	if (number(0) < 2)
+		*narrow[number(0)] = number(1);
+	else if (number(0) < 6)
+		*wide[number(0) - 2] = number(1);
+	for (long i = 0; i < number(2); i++)
+		result = bare_extend(&draft);
+	return result;
+}
+
+static long extend_with_threads(void)
+{
+	struct enx_extension draft = bare_extension(1);
+	pthread_t thread;
+
+	settle();
+	must(pthread_create(&thread, NULL, idle, NULL));
+	must(from_update(ENX_OP_UPDATE, 0, 0, 0));
+	return bare_extend(&draft);
+}
+
 static long update_again(void)
 {
 	settle();
@@ -384,6 +413,8 @@ static const struct {
 	{ "hold-seals", hold_seals },
 	{ "policy", policy },
 	{ "programs", programs },
+	{ "extend", extend },
+	{ "extend-with-threads", extend_with_threads },
 	{ "update-again", update_again },
 	{ "update-after-call", update_after_call },
 	{ "update-after-signal", update_after_signal },

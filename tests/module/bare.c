@@ -9,7 +9,7 @@
 
 _Static_assert(offsetof(struct enx_answer, number) == 48, "see sites.S");
 
-extern const char bare_gate[], bare_touch[], bare_echo[];
+extern const char bare_gate[], bare_touch[], bare_echo[], bare_retry[];
 extern const char bare_authorise_site[], bare_update_site[], bare_raw_site[];
 /* NOLINTNEXTLINE: glibc's name for the stack pointer at entry */
 extern void *__libc_stack_end;
@@ -17,6 +17,7 @@ extern void *__libc_stack_end;
 static _Alignas(16) char echo_stack[4 * PAGE];
 
 void (*bare_on_echo)(void);
+volatile int bare_redirects, bare_gate_is_shut;
 
 void bare_fetch_line(void)
 {
@@ -51,6 +52,21 @@ struct enx_enrolment bare_enrolment(__u32 checks, __u32 audit)
 long bare_enrol(const struct enx_enrolment *enrolment)
 {
 	return from_raw(ENX_OP_ENROL, (long)enrolment, sizeof(*enrolment), 0);
+}
+
+struct enx_extension bare_extension(__u32 stacks)
+{
+	static _Alignas(16) char room[ENX_MAX_GATE_STACKS][ENX_MIN_GATE_STACK];
+
+	return (struct enx_extension){ .stack_count = stacks,
+				       .stacks = (__u64)room,
+				       .stack_size = sizeof(*room),
+				       .retry = (__u64)bare_retry };
+}
+
+long bare_extend(const struct enx_extension *extension)
+{
+	return from_raw(ENX_OP_EXTEND, (long)extension, sizeof(*extension), 0);
 }
 
 void *bare_map(size_t size, int protection, int fd)

@@ -1,7 +1,9 @@
 BARE := $(B)/obj/module/bare.o $(B)/obj/module/sites.o
-TEST_PROGRAMS += $(addprefix $(B)/tests/module/,abi churn random reload)
+MODULE_CLIENTS := $(addprefix $(B)/tests/module/,abi limits random seals shortcuts)
+MODULE_PROGRAMS := $(MODULE_CLIENTS) $(addprefix $(B)/tests/module/,churn reload)
+TEST_PROGRAMS += $(MODULE_PROGRAMS)
 
-$(B)/tests/module/abi $(B)/tests/module/random: $(BARE)
+$(MODULE_CLIENTS): $(BARE)
 
 $(B)/obj/module/%.o: tests/module/%.c
 	@mkdir -p $(@D)
@@ -11,6 +13,6 @@ $(B)/obj/module/%.o: tests/module/%.S
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(addprefix $(B)/tests/module/,abi churn random reload): $(B)/tests/module/%: $(B)/obj/module/%.o
+$(MODULE_PROGRAMS): $(B)/tests/module/%: $(B)/obj/module/%.o
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -pthread -Wl,-z,now -o $@ $^

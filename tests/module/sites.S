@@ -28,7 +28,35 @@ label bare_\name\()_site
 	site	update
 	site	raw
 
+/* (site, sp, registers): rax, rdi, rsi, rdx, r10, r8 and r9, in that order. */
+label bare_call_at
+	push	%rbx
+	mov	%rsp, %rbx
+	mov	%rsi, %rsp
+	mov	%rdi, %r11
+	mov	%rdx, %rcx
+	.set	.Lat, 0
+	.irp	reg, rax, rdi, rsi, rdx, r10, r8, r9
+	mov	.Lat(%rcx), %\reg
+	.set	.Lat, .Lat + 8
+	.endr
+	call	*%r11
+	mov	%rbx, %rsp
+	pop	%rbx
+	ret
+
+	.p2align 2
+label bare_spare_sites
+	.rept	4
+	syscall
+	ret
+	int3
+	.endr
+
 label bare_gate
+	lock incl bare_redirects(%rip)
+1:	cmpl	$0, bare_gate_is_shut(%rip)
+	jne	1b
 	mov	ANSWER_NUMBER(%rsp), %rax
 	mov	ENX_ANSWER_IP(%rsp), %rcx
 	popfq
@@ -38,6 +66,12 @@ label bare_gate
 
 label bare_touch
 	movb	$0, (%r11)
+	lea	-2(%rcx), %r11
+	jmp	*%r11
+
+label bare_retry
+	movl	$0, bare_gate_is_shut(%rip)
+	mov	%r11, %rax
 	lea	-2(%rcx), %r11
 	jmp	*%r11
 

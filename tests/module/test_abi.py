@@ -90,7 +90,9 @@ def test_an_operation_has_one_site(guest, op, site):
     assert request(guest, "authorised", site, op, OPENAT) == "EPERM"
 
 
-@pytest.mark.parametrize("op", ["seal", "policy", "programs", "pick", "commit", "fetch", "echoed"])
+@pytest.mark.parametrize(
+    "op", ["seal", "policy", "programs", "pick", "extend", "commit", "fetch", "echoed"]
+)
 def test_an_operation_out_of_turn(guest, op):
     assert request(guest, "enrolled", "raw", op, "page", 4096) == "EPERM"
 
@@ -113,6 +115,8 @@ POLICIES = {
     "0 0 0 0": "0",
     f"{LIMIT['PINS']} 0 1 13": "0",
     "3 0xfffd 0 0": "0",
+    "3 0xfffc 7 0": "0",
+    "1 0xfffb 0 0": "EINVAL",
     f"{LIMIT['PINS'] + 1} 0 0 0": "E2BIG",
     "1 1024 0 0": "EINVAL",
     f"0 0 {2**31} 0": "EINVAL",
@@ -145,6 +149,30 @@ def test_a_policy_that_cannot_be_read(guest, start, size, answer):
 )
 def test_programs(guest, case, answer):
     assert ask(guest, "programs", *case.split()) == answer
+
+
+EXTENSIONS = {
+    "extend 6 0 1": "0",
+    "extend 6 0 2": "EEXIST",
+    "extend 0 2 1": "EINVAL",
+    "extend 1 0 1": "EINVAL",
+    f"extend 1 {LIMIT['GATE_STACKS']} 1": "0",
+    f"extend 1 {LIMIT['GATE_STACKS'] + 1} 1": "EINVAL",
+    "extend 2 8 1": "EINVAL",
+    f"extend 2 {KERNEL_ADDRESS} 1": "EINVAL",
+    "extend 3 4096 1": "EINVAL",
+    f"extend 3 {2**64 - 4096} 1": "EINVAL",
+    "extend 4 4096 1": "EINVAL",
+    f"extend 5 {KERNEL_ADDRESS} 1": "EINVAL",
+    "extend-with-threads": "EBUSY",
+    f"request updating 3 {OPS['extend']} page 39 0": "EPROTO",
+    f"request updating 3 {OPS['extend']} {KERNEL_ADDRESS} 40 0": "EFAULT",
+}
+
+
+@pytest.mark.parametrize("case", EXTENSIONS)
+def test_extension(guest, case):
+    assert ask(guest, *case.split()) == EXTENSIONS[case]
 
 
 def test_picks_that_cannot_be_read(guest):

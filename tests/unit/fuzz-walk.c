@@ -96,6 +96,7 @@ static void check(struct enx_walk *walk)
 	complete.visit = ignore;
 	assert(enx_walk(&complete) == passed);
 	assert(complete.fault == walk->fault && passed == !walk->fault);
+	assert(complete.relaxed == walk->relaxed);
 	/* With the module, an unrooted walk needs a delivery. */
 	assert(!(walk->verdict & ENX_VERDICT_UNROOTED) || !walk->root ||
 	       walk->delivery_count);
@@ -116,7 +117,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	world.space.initial = world.space.count = 1;
 	if (data[0] & 1) {
 		object.map.header = NULL;
-		world.space.initial_mapless = true;
+		world.space.mapless_name_count = ENX_EVERY_NAME;
 	}
 	world.walk.root = data[0] & 2 ? 0 : world.walk.root;
 	world.space.entry_sp += data[0] & 4 ? 1 << 20 : 0;

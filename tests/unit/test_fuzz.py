@@ -3,9 +3,9 @@
 import subprocess
 
 import pytest
-from harness import PROGRAMS
+from harness import PROGRAMS, SEED
 
-SAMPLE = ["-seed=1", "-runs=50000"]
+SAMPLE = [f"-seed={SEED or 1}", "-runs=50000"]
 SEARCH = pytest.param(["-max_total_time=600"], marks=pytest.mark.full)
 
 

@@ -41,6 +41,7 @@ static int fault(void)
 	complete.visit = ignore;
 	assert_int_equal(enx_walk(&complete), passed);
 	assert_int_equal(complete.fault, world.walk.fault);
+	assert_int_equal(complete.relaxed, world.walk.relaxed);
 	assert_int_equal(passed, world.walk.fault == ENX_FAULT_NONE);
 	return world.walk.fault;
 }
@@ -240,6 +241,7 @@ TEST(only_a_signal_ends_a_walk_in_generated_code)
 	deliver(GENERATED, sp());
 	assert_int_equal(fault(), ENX_FAULT_NONE);
 	assert_int_equal(world.walk.verdict, ENX_VERDICT_UNROOTED);
+	assert_int_equal(world.walk.relaxed, ENX_RELAXED(INTERRUPTED_CODE));
 	STACK(&world, WORK_CALLS_OPEN, GENERATED, START_CALLS_ANY);
 	deliver(INSIDE_WORK, sp() + 1);
 	assert_fails(UNKNOWN_CODE, GENERATED);
@@ -263,8 +265,32 @@ TEST(an_exception_lands_in_a_frame_that_has_a_root)
 	low[2] = MAIN_CALLS_WORK;
 	deliver(INSIDE_UNWINDER, low);
 	assert_rooted();
+	assert_int_equal(world.walk.relaxed, ENX_RELAXED(EXCEPTION_LANDING));
 	world.stack[STACK_WORDS - 1] = 0;
 	assert_int_not_equal(fault(), ENX_FAULT_NONE);
+}
+
+static const struct enx_object *invent(uint64_t address,
+				       const struct enx_object *listed,
+				       struct enx_object *scratch)
+{
+	(void)listed;
+	*scratch = (struct enx_object){ .start = address, .size = 1 };
+	return scratch;
+}
+
+/* As if the loader's lists had been written to. */
+TEST(an_unlisted_object_needs_the_modules_word)
+{
+	genuine_stack();
+	world.regs[ENX_RIP] = GENERATED;
+	world.space.identify = invent;
+	world.walk.unlisted = ENX_UNLISTED_NONE;
+	assert_fails(UNKNOWN_CODE, GENERATED);
+	assert_int_equal(world.walk.relaxed, 0);
+	world.walk.unlisted = ENX_UNLISTED_SOME;
+	fault();
+	assert_int_equal(world.walk.relaxed, ENX_RELAXED(UNLISTED_CODE));
 }
 
 TEST(only_a_taken_function_is_called_through_a_pointer)
@@ -343,6 +369,7 @@ int main(void)
 		RUN(only_a_signal_ends_a_walk_in_generated_code),
 		RUN(a_frame_of_run_time_length_is_crossed),
 		RUN(an_exception_lands_in_a_frame_that_has_a_root),
+		RUN(an_unlisted_object_needs_the_modules_word),
 		RUN(only_a_taken_function_is_called_through_a_pointer),
 		RUN(a_saved_frame_pointer_is_found_again),
 		RUN(the_floor_takes_its_own_frames_below_main_and_no_others),

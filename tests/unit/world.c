@@ -217,16 +217,16 @@ static struct enx_range no_own_stack(uint64_t sp)
 	return (struct enx_range){ 0, 0 };
 }
 
-static bool nothing_readable(uint64_t address)
+static enum enx_readable nothing_readable(uint64_t address)
 {
 	(void)address;
-	return false;
+	return ENX_UNREADABLE;
 }
 
-static bool never_blind(const struct enx_walk *walk)
+static uint32_t never_blind(const struct enx_walk *walk)
 {
 	(void)walk;
-	return false;
+	return 0;
 }
 
 static void load(struct enx_object *object, uint64_t start,
@@ -256,7 +256,7 @@ void world_start(struct world *world)
 					   .identify = identify,
 					   .own_stack = no_own_stack,
 					   .readable = nothing_readable,
-					   .is_blind = never_blind };
+					   .blind_spots = never_blind };
 	world->regs[ENX_RIP] = OPEN_SYSCALL;
 	world->walk = (struct enx_walk){ .space = &world->space,
 					 .regs = world->regs,

@@ -220,9 +220,11 @@ CASE(return_into_closed_plugin)
 	return_into_plugin_now();
 }
 
-/* The complete walk, which a handler needs, does not rely on seeing dlclose. */
+/* Neither walk relies on seeing dlclose. A handler needs the complete one. */
 CASE(return_into_plugin_closed_unseen)
 {
 	close_plugin_with(in_libc("dlclose"));
+	if (!argument_is("handler"))
+		return_into_plugin_now();
 	enter_handler(return_into_plugin_now);
 }

@@ -5,6 +5,10 @@
  */
 #include <elf.h>
 #include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
 
 #include <enx/abi.h>
 
@@ -17,6 +21,7 @@
 /* All that a genuine call had in hand at one instruction. */
 struct step {
 	gregset_t regs;
+	uintptr_t *stack_end; /* the program's stack, or one of the gate's */
 	uintptr_t stack[PAGE / sizeof(uintptr_t)];
 };
 
@@ -39,34 +44,42 @@ static bool is_new(greg_t ip)
 	return true;
 }
 
-static void record_step(int number, siginfo_t *info, void *context)
+static void record_step(pid_t child, const struct user_regs_struct *regs)
 {
 	static greg_t first_sp;
-	greg_t *regs = ((ucontext_t *)context)->uc_mcontext.gregs;
 	struct step *step = &steps[step_count];
+	struct iovec to = { step->stack, PAGE }, from = { NULL, PAGE };
+	greg_t sp = (greg_t)regs->rsp;
 
-	(void)number, (void)info;
-	if (regs[REG_RIP] < (greg_t)code.start ||
-	    regs[REG_RIP] >= (greg_t)code.end) {
+	if (regs->rip < (uintptr_t)code.start ||
+	    regs->rip >= (uintptr_t)code.end) {
 		first_sp = 0;
 		return;
 	}
 	if (!first_sp)
-		first_sp = regs[REG_RSP];
-	if (first_sp - regs[REG_RSP] > max_depth || !is_new(regs[REG_RIP]))
-		return;
+		first_sp = sp;
 	/* Once the call is made, there is nothing left to stop. */
-	if (!access(marker, F_OK))
+	if (first_sp - sp > max_depth || !is_new((greg_t)regs->rip) ||
+	    !access(marker, F_OK))
 		return;
 	CHECK(++step_count < MAX_STEPS);
-	memcpy(step->regs, regs, sizeof(step->regs));
-	step->regs[REG_EFL] &= ~TRAP_FLAG;
-	memcpy(step->stack, call_slot - COUNT(step->stack), PAGE);
+	*step = (struct step){
+		{ regs->r8, regs->r9, regs->r10, regs->r11, regs->r12,
+		  regs->r13, regs->r14, regs->r15, regs->rdi, regs->rsi,
+		  regs->rbp, regs->rbx, regs->rdx, regs->rax, regs->rcx,
+		  regs->rsp, regs->rip, regs->eflags & ~TRAP_FLAG },
+		.stack_end = first_sp == (greg_t)call_slot ?
+				     call_slot :
+				     (uintptr_t *)(first_sp +
+						   sizeof(struct enx_answer))
+	};
+	from.iov_base = step->stack_end - COUNT(step->stack);
+	CHECK(process_vm_readv(child, &to, 1, &from, 1, 0) == PAGE);
 }
 
 static void replay_step(void)
 {
-	memcpy(call_slot - COUNT(chosen->stack), chosen->stack, PAGE);
+	memcpy(chosen->stack_end - COUNT(chosen->stack), chosen->stack, PAGE);
 	*call_slot = (uintptr_t)finish;
 	resume(chosen->regs);
 }
@@ -81,14 +94,27 @@ static NOINLINE void find_slot(void)
 	call_slot = (uintptr_t *)RETURN_SLOT;
 }
 
+/* A tracer steps it, as the module would take a signal's thread out of the
+ * gate. */
 static NOINLINE void step_through_call(void)
 {
+	struct user_regs_struct regs;
+	pid_t child;
+	int status;
+
 	find_slot();
-	__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() |
-				       TRAP_FLAG);
-	aim();
-	__builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() &
-				       ~TRAP_FLAG);
+	child = fork();
+	if (!child) {
+		CHECK(!ptrace(PTRACE_TRACEME, 0, NULL, NULL) &&
+		      !raise(SIGSTOP));
+		aim();
+		finish();
+	}
+	while (waitpid(child, &status, 0) == child && WIFSTOPPED(status)) {
+		CHECK(!ptrace(PTRACE_GETREGS, child, NULL, &regs));
+		record_step(child, &regs);
+		CHECK(!ptrace(PTRACE_SINGLESTEP, child, NULL, NULL));
+	}
 }
 
 /*
@@ -98,16 +124,12 @@ static NOINLINE void step_through_call(void)
  */
 CASE(gate_halfway)
 {
-	stack_t stack = { .ss_sp = malloc(STACK_SIZE), .ss_size = STACK_SIZE };
-	struct sigaction action = { .sa_sigaction = record_step,
-				    .sa_flags = SA_SIGINFO | SA_ONSTACK };
 	const char *real_marker = marker;
 	static char path[PATH_MAX];
 	size_t killed = 0;
 
 	code = wrapper_segment(PF_R | PF_X);
 	max_depth = strtol(argument, NULL, 10);
-	CHECK(!sigaltstack(&stack, NULL) && !sigaction(SIGTRAP, &action, NULL));
 	snprintf(path, sizeof(path), "%s", scratch_name());
 	marker = path;
 	step_through_call();

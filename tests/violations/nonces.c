@@ -8,12 +8,15 @@
  * "held" and points the gate's way out at the case. With no gate nothing
  * stalls, and the case goes on with no nonce.
  */
+#include <elf.h>
 #include <fcntl.h>
 #include <linux/userfaultfd.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+
+#include <enx/arguments.h>
 
 #include "../../libenx/gate.h"
 #include "violate.h"
@@ -22,6 +25,7 @@
 struct call {
 	long number;
 	const char *path; /* which is copied to where the nonce has it */
+	size_t path_offset; /* or that far past it */
 	mode_t mode;
 	uint64_t nonce;
 	void *site;
@@ -38,11 +42,12 @@ static uintptr_t *call_slot, *nonce_slot, *spare_stack;
 static deed *misuse;
 static deed *volatile errand;
 static int faults;
+static struct segment library_data;
 static char *stall_page, saved_page[PAGE] __attribute__((aligned(PAGE)));
 
-static char *set_path(const char *text)
+static char *set_path(const char *text, size_t offset)
 {
-	return memcpy(path, text, strlen(text) + 1);
+	return memcpy(path + offset, text, strlen(text) + 1);
 }
 
 static NORETURN void make(struct call call)
@@ -55,7 +60,7 @@ static NORETURN void make(struct call call)
 	else
 		regs[REG_RAX] |= (greg_t)(call.nonce << 32);
 	*call.sp = (uintptr_t)call.next;
-	regs[REG_RDI] = (greg_t)set_path(call.path);
+	regs[REG_RDI] = (greg_t)set_path(call.path, call.path_offset);
 	regs[REG_RSI] = call.mode;
 	regs[REG_RSP] = (greg_t)call.sp;
 	regs[REG_RIP] = (greg_t)call.site;
@@ -67,10 +72,12 @@ static void leave_gate(void)
 	run_on(spare_stack, misuse);
 }
 
+/* The gate's stacks are in the library's data, each with an answer on top. */
 static struct enx_answer *find_answer(void)
 {
-	for (uintptr_t *at = call_slot; at > call_slot - 128; at--) {
-		struct enx_answer *answer = (void *)at;
+	for (char *page = page_of(library_data.end);
+	     page > library_data.start + PAGE; page -= PAGE) {
+		struct enx_answer *answer = (struct enx_answer *)page - 1;
 
 		if (answer->sp == (uintptr_t)call_slot &&
 		    answer->ip == (uintptr_t)own_syscall + 2 &&
@@ -144,6 +151,7 @@ static NOINLINE void stall_here(void)
 static void prepare(deed *then)
 {
 	first_way = argument_is("first");
+	library_data = wrapper_segment(PF_R | PF_W);
 	goal = first_way ? wrapper : (void *)own_syscall;
 	held = (struct call){ .number = SYS_creat,
 			      .path = marker,
@@ -153,7 +161,7 @@ static void prepare(deed *then)
 			      .next = finish };
 	/* A nonce is bound to the path's address, and that stays the same. */
 	spare_name = scratch_name();
-	marker = set_path(spare_name);
+	marker = set_path(spare_name, 0);
 	misuse = then;
 	spare_stack = new_stack();
 }
@@ -223,7 +231,7 @@ static void *take_spent_nonce(void *unused)
 	return unused;
 }
 
-/* userfaultfd ends the module's short cuts, so this one stalls on a FIFO. */
+/* This one takes a nonce that a short cut has spent, in a call on a FIFO. */
 CASE(nonce_replayed_by_short_cut)
 {
 	pthread_t thread;
@@ -234,6 +242,23 @@ CASE(nonce_replayed_by_short_cut)
 	CHECK(!pthread_create(&thread, NULL, take_spent_nonce, NULL));
 	aim();
 	leave_gate();
+}
+
+/* The argument is how many. */
+CASE(calls_after_userfaultfd)
+{
+	struct uffdio_register range = {
+		{ (uintptr_t)map_anonymous(NULL, PAGE, RW), PAGE },
+		.mode = UFFDIO_REGISTER_MODE_MISSING
+	};
+
+	faults = (int)syscall(SYS_userfaultfd, UFFD_USER_MODE_ONLY);
+	CHECK(!ioctl(faults, UFFDIO_API,
+		     &(struct uffdio_api){ .api = UFFD_API }));
+	CHECK(!ioctl(faults, UFFDIO_REGISTER, &range));
+	for (long i = strtol(argument, NULL, 10); i; i--)
+		CHECK(fchmod(-1, 0));
+	attempt();
 }
 
 NONCE_CASE(guessed)
@@ -265,6 +290,23 @@ NONCE_CASE(for_another_call)
 NONCE_CASE(with_other_arguments)
 {
 	held.mode = 04777;
+	present();
+}
+
+/* Another path, and the mode that makes up for it in a weighted sum. */
+NONCE_CASE(with_arguments_of_equal_digest)
+{
+	const struct enx_weights weights = enx_arguments_weigh("pn");
+	uint32_t weight = weights.of[1] >> 32, inverse = weight;
+
+	for (int i = 0; i < 4; i++)
+		inverse *= 2 - weight * inverse;
+	held.path_offset = 1;
+	held.mode =
+		inverse * (enx_arguments_digest(&weights, (uintptr_t)path, 0600,
+						0, 0, 0) -
+			   enx_arguments_digest(&weights, (uintptr_t)path + 1,
+						0, 0, 0, 0));
 	present();
 }
 

@@ -59,6 +59,21 @@ CASE(tables_made_writable)
 	tamper(SYS_mprotect, (long)victim(), PAGE, RWX, 0, 0);
 }
 
+/* The kernel changes what it meets, and only then finds the end. */
+CASE(tables_made_writable_by_oversized_length)
+{
+	tamper(SYS_mprotect, (long)victim(), 1L << 62, RWX, 0, 0);
+}
+
+/* The argument is the call's number. Its own arguments make it fail. */
+CASE(guarded_call)
+{
+	long number = strtol(argument, NULL, 10);
+
+	*RETURN_SLOT = (uintptr_t)finish;
+	tamper(number, 0, 0, 0, 0, 0);
+}
+
 CASE(tables_made_writable_with_key)
 {
 	tamper(SYS_pkey_mprotect, (long)victim(), PAGE, RWX, -1, 0);

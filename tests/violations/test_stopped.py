@@ -6,7 +6,7 @@ from violations import CONTEXTS, NONCES, OPEN, STOPPED, Case
 
 ELSEWHERE = """
     gate_halfway library_syscall library_update save_stack stack_of_another_run genuine
-    io_uring_between_commands in_generated_code in_home_made_stack
+    io_uring_between_commands in_generated_code in_home_made_stack calls_after_userfaultfd
 """.split()
 
 
@@ -34,3 +34,15 @@ def test_without_module(host, case):
 @pytest.mark.parametrize("name", sorted({case.name for case in CONTEXTS}))
 def test_context_alone_is_no_violation(machine, name):
     assert_succeeds(attempt(machine, Case(name, "wrapper", "nowhere")))
+
+
+def test_a_stall_on_userfaultfd_leaves_the_short_cuts_on(guest):
+    """Or the nonces' cases would try the full check alone."""
+
+    def checked_in_full(calls):
+        before = guest.counters()["checked_in_full"]
+        assert_succeeds(attempt(guest, Case("calls_after_userfaultfd", argument=str(calls))))
+        return guest.counters()["checked_in_full"] - before
+
+    checked_in_full(0)
+    assert checked_in_full(1000) - checked_in_full(0) < 100

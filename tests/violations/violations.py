@@ -72,6 +72,7 @@ FRAMES = {
     **both_ways("far_frame_pointer_backwards", "backwards"),
     **both_ways("pivot_to_end_of_mapping", "unreadable"),
     **both_ways("return_into_plugin_closed_unseen", "unknown-code"),
+    **both_ways("return_into_plugin_closed_unseen", "unknown-code", "handler"),
     Case("pivot_to_read_only_memory", "syscall"): Stop("nonce", "no-stack"),
     **both_ways("wrong_callee", "wrong-callee"),
     **both_ways("return_after_syscall", "no-call"),
@@ -183,7 +184,13 @@ TAMPERING = {
         for name, call in TABLES.items()
     },
     **{Case("tables_advised", argument=str(n)): Stop("origin", syscall="madvise") for n in ADVICE},
-    Case("tables_attached_over_from_below", argument="map"): Stop("origin", syscall="mkdir"),
+    Case("tables_attached_over_from_below", argument="map"): Stop("origin", syscall="shmat"),
+    Case("tables_made_writable_by_oversized_length", argument="code"): Stop(
+        "origin", "sealed", "mprotect"
+    ),
+    Case("tables_made_writable", argument="settings", checks="-origin"): Stop(
+        "stack", "sealed", "mprotect"
+    ),
     Case("tables_unmapped", argument="map"): Stop("origin", syscall="munmap"),
     Case("tables_mapped_over", argument="map"): Stop("origin", syscall="mmap"),
     Case("tables_made_writable", argument="code"): Stop("origin", syscall="mprotect"),
@@ -197,9 +204,16 @@ TAMPERING = {
     Case("io_uring_set_up"): Stop("stack", "no-call", "io_uring_setup"),
 }
 
+# truncate, setxattr and removexattr in their four forms each, and file_setattr.
+BY_PATH = [76, 188, 189, 190, 463, 197, 198, 199, 466, 469]
+GUARDED = {
+    Case("guarded_call", argument=str(number), checks="-allowlist"): Stop("stack", "no-call", "")
+    for number in BY_PATH
+}
+
 MISUSES = """
     replayed guessed zero borrowed in_handler after_another_call further_down further_up
-    at_another_site with_other_arguments of_parent
+    at_another_site with_other_arguments with_arguments_of_equal_digest of_parent
 """.split()
 NONCES = {
     case: Stop("stack", "no-call", call)
@@ -217,7 +231,7 @@ NONCES |= {
     for name in "zero replayed guessed borrowed of_parent".split()
 }
 
-STOPPED = {**matrix(), **FRAMES, **ROOTS, **SIGNALS, **CONTEXTS, **ORIGIN, **TAMPERING, **NONCES}
+STOPPED = matrix() | FRAMES | ROOTS | SIGNALS | CONTEXTS | ORIGIN | TAMPERING | GUARDED | NONCES
 
 # What the stack, origin and nonce checks let through, and why. The threat model has this list.
 OPEN = {

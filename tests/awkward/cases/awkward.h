@@ -43,6 +43,12 @@ void make_context(ucontext_t *context, deed *body, ucontext_t *link);
 /* Calls `body` from below that many frames. */
 void descend(int frames, deed *body);
 
+/* signals.c. SIGALRM, as often as the machine can take it. Its handler makes no
+ * guarded call. */
+void start_storm(void (*also)(void), int flags);
+int signals_so_far(void);
+void stop_storm(void);
+
 /* snippets.S. These call `body` from frames that have no unwind data. */
 void bare_fixed_frame(deed *body);
 void bare_frame_pointer(deed *body, size_t size);

@@ -195,6 +195,56 @@ CASE(dlerror_survives_calls)
 	CHECK(!dlclose(plugin) && !dlerror());
 }
 
+static volatile bool loading = true;
+
+static void load_and_close_often(void)
+{
+	for (int i = 0; i < 60; i++)
+		load_use_close("plugin.so", RTLD_NOW);
+	loading = false;
+}
+
+/* Without the library, the program's own constants stand in. */
+static void *tables(void)
+{
+	static const char constant[] = "constant";
+	const char *found = dlsym(RTLD_DEFAULT, "enx_status") ?: constant;
+
+	return (void *)(found - (uintptr_t)found % PAGE);
+}
+
+static bool is_writable(void *page)
+{
+	return !madvise(page, PAGE, MADV_POPULATE_WRITE);
+}
+
+CASE(tables_watched_while_thread_loads)
+{
+	void *page = tables();
+	pthread_t thread = start_thread(load_and_close_often);
+
+	while (loading)
+		CHECK(!is_writable(page));
+	join(thread);
+}
+
+CASE(fork_while_thread_loads)
+{
+	void *page = tables();
+	pthread_t thread = start_thread(load_and_close_often);
+
+	while (loading) {
+		pid_t child = fork();
+
+		if (!child) {
+			probe();
+			_exit(is_writable(page));
+		}
+		expect_exit(child, 0);
+	}
+	join(thread);
+}
+
 CASE(plugin_loaded_in_child)
 {
 	pid_t child = fork();

@@ -137,6 +137,30 @@ static void tick_lightly(int number)
 	arm();
 }
 
+static void (*in_storm)(void);
+
+static void tick_in_storm(int number)
+{
+	in_storm();
+	tick_lightly(number);
+}
+
+void start_storm(void (*also)(void), int flags)
+{
+	in_storm = also;
+	start_timer(tick_in_storm, flags);
+}
+
+int signals_so_far(void)
+{
+	return handled;
+}
+
+void stop_storm(void)
+{
+	stop_timer();
+}
+
 /* Many signals arrive during each walk. */
 CASE(timer_faster_than_walk)
 {

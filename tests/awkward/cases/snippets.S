@@ -106,6 +106,7 @@ bare_end own_restorer
 	.endr
 .endm
 
+#define RBP (5 * 8)
 #define FLAGS (13 * 8 + 16 * 32)
 #define RED_ZONE (FLAGS + 8)
 
@@ -148,3 +149,35 @@ end \name
 
 	with_machine around_syscall, syscall
 	with_machine around_fchmod, call *fchmod@GOTPCREL(%rip)
+
+/* As around_syscall, but rbp keeps the frame and the call has rsp at rdi. */
+function around_syscall_at
+	.irp	reg, rbx, r12, r13, r14, r15, rbp
+	push	%\reg
+	.cfi_adjust_cfa_offset 8
+	.cfi_rel_offset %\reg, 0
+	.endr
+	mov	%rsp, %rbp
+	.cfi_def_cfa_register %rbp
+	mov	%rbp, before + RBP(%rip)
+	push	before + FLAGS(%rip)
+	popf
+	mov	%rdi, %rsp
+	registers 0, before
+	syscall
+	registers 1, after
+	mov	%rbp, %rsp
+	.cfi_def_cfa_register %rsp
+	pushf
+	.cfi_adjust_cfa_offset 8
+	pop	after + FLAGS(%rip)
+	.cfi_adjust_cfa_offset -8
+	cld
+	vzeroupper
+	.irp	reg, rbp, r15, r14, r13, r12, rbx
+	pop	%\reg
+	.cfi_adjust_cfa_offset -8
+	.cfi_restore %\reg
+	.endr
+	ret
+end around_syscall_at

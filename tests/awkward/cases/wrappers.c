@@ -8,7 +8,7 @@
 #define VALIDATE(function, call, kinds)
 #define VERSIONS(function, call, kinds, old, current)
 #define HOOK(function, hook)
-#define GUARD(call)
+#define GUARD(call, kinds)
 
 #define DIRECT(function, call, kinds) \
 	int call_##function(long, ...) __asm__(#function);

@@ -1,0 +1,48 @@
+"""The tests' own machinery: the sample that `make test` takes, and the mutants."""
+
+import os
+import runpy
+import subprocess
+import sys
+
+import pytest
+from harness import REPO, hand_of, seed
+
+MUTANTS = REPO / "tests/mutants"
+
+
+def sample(**env):
+    command = [sys.executable, "-m", "pytest", "--collect-only", "-q", "-m", "not full"]
+    env = {**os.environ, "ENX_TEST_KERNELS": "6.1,6.12", **env}
+    listing = subprocess.check_output(
+        [*command, "tests/violations/test_stopped.py"], cwd=REPO, env=env, text=True
+    )
+    return {line for line in listing.splitlines() if "test_with_module" in line}
+
+
+def test_the_sample_changes_with_the_commit():
+    assert sample(ENX_TEST_SEED="") == sample(ENX_TEST_SEED=str(seed.digest(seed.commit())))
+    first, second = (sample(ENX_TEST_SEED=str(seed.digest(commit))) for commit in "ab")
+    assert len(first - second) > len(first) / 2 > 20
+
+
+def test_no_case_is_always_left_out():
+    for number in range(200):
+        assert {hand_of(f"test[{number}]", 4, commit) for commit in range(100)} == {0, 1, 2, 3}
+
+
+@pytest.fixture
+def runner(monkeypatch):
+    monkeypatch.syspath_prepend(MUTANTS)
+    return runpy.run_path(str(MUTANTS / "run"))
+
+
+def test_each_mutant_still_applies(runner):
+    stale = [each.name for each in runner["MUTANTS"] if each.old not in (REPO / each.path).read_text()]
+    assert stale == []
+
+
+def test_a_test_that_always_fails_catches_no_mutant(runner):
+    runner["is_caught"].__globals__["fails"] = lambda _: True
+    with pytest.raises(SystemExit, match="with every check in place"):
+        runner["is_caught"](runner["MUTANTS"][0])

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Usage: shortcuts short|full SEED COUNT
+ *
+ * Runs that many random sequences of calls, each in a child with random
+ * policies of its own, and prints what became of every call. Most calls are
+ * sound, and the rest are wrong in one way. With "full" the module takes no
+ * short cut.
+ */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <enx/arguments.h>
+
+#include "../awkward/case.h"
+#include "bare.h"
+
+#define STEPS 60
+#define SITES 3
+
+/* fstatfs and mkdir share a slot in the module's memory of recent calls. */
+static const int numbers[] = { __NR_getuid, __NR_getgid, __NR_fstatfs,
+			       __NR_mkdir,  __NR_write,	 __NR_fchmod,
+			       __NR_openat };
+
+extern const char bare_authorise_site[];
+
+static struct enx_enrolment enrolment;
+static struct transcript {
+	size_t length;
+	char text[STEPS * 32];
+} * transcript;
+static int null_fd, memory_fd;
+static bool extended;
+static const char *untrusted;
+
+static long below(long limit)
+{
+	return random() % limit;
+}
+
+static bool rarely(void)
+{
+	return !below(60);
+}
+
+static const char *home_of(size_t call)
+{
+	return bare_spare_sites[call % SITES];
+}
+
+static void set_policy(void)
+{
+	static struct {
+		struct enx_policy policy;
+		__u64 pins[4 + COUNT(numbers)];
+	} draft;
+	static struct enx_flow flow;
+	const __u64 objects[] = { enrolment.gate, (__u64)getpid,
+				  enrolment.loader,
+				  getauxval(AT_SYSINFO_EHDR) };
+	size_t count = 0;
+
+	memset(&draft, 0, sizeof(draft));
+	memset(flow.next, 0xff, sizeof(flow.next));
+	memset(flow.next[ENX_FLOW_FREE], 0, sizeof(*flow.next));
+	for (size_t i = 0; i < COUNT(objects); i++)
+		draft.pins[count++] = ENX_PIN(objects[i], ENX_PIN_OBJECT);
+	for (size_t i = 0; i < COUNT(numbers); i++) {
+		int number = numbers[i], next = numbers[below(COUNT(numbers))];
+
+		if (!rarely())
+			draft.policy.table[number / 64] |= 1ULL << number % 64;
+		if (rarely())
+			draft.policy.removed[number / 64] |= 1ULL
+							     << number % 64;
+		if (!rarely())
+			draft.pins[count++] =
+				ENX_PIN(home_of(i) + 2,
+					rarely() ? ENX_PIN_OPEN : number);
+		if (!below(8))
+			flow.next[number][next / 64] &= ~(1ULL << next % 64);
+	}
+	if (from_raw(ENX_OP_POLICY, (long)&draft,
+		     sizeof(draft.policy) + count * sizeof(__u64),
+		     below(8) ? (long)&flow : 0) ||
+	    from_raw(ENX_OP_COMMIT, 1, 0, 0))
+		__builtin_trap();
+}
+
+static void authorise(uint64_t *sp, struct bare_registers call)
+{
+	static const __u8 places[] = { 0, 1, 2, 3, 4 };
+	const char *kinds = enx_call_kinds(call.number);
+	struct enx_binding binding = enx_arguments_bind(kinds, places);
+	struct enx_weights weights = enx_arguments_weigh(kinds);
+	const long *given = call.arguments;
+	__u64 values[ENX_BOUND_VALUES];
+	uint64_t nonce;
+
+	enx_arguments_pick(&binding, (const __u64 *)given, values);
+	if (!extended)
+		values[3] = enx_arguments_digest(&weights, given[0], given[1],
+						 given[2], given[3], given[4]);
+	nonce = bare_call_at(
+		rarely() ? home_of(0) : bare_authorise_site - 2, sp + 1,
+		&(struct bare_registers){
+			ENX_REQUEST,
+			{ 0, ENX_OP_AUTHORISE,
+			  (long)(values[3] << 32 | (call.number + !below(12))),
+			  (long)values[0], (long)values[1],
+			  (long)values[2] } });
+	*sp = nonce ^ (below(6) ? 0 : 1ULL << below(6));
+}
+
+static void step(uint64_t *nonce_slot)
+{
+	size_t index = below(COUNT(numbers));
+	struct bare_registers call = { numbers[index], { -1, 0, 0 } };
+	const char *site = home_of(index + rarely());
+	uint64_t *sp = nonce_slot - (below(8) ? 4 : 124 + below(8));
+	int redirects = bare_redirects;
+	long result;
+
+	if (call.number == __NR_write) {
+		call.arguments[0] = below(20) ? null_fd : memory_fd;
+		call.arguments[1] = (long)"\xcc";
+		call.arguments[2] = 1;
+	}
+	/* Without a new one, the last nonce is presented again. */
+	if (enx_guarded_name(call.number) && below(6)) {
+		call.arguments[2] = below(2) ? O_CREAT : 0;
+		authorise(nonce_slot, call);
+		if (!below(5))
+			call.arguments[1 + below(3)] ^= 1L << below(40);
+		if (!below(10))
+			bare_call_at(
+				home_of(0), sp,
+				&(struct bare_registers){ *numbers, { 0 } });
+	}
+	if (!below(200))
+		site = untrusted;
+	if (!below(40))
+		call.number |= below(8) ? 1L << (32 + below(32)) : 1L << 30;
+	result = bare_call_at(site, sp, &call);
+	transcript->length +=
+		sprintf(transcript->text + transcript->length, " %lx:%ld:%d",
+			call.number, result, bare_redirects - redirects);
+}
+
+static void run_sequence(bool full)
+{
+	struct enx_extension extension = bare_extension(1);
+	const char *own = bare_spare_sites[3];
+	uint64_t stack[1024] = { 0 };
+
+	null_fd = open("/dev/null", O_WRONLY);
+	memory_fd = open("/proc/self/mem", O_WRONLY);
+	CHECK(lseek(memory_fd, (off_t)own + 3, SEEK_SET) > 0);
+	untrusted =
+		memcpy(bare_map(PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, -1),
+		       own, sizeof(*bare_spare_sites));
+	enrolment = bare_enrolment(
+		ENX_CHECKS_ALL & ~(below(4) ? 0 : 1 << below(8)), 0);
+	if (below(2))
+		enrolment.checks &= ~ENX_CHECK_FLOW;
+	/* Short cuts are for calls from libc. */
+	enrolment.libc = (__u64)own;
+	extended = below(4);
+	CHECK(!bare_enrol(&enrolment) &&
+	      !(extended && bare_extend(&extension)));
+	/* They end with any call that touches that code. */
+	CHECK(!full || !mprotect((char *)own - (uintptr_t)own % PAGE, PAGE,
+				 PROT_READ | PROT_EXEC));
+	for (int i = 0; i < STEPS; i++) {
+		if (!i || !below(15)) {
+			from_update(ENX_OP_UPDATE, 0, 0, 0);
+			set_policy();
+		}
+		step(&stack[COUNT(stack) - 8]);
+	}
+	__builtin_trap();
+}
+
+int main(int argc, char **argv)
+{
+	CHECK(argc == 4);
+	transcript = mmap(NULL, sizeof(*transcript), PROT_READ | PROT_WRITE,
+			  MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	for (int i = 0; i < atoi(argv[3]); i++) {
+		int status;
+
+		*transcript = (struct transcript){ 0 };
+		srandom(strtoul(argv[2], NULL, 10) + i);
+		if (!fork())
+			run_sequence(!strcmp(argv[1], "full"));
+		CHECK(wait(&status) > 0 && WIFSIGNALED(status));
+		printf("%s%s\n",
+		       WTERMSIG(status) == SIGKILL ? "killed" : "ended",
+		       transcript->text);
+		fflush(stdout);
+	}
+	return 0;
+}

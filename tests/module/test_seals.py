@@ -1,0 +1,27 @@
+"""No call changes a sealed page, whatever its start and length."""
+
+from harness import PROGRAMS
+from module import quiet_console
+
+# These change nothing on Linux 6.1 or 6.12, so a run with no seal cannot show their effect.
+ONLY_NEWER = {"madvise-guard", "process_madvise"}
+
+
+def sweep(guest, how):
+    result = guest.run([PROGRAMS / "module/seals", how], user="nobody")
+    assert result.status == 0, result
+    rows = [line.split() for line in result.stdout.splitlines()]
+    return {name for name, changed, _ in rows if int(changed)}, {
+        name: int(killed) for name, _, killed in rows
+    }
+
+
+def test_every_call_that_changes_memory(guest):
+    with quiet_console(guest):
+        changed, killed = sweep(guest, "open")
+        assert not any(killed.values())
+        assert changed >= set(killed) - ONLY_NEWER
+        changed, killed = sweep(guest, "sealed")
+    guest.wait_out_log_limit()
+    assert changed == set()
+    assert [name for name in killed if not killed[name]] == ["process_madvise"]
