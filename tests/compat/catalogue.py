@@ -29,6 +29,11 @@ QUICK = [
     Workload("luajit", "luajit", "luajit", jit=True),
 ]
 
+NODE_EXPORTER = Workload(
+    "node-exporter", "node-exporter", "prometheus-node-exporter", "curl", jit=True
+)
+PILLOW = Workload("pillow", "pillow", "python3", f"{PYTHON} /usr/lib/python3/dist-packages/PIL")
+
 SLOW = [
     Workload("apache-event", "apache event", "apache2", APACHE),
     Workload("apache-prefork", "apache prefork", "apache2", APACHE),
@@ -45,6 +50,8 @@ SLOW = [
     Workload("node", "node", "node", "curl", jit=True),
     Workload("java", "java", "keytool", f"openssl {JVM}/lib/server", jit=True),
     Workload("go", "go", "webhook", "curl", jit=True),
+    NODE_EXPORTER,
+    PILLOW,
 ]
 
 

@@ -38,7 +38,9 @@ def runner(monkeypatch):
 
 
 def test_each_mutant_still_applies(runner):
-    stale = [each.name for each in runner["MUTANTS"] if each.old not in (REPO / each.path).read_text()]
+    stale = [
+        each.name for each in runner["MUTANTS"] if each.old not in (REPO / each.path).read_text()
+    ]
     assert stale == []
 
 

@@ -3,7 +3,7 @@
 from .guest import KERNELS, Guest
 from .local import Host, Root
 from .machine import Machine, MachineError, Process
-from .paths import BUILD, DISASM, ENX, LIBENX, PROGRAMS, REPO
+from .paths import BUILD, DISASM, ENX, LIBENX, PROGRAMS, RELEASED, REPO
 from .result import Report, Result
 from .seed import SEED, hand_of
 from .systemd import SystemdGuest
@@ -15,6 +15,7 @@ __all__ = [
     "KERNELS",
     "LIBENX",
     "PROGRAMS",
+    "RELEASED",
     "REPO",
     "SEED",
     "Guest",

@@ -128,6 +128,18 @@ static void ask_to_enrol(unsigned int odds_of_damage)
 	ask(from_raw, ENX_OP_ENROL, (long)&copy, sizeof(copy));
 }
 
+static void ask_to_extend(void)
+{
+	struct enx_extension extension = bare_extension(1 + draw() % THREADS);
+	long value = some_value();
+
+	if (one_in(8))
+		memcpy((char *)&extension +
+			       draw() % (sizeof(extension) / 8) * 8,
+		       &value, 8);
+	ask(from_raw, ENX_OP_EXTEND, (long)&extension, sizeof(extension));
+}
+
 /* It has a large table and describes few objects, or none would live long. */
 static void hand_over_policy(void)
 {
@@ -139,7 +151,7 @@ static void hand_over_policy(void)
 		policy->table[i] = one_in(10) ? draw() : UINT64_MAX;
 	for (size_t i = 0; i < count; i++)
 		policy->pins[i] = ENX_PIN(some_value(),
-					  one_in(2) ? UINT16_MAX - draw() % 3 :
+					  one_in(2) ? UINT16_MAX - draw() % 4 :
 						      draw() % 512);
 	if (one_in(4))
 		words[draw() % COUNT(words)] = some_value();
@@ -274,6 +286,8 @@ static void run_worker(void)
 	flow.learning = one_in(4) ? (__u64)some_page() : 0;
 	if (!one_in(10))
 		ask_to_enrol(8);
+	if (!one_in(4))
+		ask_to_extend();
 	setitimer(ITIMER_REAL, &often, NULL);
 	for (int i = 0; i < THREADS; i++)
 		pthread_create(&threads[i], NULL, run_thread, (void *)draw());

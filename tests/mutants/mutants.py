@@ -82,10 +82,11 @@ WALKER = [
 
 STORE = "libenx/store.c"
 LIBRARY = [
-    off(
+    Mutant(
         "walk-alone",
         GATE,
-        "judge(&walk, enx_wrappers[index].kinds) == FAILED",
+        "validate_alone(regs, index, number);",
+        "(void)validate_alone;",
         alone("far_no_call"),
     ),
     Mutant(
@@ -99,8 +100,17 @@ LIBRARY = [
     off("jit-needs-setting", GATE, "!enx_tables.settings.jit", "violations names_the_jit_setting"),
     off("jit-native-frames", GATE, "!walk->jit_like", "violations jit_still_checks"),
     Mutant("kill-alone", "libenx/report.c", "if (!audit)", "if (0)", alone("far_no_call")),
-    Mutant(
-        "tables-read-only", "libenx/tables.c", "!protect(PROT_READ)", "0", alone("tables_written")
+    off(
+        "tables-read-only",
+        "libenx/tables.c",
+        "enx_sys(SYS_mprotect, &enx_tables, sizeof(enx_tables), PROT_READ)",
+        alone("tables_written"),
+    ),
+    on(
+        "update-read-only",
+        "libenx/tables.c",
+        "!enx_sys(SYS_mprotect, draft, DRAFT_SIZE, PROT_READ)",
+        "awkward root and tables_watched",
     ),
     on(
         "tables-sealed",
@@ -134,11 +144,13 @@ LIBRARY = [
 CHECK, CODE, MEMORY, NONCE, REQUEST, PROBES = (
     f"kmod/{name}.c" for name in ["check", "code", "memory", "nonce", "request", "probes"]
 )
-NONCE_H = "kmod/nonce.h"
+NONCE_H, RANGES, SEALS = "kmod/nonce.h", "kmod/ranges.c", "kmod/seals.c"
 MODULE = [
     off("32-bit", CHECK, "in_ia32_syscall()", stopped("entry_32_bit")),
     off("x32", CHECK, "number - __X32_SYSCALL_BIT < X32_NUMBERS", stopped("entry_x32")),
-    Mutant("origin", CHECK, "enx_code_check(call) ?: ", "", stopped("anonymous_code")),
+    Mutant(
+        "origin", CHECK, "outcome = enx_code_check(call);", "(void)0;", stopped("anonymous_code")
+    ),
     off("guarded-set", CHECK, "enx_nonce_guards(call)", stopped("far_no_call")),
     off("update-guarded", CHECK, "regs->ip == call->setup->update_site", "module through_the_gate"),
     off("update-ends", CHECK, "regs->ip != call.setup->raw_site", "module ends_an_update"),
@@ -169,10 +181,10 @@ MODULE = [
     off("short-cut-ends", CODE, "READ_ONCE(process->facts.suspect)", stopped("made_writable")),
     off("shared-mapping", CODE, "fd_file(fd)->f_mode & FMODE_WRITE", stopped("by_shared_mapping")),
     off("userfaultfd", CODE, "may_be_supplied(process, vma)", stopped("userfaultfd")),
-    on("sealed", MEMORY, "call->thread->updating", stopped("tables_")),
-    off("advice", MEMORY, "discards(regs->dx)", stopped("tables_advised")),
+    on("sealed", SEALS, "call->thread->updating", stopped("tables_")),
+    on("advice", RANGES, "!enx_advice_discards(regs->dx)", stopped("tables_advised")),
     off("own-memory", MEMORY, "reaches_code(range)", stopped("proc_mem")),
-    off("segments", MEMORY, "has_segment_over_seal(call->process)", stopped("from_below")),
+    on("segments", RANGES, "!(regs->dx & SHM_REMAP)", stopped("from_below")),
     Mutant("io-uring", MEMORY, "WRITE_ONCE(*cause, true);", "", "violations io_uring_reduces"),
     on(
         "sigreturn",
@@ -191,7 +203,7 @@ MODULE = [
         "enx_range_holds(call->process->image.hot[ENX_LIBC], regs->ip)",
         stopped("nonce_"),
     ),
-    Mutant("verdict", NONCE, "return refuse(call);", "(void)refuse;", stopped("far_no_call")),
+    off("verdict", NONCE, "word & ENX_VERDICT_FAILED", stopped("far_no_call")),
     on("stack-exists", NONCE, "enx_range_holds(stack, sp - 1)", stopped("read_only_memory")),
     on("authorise-site", REQUEST, "regs->ip == call->setup->authorise_site", "module one_site"),
     on("update-site", REQUEST, "regs->ip == call->setup->update_site", "module one_site"),
@@ -210,7 +222,7 @@ TABLES = [
     Mutant(
         "pins", POLICY, "outcome = check_pin(call, pins);", "(void)check_pin;", "tables stopped"
     ),
-    Mutant("table", POLICY, "if (!lifted)", "if (0)", "tables stopped"),
+    on("table", POLICY, "outcome || test_bit(number, pins->table)", "tables stopped"),
     off("removed", POLICY, "test_bit(number, pins->removed)", "tables removed_call"),
     on("restart-site", POLICY, "site == call->thread->last_ip", "tables restart_syscall"),
     on("lifted-by-stranger", POLICY, "enx_code_has_stranger(process, pins)", "tables stopped"),
@@ -232,7 +244,13 @@ TABLES = [
 
 EDGE, ARGUMENTS, GIVEN = "libenx/edge.c", "libenx/arguments.c", "libenx/given.h"
 CALLS = [
-    on("taken", EDGE, "is_taken(space, search.callee)", "calls root and a_way_to"),
+    Mutant(
+        "taken",
+        EDGE,
+        "if (is_taken(space, callee))",
+        "if (1 || is_taken(space, callee))",
+        "calls root and a_way_to",
+    ),
     on(
         "plainly-taken",
         "libenx/edge.h",
@@ -260,21 +278,22 @@ CALLS = [
     off(
         "arguments-first-way",
         GATE,
-        "walk.fault == ENX_FAULT_WRONG_ARGUMENT",
+        "enx_fault_check(walk.fault) == ENX_CHECK_ARGS",
         "calls guest and first_way_alone",
     ),
-    off(
+    Mutant(
         "arguments-of-child",
         GATE,
-        "!sandboxed && checks_arguments_first(index)",
+        "check_arguments(regs, index);",
+        "(void)check_arguments;",
         "calls guest and for_the_shell",
     ),
     Mutant("handed-down", ARGUMENTS, "given = row;", "return 0;", "calls root and handed_down"),
     Mutant("fatal-first", GATE, "*walk = strict;", "(void)0;", "calls root and hides_no_other"),
     on(
         "nonce-arguments",
-        NONCE_H,
-        "enx_nonce_digest(nonce->number, regs) == nonce->arguments",
+        NONCE,
+        "enx_nonce_has_arguments(nonce, regs)",
         stopped("other_arguments"),
     ),
     on(
@@ -351,4 +370,56 @@ ORDER = [
     off("picked", NONCE, "has(call->process->image.picked, call->number)", "order picked_write"),
 ]
 
-MUTANTS = [*WALKER, *LIBRARY, *MODULE, *TABLES, *CALLS, *ORDER]
+BOUNDS = [
+    Mutant(
+        "oversized-range",
+        RANGES,
+        "*ranges = as_far_as_it_goes(",
+        "*ranges = whole_or_nothing(",
+        stopped("oversized"),
+    ),
+    Mutant("seals-without-origin", SEALS, " ?: checks & -checks", "", stopped("tables_made")),
+    off("seals-bounded", SEALS, "!left--", "module long_to_look"),
+    Mutant("overdraft", "kmod/alloc.c", "return over;", "return false;", "module cgroups_limit"),
+    Mutant(
+        "report-timer", "kmod/echo.c", "mod_timer(", "(void)sizeof mod_timer(", "module never_ends"
+    ),
+    Mutant(
+        "gate-stack-abandoned",
+        PROBES,
+        "enx_gate_stack_abandon(thread);",
+        "",
+        "awkward guest and handlers_stay",
+    ),
+    on("usual-nonce-arguments", QUICK, "enx_nonce_has_arguments(nonce, regs)", "module short_cut"),
+    on(
+        "usual-late-object", WALK, "enx_space_is_current(space, object, ip)", alone("closed_unseen")
+    ),
+    on(
+        "false-sandbox",
+        SEALS,
+        "READ_ONCE(call->process->facts.told_of_filter)",
+        "relaxations false_note",
+    ),
+    on(
+        "full-in-module",
+        "kmod/relax.c",
+        "!(call->process->image.extension.flags & ENX_EXTEND_REQUIRE_FULL)",
+        "relaxations shown_or_refused and uring",
+    ),
+    on(
+        "full-in-library",
+        "libenx/relaxed.c",
+        "!enx_tables.settings.require_full",
+        "relaxations shown_or_refused and tails",
+    ),
+    on(
+        "findable",
+        EDGE,
+        "has_flag(callee, ENX_FUNCTION_FINDABLE)",
+        "relaxations root and no_lookup",
+    ),
+    off("own-scope", TRACE, "exact && !at->met_apart", "relaxations root and unmarks"),
+]
+
+MUTANTS = [*WALKER, *LIBRARY, *MODULE, *TABLES, *CALLS, *ORDER, *BOUNDS]

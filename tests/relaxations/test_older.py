@@ -4,12 +4,11 @@ import json
 import subprocess
 
 import pytest
-from harness import BUILD, ENX, KERNELS, PROGRAMS, REPO, Guest
+from harness import BUILD, ENX, KERNELS, PROGRAMS, RELEASED, REPO, Guest
 from relaxations import run, staying
 
 pytestmark = pytest.mark.full
 
-RELEASED = "d7b36bd"
 # Its module has only the checks stack, origin and nonce.
 FIRST = "4cfec74"
 KERNEL = KERNELS[0]

@@ -105,6 +105,19 @@ def test_systemd_accepts_what_is_written(installed):
     assert "enx-prepare@" not in installed.read(drop_in(units[1])), "it would make a cycle"
 
 
+def test_requiring_full_protection(installed):
+    unit = new_unit(installed)
+    enx(installed, "enable", "--require-full", unit)
+    enx(installed, "enable", "--require-kernel", unit)
+    assert environment(installed, unit)["ENX_REQUIRE"] == "full"
+    assert "verify" in installed.read(drop_in(unit))
+    for option in "--jit", "--checks=-args":
+        assert "require-full is set" in refusal(installed, "enable", option, unit, status=2)
+    enx(installed, "enable", "--no-require-full", unit)
+    assert environment(installed, unit)["ENX_REQUIRE"] == "kernel"
+    assert "lock you out" in refusal(installed, "enable", "--require-full", "ssh", status=1)
+
+
 def test_what_the_unit_had_set_is_kept(installed):
     unit = new_unit(installed, "ExecStart=/bin/sleep \\", "# why", "  1d")
     own = 'Environment="LD_PRELOAD=libenx.so libutil.so.1" \\\r\n ENX_JIT=1 ENX_CHECKS=-Nonce\r\n'

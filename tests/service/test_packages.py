@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from harness import BUILD, REPO, Root, SystemdGuest
+from harness import BUILD, RELEASED, REPO, Root, SystemdGuest
 from service import (
     STEPS,
     enx,
@@ -20,8 +20,6 @@ pytestmark = pytest.mark.full
 
 DEBS = BUILD / "deb"
 PACKAGES = f"{DEBS}/enx_*.deb {DEBS}/enx-dkms_*.deb"
-# The last release whose module a reboot may still be waiting to replace.
-RELEASED = "4cfec74570b26b29a6a483882d595caf8519d86b"
 POSTGRES = "/usr/lib/postgresql/15/bin"
 SSH = "ssh -i /root/key -o StrictHostKeyChecking=no -o LogLevel=error localhost"
 CLIENTS = {
@@ -42,11 +40,13 @@ def assert_serving(guest):
         eventually(lambda c=command, a=answer: a in guest.run(c, timeout=600).stdout, 90)
 
 
-def assert_protected(guest):
+def assert_protected(guest, *reasons):
     assert_serving(guest)
-    report = enx(guest, "status")
+    report = enx(guest, "status", status=int(bool(reasons)))
     found = {unit["unit"]: (unit["state"], unit["mode"]) for unit in report["units"]}
-    assert found == {f"{unit}.service": ("full", "enforce") for unit in UNITS.split()}
+    expected = ("reduced" if reasons else "full", "enforce")
+    assert found == {f"{unit}.service": expected for unit in UNITS.split()}
+    assert all(unit["reasons"] == [*reasons] for unit in report["units"])
     assert not [entry for entry in enx(guest, "log")["violations"] if entry.get("unit") in found]
     return report
 
@@ -216,7 +216,7 @@ def test_a_newer_library_works_with_the_released_module(guest):
     sh(guest, f"dpkg-deb -R {DEBS}/enx_*.deb {upgrade}")
     repackage(guest, upgrade, "echo >>usr/lib/libenx.so")
     sh(guest, "systemctl restart redis-server")
-    assert assert_protected(guest)["reboot_pending"]
+    assert assert_protected(guest, "old-release")["reboot_pending"]
     assert guest.run(["enx", "run", STEPS, "bad-origin"]).signal == 9
 
 

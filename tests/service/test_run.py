@@ -31,8 +31,10 @@ def test_the_command_gets_its_own_options_and_preloads(host):
     assert run(host, "sh", "-c", "exit 7")[0].status == 7
 
 
-def test_it_can_require_the_module(host):
-    result, marked = run(host, "--require-kernel", MARKER)
+@pytest.mark.parametrize("option", ["--require-kernel", "--require-full"])
+def test_it_can_require_the_module(host, option):
+    result, marked = run(host, option, MARKER)
+    assert option.replace("--require-", "ENX_REQUIRE=") in result.stderr
     assert (result.status, marked) == (127, False) and "not loaded" in result.stderr
 
 
