@@ -134,13 +134,14 @@ static void attach(char *start, size_t size, int flags)
 	(void)!shmat(segment, start, SHM_REMAP | SHM_RND);
 }
 
+/* brk rounds up, so the heap starts a byte sooner to take in the page. */
 static void give_heap_back(char *start, size_t size, int unused)
 {
 	struct prctl_mm_map bounds = { .start_code = HUGE,
 				       .end_code = 2 * HUGE,
 				       .start_data = HUGE,
 				       .end_data = HUGE,
-				       .start_brk = (uintptr_t)start,
+				       .start_brk = (uintptr_t)start - 1,
 				       .brk = (uintptr_t)start + size,
 				       .start_stack = HUGE,
 				       .arg_start = HUGE,
@@ -151,7 +152,7 @@ static void give_heap_back(char *start, size_t size, int unused)
 
 	(void)unused;
 	if (!prctl(PR_SET_MM, PR_SET_MM_MAP, &bounds, sizeof(bounds), 0))
-		syscall(SYS_brk, start);
+		syscall(SYS_brk, start - 1);
 }
 
 static void write_through_proc(char *start, size_t size, int unused)
@@ -217,9 +218,9 @@ static const struct call calls[] = {
 };
 
 static char *const starts[] = { VICTIM, VICTIM + 1, BASE };
-/* Zero, unaligned, long enough, oversized twice, and wrapping twice. */
-static const size_t sizes[] = { 0,	   1,	      2 * PAGE + 1, 1UL << 47,
-				1UL << 62, -2 * PAGE, -1UL };
+/* Zero, unaligned twice, whole pages, oversized twice, and wrapping twice. */
+static const size_t sizes[] = { 0,	   1,	      2 * PAGE + 1, 3 * PAGE,
+				1UL << 47, 1UL << 62, -2 * PAGE,    -1UL };
 static bool sealed;
 
 static void lay_out(enum kind kind)

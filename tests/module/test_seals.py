@@ -8,7 +8,8 @@ ONLY_NEWER = {"madvise-guard", "process_madvise"}
 
 
 def sweep(guest, how):
-    result = guest.run([PROGRAMS / "module/seals", how], user="nobody")
+    """As root, who may use huge pages."""
+    result = guest.run([PROGRAMS / "module/seals", how])
     assert result.status == 0, result
     rows = [line.split() for line in result.stdout.splitlines()]
     return {name for name, changed, _ in rows if int(changed)}, {
@@ -20,7 +21,7 @@ def test_every_call_that_changes_memory(guest):
     with quiet_console(guest):
         changed, killed = sweep(guest, "open")
         assert not any(killed.values())
-        assert changed >= set(killed) - ONLY_NEWER
+        assert set(killed) - changed - ONLY_NEWER == set()
         changed, killed = sweep(guest, "sealed")
     guest.wait_out_log_limit()
     assert changed == set()
