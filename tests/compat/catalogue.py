@@ -18,7 +18,7 @@ QUICK = [
     Workload("git", "git", "git"),
     Workload("sqlite3", "sqlite3", "sqlite3"),
     Workload("perl", "perl", "perl"),
-    Workload("python3", "python3", "python3", PYTHON),
+    Workload("python3", "python3", "python3", PYTHON, warnings="no-pie"),
     Workload("ninja", "ninja", "ninja"),
     Workload("ripgrep", "ripgrep", "rg"),
     Workload("nginx", "nginx", "nginx", f"{WEB} sed /usr/lib/nginx/modules"),
@@ -30,9 +30,9 @@ QUICK = [
 ]
 
 NODE_EXPORTER = Workload(
-    "node-exporter", "node-exporter", "prometheus-node-exporter", "curl", jit=True
+    "node-exporter", "node-exporter", "prometheus-node-exporter", "curl", jit=True, warnings="no-pie"
 )
-PILLOW = Workload("pillow", "pillow", "python3", f"{PYTHON} /usr/lib/python3/dist-packages/PIL")
+PILLOW = Workload("pillow", "pillow", "python3", f"{PYTHON} /usr/lib/python3/dist-packages/PIL", warnings="no-pie")
 
 SLOW = [
     Workload("apache-event", "apache event", "apache2", APACHE),
@@ -58,7 +58,7 @@ SLOW = [
 # The outside suites run unprivileged, so that they cannot change the kernel's settings.
 def cpython(suite: str, *options: str) -> Workload:
     command = " ".join(["cpython", *options, f"test_{suite}"])
-    return Workload(suite, command, "python3", PYTHON, user="nobody")
+    return Workload(suite, command, "python3", PYTHON, user="nobody", warnings="no-pie")
 
 
 CPYTHON = [

@@ -25,6 +25,14 @@ class Workload:
     stdin: str = ""
     user: str | None = None
     jit: bool = False
+    relaxations: str = ""
+    """Those that every run uses, in any of its processes, besides `jit` and `no-module`."""
+    by_chance: str = ""
+    """Those that a run uses only if a signal comes at a certain moment."""
+    with_flow: str = ""
+    """Those that the check `flow` adds."""
+    warnings: str = ""
+    """What `enx status` may warn of."""
 
     def __str__(self) -> str:
         return self.name
@@ -33,6 +41,11 @@ class Workload:
     def argv(self) -> list[str]:
         script, *arguments = self.command.split()
         return ["bash", str(SCRIPTS / f"{script}.sh"), *arguments]
+
+    def certain(self, checks: str = "") -> set[str]:
+        """The relaxations that a run with the module must use, under ENX_CHECKS=`checks`."""
+        names = f"{self.relaxations} {self.with_flow if '+flow' in checks else ''}".split()
+        return {*names, *(["jit"] if self.jit else [])}
 
     def analyse(self, machine: Machine) -> None:
         if isinstance(machine, Guest):
@@ -54,24 +67,42 @@ class Run:
     stdout: str
     counted: dict[str, int]
     """How far each of the module's counters rose; empty without the module."""
+    relaxed: set[str]
+    """The relaxations that the module counted."""
 
 
 def counters(machine: Machine) -> dict[str, int]:
     return machine.counters() if isinstance(machine, Guest) else {}
 
 
-def check_proofs(workload: Workload, machine: Machine, result: Result) -> None:
-    """Each line of `enx status` must show all the protection that the machine can give."""
-    reasons = {"jit"} if workload.jit else set()
+def relaxations(machine: Machine) -> dict[str, int]:
+    return machine.relaxations() if isinstance(machine, Guest) else {}
+
+
+def words(listed: str) -> set[str]:
+    return set(re.findall(r"[^, ]+", listed))
+
+
+def check_proofs(
+    workload: Workload, machine: Machine, result: Result, checks: str = "", mode: str = "enforce"
+) -> None:
+    """Each line of `enx status` must show all the protection that the workload can have."""
+    needed = {"jit"} if workload.jit else set()
     if not machine.has_module:
-        reasons.add("no-module")
+        needed.add("no-module")
+    possible = needed | workload.certain(checks) | words(workload.by_chance)
     proofs = PROOF.findall(result.stderr)
     assert {name for name, _ in proofs} == set(workload.proves.split()), result
     for name, line in proofs:
         status = dict(field.split("=") for field in line.split())
+        reasons, used, warnings = (
+            words(status.get(key, "")) for key in ("reasons", "relaxations", "warnings")
+        )
         assert status.get("state") == ("reduced" if reasons else "full"), (name, line)
-        assert set(re.findall(r"[^,]+", status.get("reasons", ""))) == reasons, (name, line)
-        assert (status["mode"], status["mapless"]) == ("enforce", "0"), (name, line)
+        assert needed <= reasons, (name, line)
+        assert reasons | used <= possible, (name, line)
+        assert warnings <= words(workload.warnings), (name, line)
+        assert (status["mode"], status["mapless"]) == (mode, "0"), (name, line)
 
 
 @functools.cache
@@ -83,18 +114,20 @@ def native(workload: Workload, machine: Machine) -> str:
 @functools.cache
 def protected(workload: Workload, machine: Machine, checks: str = "") -> Run:
     """Runs under enforcement. Fails on any violation, and on any lapse of protection."""
-    before = counters(machine)
+    before, relaxed_before = counters(machine), relaxations(machine)
     result = workload.run(machine, enx=True, ENX_CHECKS=checks, ENX_JIT=str(int(workload.jit)))
     counted = {name: value - before[name] for name, value in counters(machine).items()}
+    relaxed = {name for name, _ in relaxations(machine).items() - relaxed_before.items()}
     result.check()
-    check_proofs(workload, machine, result)
+    check_proofs(workload, machine, result, checks)
     if machine.has_module:
         assert (counted["by_wrapper"] > 0) != ("+mtd" in checks) and counted[
             "sent_back"
         ] > 0, counted
         assert counted["violations"] == counted["mapless"] == 0, counted
         assert workload.jit or counted["unrooted"] == 0, counted
-    return Run(result.stdout, counted)
+        assert relaxed - words(workload.by_chance) == workload.certain(checks)
+    return Run(result.stdout, counted, relaxed)
 
 
 def learned(workload: Workload, machine: Machine, *options: str) -> PurePosixPath:
