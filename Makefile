@@ -6,7 +6,7 @@ CFLAGS ?= -O2 -g
 
 B := build
 WARN := -std=gnu11 -Wall -Wextra -Werror
-override CPPFLAGS += -Iinclude -D_GNU_SOURCE
+override CPPFLAGS += -I. -Iinclude -D_GNU_SOURCE
 COMPILE = $(CC) $(CPPFLAGS) $(WARN) $(CFLAGS) -MMD -MP
 
 .DELETE_ON_ERROR:
@@ -14,7 +14,7 @@ COMPILE = $(CC) $(CPPFLAGS) $(WARN) $(CFLAGS) -MMD -MP
 
 all:
 
--include libenx/rules.mk kmod/rules.mk $(sort $(wildcard tools/*/rules.mk)) tests/*/rules.mk bench/rules.mk \
+-include core/rules.mk libenx/rules.mk kmod/rules.mk $(sort $(wildcard tools/*/rules.mk)) tests/*/rules.mk bench/rules.mk \
 	scripts/rules.mk system/rules.mk
 
 all: $(PRODUCTS)
@@ -24,4 +24,4 @@ test-programs: all $(TEST_PROGRAMS) $(UNIT_TESTS)
 clean:
 	rm -rf $(B)
 
--include $(wildcard $(B)/obj/*/*.d)
+-include $(shell find $(B)/obj -name '*.d' 2>/dev/null)

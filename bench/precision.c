@@ -6,9 +6,9 @@
  */
 #include <enx/store.h>
 
-#include "../libenx/arguments.h"
-#include "../libenx/edge.h"
-#include "../libenx/tables.h"
+#include "core/walk/arguments.h"
+#include "core/walk/edge.h"
+#include "libenx/base/read-only.h"
 
 #define TRIALS 8
 

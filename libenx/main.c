@@ -1,137 +1,152 @@
 // SPDX-License-Identifier: MIT
 /* Start-up. It runs before every other constructor, glibc's included. */
-#include <dlfcn.h>
-#include <sys/auxv.h>
-#include <unistd.h>
+#include "core/walk/main-frames.h"
+#include "libenx/backend/backend.h"
+#include "libenx/base/message.h"
+#include "libenx/base/process.h"
+#include "libenx/checks/args.h"
+#include "libenx/checks/calltype.h"
+#include "libenx/checks/mtd.h"
+#include "libenx/checks/stack.h"
+#include "libenx/config/learning.h"
+#include "libenx/config/profile.h"
+#include "libenx/config/settings.h"
+#include "libenx/exec/children.h"
+#include "libenx/gate/policy.h"
+#include "libenx/gate/redirect-path.h"
+#include "libenx/gate/targets.h"
+#include "libenx/gate/update.h"
+#include "libenx/gate/wrapper-path.h"
+#include "libenx/glibc/context.h"
+#include "libenx/glibc/load-events.h"
+#include "libenx/glibc/loaded.h"
+#include "libenx/glibc/next.h"
+#include "libenx/glibc/thread-stack.h"
+#include "libenx/objects/analyser.h"
+#include "libenx/objects/list.h"
+#include "libenx/objects/reach.h"
+#include "libenx/objects/store.h"
+#include "libenx/report/finding.h"
+#include "libenx/report/relaxed.h"
+#include "libenx/report/site.h"
+#include "libenx/report/status.h"
 
-#include <enx/store.h>
-
-#include "analyser.h"
-#include "enrol.h"
-#include "floor.h"
-#include "gate.h"
-#include "learn.h"
-#include "loaded.h"
-#include "message.h"
-#include "objects.h"
-#include "policy.h"
-#include "reach.h"
-#include "relaxed.h"
-#include "relay.h"
-#include "site.h"
-#include "stacks.h"
-#include "store.h"
-#include "tables.h"
-
-static void note_process(char **argv)
-{
-	struct enx_text name = enx_text_in(enx_tables.program, PATH_MAX);
-
-	if (enx_sys(SYS_readlink, "/proc/self/exe", name.start, PATH_MAX - 1) <
-	    0)
-		enx_text_add(&name, (const char *)getauxval(AT_EXECFN));
-	enx_tables.started_as = argv[0];
-	enx_tables.user = getauxval(AT_SECURE) ? 0 : getauxval(AT_EUID);
-	enx_tables.errors = enx_sys_inode(STDERR_FILENO, "");
-	enx_tables.root = enx_sys_inode(AT_FDCWD, "/");
-}
+/* The whole library. Hidden, as many programs export an `_end` of their own. */
+extern ENX_HIDDEN const char __ehdr_start[], _end[]; /* NOLINT: the linker's */
 
 static void start(int argc, char **argv, char **environment);
 
-static void describe_space(char **argv)
+static void insist(bool done, const char *why)
 {
-	enx_tables.space = (struct enx_space){
-		.objects = enx_tables.objects,
-		.entry_sp = (uint64_t)(argv - 1),
-		.gate = { (uint64_t)enx_gate_sent_back,
-			  (uint64_t)enx_gate_end },
-		.constructor = (uint64_t)start,
-		.gate_return = (uint64_t)enx_gate_called,
-		.sensitive = enx_tables.names,
-		.sensitive_count = ENX_WRAPPER_COUNT,
-		/* Hashed, as those bytes are also the stack protector's. */
-		.context_key = XXH3_64bits((void *)getauxval(AT_RANDOM), 16),
-		.identify = enx_loaded_identify,
-		.own_stack = enx_stacks_own,
-		.readable = enx_stacks_readable,
-		.is_allowed = enx_tables.settings.allowed_count ?
-				      enx_site_is_allowed :
-				      NULL,
-		.call_type = enx_reach_call_type,
-		.mapless_names = enx_tables.mapless_names,
-		.blind_spots = enx_reach_blind_spots,
-	};
+	if (!done)
+		enx_message_fatal("cannot protect", enx_process()->program, why);
 }
 
-static void publish_settings(void)
+static void insist_on_memory(bool done)
 {
-	struct enx_status *status = &enx_tables.status;
-
-	status->size = sizeof(*status);
-	status->checks = enx_tables.settings.checks;
-	status->audit = enx_tables.settings.audit;
-	status->offered = ENX_CHECKS_DEFAULT;
-	status->picks = enx_narrowing_digest(&enx_tables.settings.picks);
-	status->narrowing =
-		enx_narrowing_digest(&enx_tables.settings.narrowing);
-	status->jit = enx_tables.settings.jit;
-	status->hints = &enx_hints;
-	status->require_kernel = enx_tables.settings.require_kernel;
-	status->require_full = enx_tables.settings.require_full;
-	status->counts_relaxations = true;
-	status->children = enx_tables.settings.children;
-	status->allowed_count = enx_tables.settings.allowed_count;
-	status->allowed = enx_tables.settings.allowed;
+	insist(done, "it, or the kernel module, is out of memory");
 }
 
-static void insist(bool done)
+/* All that calls into glibc, which after enrolment would end the first update. */
+static void study_glibc(struct enx_space *space, char **argv,
+			char **environment)
 {
-	if (done)
-		return;
-	enx_message("cannot protect", enx_tables.program,
-		    "it, or the kernel module, is out of memory");
-	enx_message_exit();
+	const char *library = enx_loaded_start(enx_settings()->jit);
+
+	insist(library, "this glibc is not supported");
+	enx_load_events_start(enx_update_on_load);
+	enx_thread_stack_start();
+	space->context_key = enx_context_start();
+	enx_analyser_start(library);
+	enx_targets_find();
+	if (enx_settings()->children)
+		enx_children_start(library, argv, environment);
+}
+
+static void enrol(uint64_t entry_sp, uint64_t in_libc)
+{
+	enx_backend_start(&(struct enx_client){
+		.entry_sp = entry_sp,
+		.libc = in_libc,
+		.loader = enx_loaded_loader(),
+		.redirected = (uint64_t)enx_gate_redirected,
+		.touch = (uint64_t)enx_gate_touch,
+		.retry = (uint64_t)enx_gate_retry,
+		.authorise_site = (uint64_t)enx_gate_authorised,
+		.update = enx_update_run,
+		.describe = enx_finding_describe,
+	});
+	enx_faults_start();
+	enx_learn_start(enx_backend_can()->enrolled);
+}
+
+static void list_objects(struct enx_space *space, uint64_t in_libc)
+{
+	if (enx_settings()->allowed_count)
+		space->is_allowed = enx_site_is_allowed;
+	enx_check_stack_hook(space);
+	enx_check_calltype_hook(space);
+	enx_store_hold();
+	enx_objects_start(space, in_libc);
+	if (enx_backend_can()->takes_policy || !enx_faults()->skip_walk)
+		insist_on_memory(enx_reach_start());
+	enx_store_release();
+	enx_main_frames_find(enx_objects_space_of(ENX_LIVE));
+}
+
+static void start_checks(uint64_t in_libc)
+{
+	struct enx_calls picked = { 0 };
+	struct enx_rules rules = { 0 };
+	enum enx_flow_source flow;
+
+	if (enx_check_mtd_pick(&picked))
+		rules.picked = &picked;
+	enx_check_args_start();
+	enx_check_args_fill(&rules);
+	enx_targets_plan(&picked, in_libc);
+	insist_on_memory(enx_policy_hand_over(ENX_LIVE, rules, &flow));
+	enx_relaxed_start();
+	enx_status_update(ENX_LIVE, flow);
+}
+
+/* Makes all that was built read-only, and ends the first update. */
+static void seal(void)
+{
+	const struct enx_backend *backend = enx_backend();
+	const struct enx_profile *profile = enx_profile();
+
+	enx_status_start();
+	insist(enx_read_only_close(), "the tables cannot be made read-only");
+	insist_on_memory((!profile || backend->seal(profile, profile->size)) &&
+			 backend->seal(__ehdr_start, _end - __ehdr_start) &&
+			 enx_update_commit(false));
 }
 
 static __attribute__((constructor)) void start(int argc, char **argv,
 					       char **environment)
 {
 	uint64_t mask = enx_sys_block(UINT64_MAX), in_libc;
-	struct dl_find_object self;
+	struct enx_space space = {
+		.entry_sp = (uint64_t)(argv - 1),
+		.gate = { (uint64_t)enx_gate_redirected,
+			  (uint64_t)enx_gate_end },
+		.constructor = (uint64_t)start,
+		.gate_return = (uint64_t)enx_gate_called,
+		.sensitive = enx_wrapper_names,
+		.sensitive_count = ENX_WRAPPER_COUNT,
+	};
 
 	(void)argc;
-	enx_tables_start();
-	in_libc = (uint64_t)enx_wrappers_next("gnu_get_libc_version", NULL);
-	note_process(argv);
-	enx_settings_read(&enx_tables.settings, environment);
-	describe_space(argv);
+	enx_read_only_open();
+	in_libc = (uint64_t)enx_next_definition("gnu_get_libc_version", NULL);
+	enx_process_start(argv);
+	enx_settings_start(environment);
 	enx_profile_start();
-	publish_settings();
-	if (!enx_loaded_start() || _dl_find_object(&enx_tables, &self)) {
-		enx_message("cannot protect", enx_tables.program,
-			    "this glibc is not supported");
-		enx_message_exit();
-	}
-	enx_analyser_start(self.dlfo_link_map->l_name);
-	enx_stacks_start();
-	enx_wrappers_start();
-	if (enx_tables.settings.children) {
-		enx_follow_start(self.dlfo_link_map->l_name, argv, environment);
-		enx_relay_start();
-	}
-
-	enx_enrol(in_libc);
-	enx_faults_settle();
-	enx_learn_start();
-	enx_store_hold();
-	enx_objects_start();
-	insist(enx_wrappers_choose_ways(in_libc) && enx_reach_start());
-	enx_store_release();
-	enx_floor_find(&enx_tables.space);
-	insist(enx_policy_hand_over(&enx_tables) && enx_profile_hand_over());
-	enx_gate_start();
-	enx_relaxed_start();
-	enx_tables_activate();
-	insist(enx_enrol_commit());
+	study_glibc(&space, argv, environment);
+	enrol(space.entry_sp, in_libc);
+	list_objects(&space, in_libc);
+	start_checks(in_libc);
+	seal();
 	enx_sys_block(mask);
 }

@@ -1,19 +1,12 @@
-LIBENX_OBJECTS := $(patsubst libenx/%,$(B)/obj/libenx/%.o,$(wildcard libenx/*.c libenx/*.S))
+LIBENX_OBJECTS := $(patsubst %,$(B)/obj/%.o,$(sort $(wildcard libenx/*.c libenx/*/*.[cS])))
+LIBENX_FLAGS = $(FREESTANDING) -DENX_BINDIR='"$(BINDIR)"'
 
-# The gate keeps the vector registers by never touching them, and can run on a
-# thread that has no TLS.
-LIBENX_FLAGS := -fPIC -fvisibility=hidden -mgeneral-regs-only -fno-plt \
-	-fno-stack-protector -fno-jump-tables -ftls-model=initial-exec -fasynchronous-unwind-tables \
-	-ffreestanding -U_FORTIFY_SOURCE -DENX_BINDIR='"$(BINDIR)"'
+# The top of each of these files says why its frames must stay on the stack.
+$(addprefix $(B)/obj/libenx/,exec/relay.c.o glibc/load-events.c.o): \
+	LIBENX_FLAGS += -fno-optimize-sibling-calls -fno-ipa-icf
 
-# Skylake and its kin do not cache a jump that crosses 32 bytes, which slows the walk.
-$(addprefix $(B)/obj/libenx/,walk.c.o space.c.o edge.c.o): \
-	LIBENX_FLAGS += -Wa,-mbranches-within-32B-boundaries -falign-jumps=1 -falign-labels=1
-
-$(B)/obj/libenx/relay.c.o: LIBENX_FLAGS += -fno-optimize-sibling-calls -fno-ipa-icf
-
-LIBENX_LINK := -Wl,-soname,libenx.so,--version-script=$(B)/obj/libenx/versions \
-	-Wl,-z,initfirst,-z,nodelete,-z,now,-z,relro,-z,defs
+LIBENX_LINK := $(CORE) -Wl,-soname,libenx.so,--version-script=$(B)/obj/libenx/versions \
+	-Wl,-T,libenx/base/read-only.ld,-z,initfirst,-z,nodelete,-z,now,-z,relro,-z,defs
 
 PRODUCTS += $(B)/libenx.so
 
@@ -27,6 +20,6 @@ $(B)/obj/libenx/versions: wrappers.def
 	grep '^VERSIONS' $< | grep -o 'GLIBC_[0-9.]*' | sort -uV | sed 's/$$/ {};/' >$@
 
 # Renamed into place, as running processes may have the old one mapped.
-$(B)/libenx.so: $(LIBENX_OBJECTS) $(B)/obj/libenx/versions
+$(B)/libenx.so: $(LIBENX_OBJECTS) $(CORE) $(B)/obj/libenx/versions libenx/base/read-only.ld
 	$(CC) $(LDFLAGS) -shared -nostartfiles -o $@.new $(LIBENX_OBJECTS) $(LIBENX_LINK)
 	mv $@.new $@

@@ -13,7 +13,7 @@
 #define VERSIONS(function, call, kinds, old, current)
 #define HOOK(function, hook)
 #define GUARD(call, kinds) ENX_CALL_KINDS(call, call, kinds)
-#include "../../wrappers.def"
+#include "wrappers.def"
 #undef DIRECT
 #undef VALIDATE
 #undef VERSIONS

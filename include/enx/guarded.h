@@ -3,24 +3,10 @@
 #ifndef ENX_GUARDED_H
 #define ENX_GUARDED_H
 
-#include <asm/unistd.h>
 #include <linux/prctl.h>
 #include <linux/seccomp.h>
 
-/* Newer than the oldest headers that we build with. */
-#ifndef __NR_fchmodat2
-#define __NR_fchmodat2 452
-#endif
-#ifndef __NR_setxattrat
-#define __NR_setxattrat 463
-#define __NR_removexattrat 466
-#endif
-#ifndef __NR_open_tree_attr
-#define __NR_open_tree_attr 467
-#endif
-#ifndef __NR_file_setattr
-#define __NR_file_setattr 469
-#endif
+#include <enx/syscall-numbers.h>
 
 #define DIRECT(function, call, kinds) ENX_GUARDED(call)
 #define VALIDATE(function, call, kinds) ENX_GUARDED(call)
@@ -34,7 +20,7 @@ static inline const char *enx_guarded_name(unsigned int number)
 #define ENX_GUARDED(call)          \
 	if (number == __NR_##call) \
 		return #call;
-#include "../../wrappers.def"
+#include "wrappers.def"
 #undef ENX_GUARDED
 	return (const char *)0;
 }

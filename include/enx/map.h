@@ -298,7 +298,7 @@ enum enx_argument_kind {
 	ENX_ARGUMENT_NUMBER, /* its low 32 bits are `value` */
 	ENX_ARGUMENT_ADDRESS, /* of the object's own data */
 	/* What the function `value` got in `from`, and-ed and then or-ed. */
-	ENX_ARGUMENT_GIVEN,
+	ENX_ARGUMENT_FROM_CALLER,
 	/*
 	 * The function at `offset` has one way to the function, or the import,
 	 * in `value`: a jump that ends at `set`. `reg` is ENX_RIP.
@@ -310,7 +310,7 @@ enum enx_argument_kind {
 /*
  * What a register can hold at the call, system call or jump that ends at
  * `offset`. If it has any row, it has one for each such value, and one at most
- * is ENX_ARGUMENT_GIVEN. ENX_RSP stands for an indirect call's pointer.
+ * is ENX_ARGUMENT_FROM_CALLER. ENX_RSP stands for an indirect call's pointer.
  */
 struct enx_argument {
 	uint8_t kind, from;

@@ -9,8 +9,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "image.h"
+#include "tools/enx-disasm/elf/image.h"
 #include "sample.h"
+#include "tools/enx-disasm/elf/dynamic.h"
 
 #define ROOTS                                                       \
 	(ENX_RULE_ENTRY | ENX_RULE_THREAD | ENX_RULE_CLONE_RETURN | \

@@ -8,10 +8,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "analyse.h"
-#include "image.h"
-#include "insn.h"
+#include "tools/enx-disasm/analyse.h"
+#include "tools/enx-disasm/elf/image.h"
+#include "tools/enx-disasm/x86/insn.h"
 #include "sample.h"
+#include "tools/enx-disasm/x86/decode.h"
 
 enum outcome {
 	SAME,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "sample.h"
-#include "vec.h"
+#include "tools/common/vec.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

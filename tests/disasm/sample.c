@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "analyse.h"
-#include "vec.h"
+#include "tools/enx-disasm/analyse.h"
+#include "tools/common/vec.h"
 
 void sample_read(struct sample *sample, const char *path)
 {

@@ -3,7 +3,7 @@
 #ifndef TESTS_DISASM_SAMPLE_H
 #define TESTS_DISASM_SAMPLE_H
 
-#include "../../libenx/map.h"
+#include "core/map/map.h"
 
 struct sample {
 	uint8_t *data;

@@ -41,8 +41,8 @@ WALKER = [
     on("usual-thread-root", WALK, "enx_root_is_thread(walk, at->sp)", "walk"),
     off("usual-upwards", "libenx/trace.h", "cfa < *sp + 8", "walk"),
     off("usual-saved-rbp", WALK, "lag.sp != at.sp", "walk"),
-    on("floor-of-main", WALK, "below.id == space->floor.main.id", "walk"),
-    on("floor-first", WALK, "ip == space->floor.ips[0]", "walk"),
+    on("floor-of-main", WALK, "below.id == space->main_frames.main.id", "walk"),
+    on("floor-first", WALK, "ip == space->main_frames.ips[0]", "walk"),
     off("floor-rest", FLOOR, "ip != floor->ips[i]", "walk"),
     on(
         "floor-root",
@@ -419,7 +419,7 @@ BOUNDS = [
         "has_flag(callee, ENX_FUNCTION_FINDABLE)",
         "relaxations root and no_lookup",
     ),
-    off("own-scope", TRACE, "exact && !at->met_apart", "relaxations root and unmarks"),
+    off("own-scope", TRACE, "exact && !at->met_own_scope", "relaxations root and unmarks"),
 ]
 
 MUTANTS = [*WALKER, *LIBRARY, *MODULE, *TABLES, *CALLS, *ORDER, *BOUNDS]

@@ -6,7 +6,7 @@ import statistics
 import subprocess
 
 import pytest
-from harness import DISASM, LIBENX, REPO
+from harness import BUILD, DISASM, LIBENX, REPO
 from tables import HERE, exported, inspect, table, tool
 
 NUMBERS = """getpgrp getsid getpgid getuid getgid getegid geteuid times getpriority getgroups
@@ -124,15 +124,18 @@ def test_a_bad_setting_stops_the_start(host, variable, value, cause):
     assert result.status == 127 and variable in result.stderr and cause in result.stderr
 
 
-def words_of(name):
-    text = (REPO / "include/enx/call-names.h").read_text().split(f"{name}[] =")[1].split(";")[0]
+def group_words():
+    text = (REPO / "core/calls/call-groups.h").read_text().split("[] =")[1].split(";")[0]
     return "".join(re.findall(r'"(.*)"', text)).split()
 
 
+def call_names():
+    lines = re.findall(r'\[(\d+)\] = "(\w+)"', (BUILD / "include/call-names.inc").read_text())
+    return {int(number): name for number, name in lines}
+
+
 def test_the_names_are_the_kernels():
-    names = words_of("enx_call_names")
-    gap = names.index("|")
-    ours = dict([*enumerate(names[:gap]), *enumerate(names[gap + 1 :], 424)])
+    ours = call_names()
     header = subprocess.check_output(
         "cpp -dM -include asm/unistd.h /dev/null", shell=True, text=True
     )
@@ -154,8 +157,8 @@ def test_the_groups_are_systemds(root):
     theirs = groups(
         [line for line in lines if line and "#" not in line], lambda line: line[0] == "@"
     )
-    ours = groups(words_of("enx_call_groups"), lambda word: word[-1] == ":")
-    known = {*words_of("enx_call_names"), *ours}
+    ours = groups(group_words(), lambda word: word[-1] == ":")
+    known = {*call_names().values(), *ours}
     assert set(theirs) - set(ours) == {"@known"}
     for name, members in ours.items():
         assert not (theirs[name] & known) - members, name

@@ -9,8 +9,8 @@
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
 
-#include "../../libenx/sys.h"
-#include "../../libenx/walk.h"
+#include "libenx/base/sys.h"
+#include "core/walk/walk.h"
 
 /* NOLINTBEGIN: the linker's names */
 bool __real_enx_walk(struct enx_walk *walk);

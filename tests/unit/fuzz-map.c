@@ -6,8 +6,8 @@
  */
 #include <stdlib.h>
 
-#include "../../libenx/arguments.h"
-#include "../../libenx/order.h"
+#include "core/walk/arguments.h"
+#include "core/link/call-order.h"
 #include "world.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -27,4 +27,4 @@ $(UNIT)/shortcuts/libenx.so: tests/unit/shortcuts.c $(B)/libenx.so
 	@mkdir -p $(@D)
 	ln -sf ../../../enx-disasm $(@D)
 	$(CC) $(CPPFLAGS) $(WARN) $(CFLAGS) $(LIBENX_FLAGS) -shared -nostartfiles -o $@ $< \
-		$(LIBENX_OBJECTS) $(LIBENX_LINK) -Wl,--wrap=enx_walk,--wrap=enx_trace
+		$(LIBENX_OBJECTS) $(LIBENX_LINK) -Wl,--wrap=enx_walk,--wrap=enx_full_walk

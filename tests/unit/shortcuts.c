@@ -7,8 +7,8 @@
  */
 #include <enx/store.h>
 
-#include "../../libenx/arguments.h"
-#include "../../libenx/tables.h"
+#include "core/walk/arguments.h"
+#include "libenx/base/read-only.h"
 
 #define TRIALS 200
 #define MAX_SLOTS 64
@@ -17,8 +17,8 @@
 /* NOLINTBEGIN: the linker's names */
 bool __real_enx_walk(struct enx_walk *walk),
 	__wrap_enx_walk(struct enx_walk *walk);
-bool __real_enx_trace(struct enx_walk *walk),
-	__wrap_enx_trace(struct enx_walk *walk);
+bool __real_enx_full_walk(struct enx_walk *walk),
+	__wrap_enx_full_walk(struct enx_walk *walk);
 /* NOLINTEND */
 
 struct tally {
@@ -140,7 +140,7 @@ static void compare_walks(struct enx_walk walk)
 	short_cut_alone = false;
 	enx_walk_reset(&full);
 	tally(&totals->walks, passed,
-	      __real_enx_trace(&full) && !full.relaxed && !full.verdict);
+	      __real_enx_full_walk(&full) && !full.relaxed && !full.verdict);
 }
 
 static void compare_arguments(struct enx_walk walk)
@@ -207,9 +207,9 @@ static void try(const struct enx_walk *genuine, const struct survey *survey)
 		compare_identities(genuine->space);
 }
 
-bool __wrap_enx_trace(struct enx_walk *walk) /* NOLINT: the linker's name */
+bool __wrap_enx_full_walk(struct enx_walk *walk) /* NOLINT: the linker's name */
 {
-	return !short_cut_alone && __real_enx_trace(walk);
+	return !short_cut_alone && __real_enx_full_walk(walk);
 }
 
 bool __wrap_enx_walk(struct enx_walk *walk) /* NOLINT: the linker's name */

@@ -326,8 +326,8 @@ TEST(the_floor_takes_its_own_frames_below_main_and_no_others)
 	const struct enx_map *map = &world.objects[0].map;
 
 	world.space.program = &world.objects[0];
-	world.space.floor =
-		(struct enx_floor){ { world.space.program, MAIN },
+	world.space.main_frames =
+		(struct enx_main_frames){ { world.space.program, MAIN },
 				    { helper, starter, START_CALLS_ANY },
 				    { 16, 16 },
 				    &map->rules[map->sites->rule] };

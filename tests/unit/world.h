@@ -3,7 +3,7 @@
 #ifndef TESTS_UNIT_WORLD_H
 #define TESTS_UNIT_WORLD_H
 
-#include "../../libenx/walk.h"
+#include "core/walk/walk.h"
 
 #define PROGRAM 0x400000UL
 #define LIBRARY 0x7f0000000000UL

@@ -18,7 +18,8 @@
 
 #include <enx/arguments.h>
 
-#include "../../libenx/gate.h"
+#include <enx/gate-frame.h>
+
 #include "violate.h"
 
 /* A system call, and where it is made. */

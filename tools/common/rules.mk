@@ -1,5 +1,5 @@
-TOOLS_COMMON := $(B)/obj/common/message.o
+TOOLS_COMMON := $(patsubst %.c,$(B)/obj/%.o,$(wildcard tools/common/*.c))
 
-$(B)/obj/common/%.o: tools/common/%.c
+$(B)/obj/tools/%.o: tools/%.c
 	@mkdir -p $(@D)
-	$(COMPILE) -c -o $@ $<
+	$(COMPILE) $(TOOL_FLAGS) -c -o $@ $<

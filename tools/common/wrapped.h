@@ -11,7 +11,7 @@ static const struct enx_wrapped {
 #define VERSIONS(function, call, kinds, old, current) { #function, kinds },
 #define HOOK(function, hook) { #function, "" },
 #define GUARD(call, kinds)
-#include "../../wrappers.def"
+#include "wrappers.def"
 #undef DIRECT
 #undef VALIDATE
 #undef VERSIONS

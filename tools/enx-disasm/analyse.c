@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: MIT
 #include "analyse.h"
 
-#include "arguments.h"
-#include "described.h"
-#include "emit.h"
-#include "events.h"
-#include "findable.h"
-#include "gaps.h"
-#include "graph.h"
-#include "mentions.h"
-#include "pins.h"
-#include "roots.h"
-#include "tails.h"
+#include "tools/enx-disasm/graph/arguments.h"
+#include "tools/enx-disasm/frames/described.h"
+#include "tools/enx-disasm/output/emit.h"
+#include "tools/enx-disasm/program/events.h"
+#include "tools/enx-disasm/graph/findable.h"
+#include "tools/enx-disasm/frames/gaps.h"
+#include "tools/enx-disasm/graph/graph.h"
+#include "tools/enx-disasm/program/mentions.h"
+#include "tools/enx-disasm/graph/pins.h"
+#include "tools/enx-disasm/frames/roots.h"
+#include "tools/enx-disasm/graph/tails.h"
 
 const char *enx_analyse(const void *data, size_t size,
 			struct enx_map_header **map)

@@ -11,10 +11,11 @@
 #include <enx/store.h>
 
 #include "analyse.h"
-#include "deps.h"
-#include "dump.h"
-#include "../common/message.h"
-#include "store.h"
+#include "tools/common/deps.h"
+#include "tools/enx-disasm/output/dump.h"
+#include "tools/common/message.h"
+#include "tools/common/store.h"
+#include "tools/enx-disasm/elf/dynamic.h"
 
 const char enx_tool_name[] = "enx-disasm";
 

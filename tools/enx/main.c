@@ -6,7 +6,7 @@
 
 #include <enx/version.h>
 
-#include "commands.h"
+#include "tools/enx/cmd/commands.h"
 
 const char enx_tool_name[] = "enx";
 

@@ -12,7 +12,7 @@
 
 #define DIRECT(function, call, kinds) \
 	int call_##function(long, ...) __asm__(#function);
-#include "../../../wrappers.def"
+#include "wrappers.def"
 #undef DIRECT
 
 /* With these arguments each of them fails, or changes nothing. */
@@ -27,7 +27,7 @@ CASE(every_direct_wrapper)
 	result = call_##function(-1, 0L, 0L, 0L, 0L, 0L); \
 	printf("%s %d %d\n", #function, result,           \
 	       errno == EBADF ? EFAULT : errno);
-#include "../../../wrappers.def"
+#include "wrappers.def"
 #undef DIRECT
 }
 

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include "../../../libenx/early.h"
+#include "libenx/glibc/early.h"
 
 /* dlsym would come back here by way of its wrapper. */
 int _dl_find_object(void *address, struct dl_find_object *found) /* NOLINT */

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: MIT */
+/* Whether a call can have led to the frame below it. */
+#ifndef CORE_EDGE_H
+#define CORE_EDGE_H
+
+#include "walk-state.h"
+
+struct enx_ruling {
+	enum enx_fault fault; /* why the call cannot have led there, or none */
+	uint32_t relaxed; /* the relaxations without which there would be one */
+};
+
+struct enx_ruling enx_edge_judge(const struct enx_walk *walk,
+				 const struct enx_object *caller,
+				 const struct enx_site *site,
+				 struct enx_callee callee, bool above_signal);
+/* The same for a call from an object without a map, whose target is unknown. */
+struct enx_ruling enx_edge_judge_mapless(const struct enx_walk *walk,
+					 const struct enx_object *caller,
+					 struct enx_callee callee);
+
+/* Whether the call's target jumps straight to an import that is the callee. */
+bool enx_edge_jumps_by_name(const struct enx_object *caller,
+			    const struct enx_site *site,
+			    struct enx_callee callee);
+
+/* For a callee that has an object. */
+static inline bool enx_callee_is_taken(struct enx_callee callee)
+{
+	const struct enx_object *object = callee.object;
+
+	return !object->taken ||
+	       (callee.id < object->map.function_count &&
+		object->taken[callee.id / 64] >> callee.id % 64 & 1);
+}
+
+/* The same, but false if that is not the whole answer for an indirect call. */
+static inline bool enx_is_plainly_taken(const struct enx_object *object,
+					uint64_t function)
+{
+	return function < object->taken_decides &&
+	       object->taken[function / 64] >> function % 64 & 1;
+}
+
+static inline bool enx_callee_is_named(struct enx_callee callee, uint32_t name)
+{
+	const struct enx_export *export;
+	uint32_t probe = 0;
+
+	if (!callee.object)
+		return callee.id == name;
+	if (!callee.object->map.header)
+		return true;
+	while ((export =
+			enx_map_next_export(&callee.object->map, name, &probe)))
+		if (export->function == callee.id)
+			return true;
+	return false;
+}
+
+/* Whether the callee is the call's very target, with no jump in between. */
+static inline bool enx_edge_is_exact(const struct enx_object *caller,
+				     const struct enx_site *site,
+				     struct enx_callee callee)
+{
+	if (site->kind == ENX_SITE_DIRECT)
+		return site->callee == callee.id && callee.object == caller;
+	return site->kind == ENX_SITE_IMPORT &&
+	       enx_callee_is_named(callee, site->callee);
+}
+
+/* Whether the call's target jumps to the callee, within their object. */
+static inline bool enx_edge_is_tail(const struct enx_object *caller,
+				    const struct enx_site *site,
+				    struct enx_callee callee)
+{
+	const struct enx_function *target;
+
+	if (site->kind != ENX_SITE_DIRECT || callee.object != caller)
+		return false;
+	target = enx_map_function(&caller->map, site->callee);
+	return target && enx_map_has_local(&caller->map, target, callee.id);
+}
+
+/* With no relaxation. */
+static inline __attribute__((always_inline)) bool
+enx_edge_exists(const struct enx_walk *walk, const struct enx_object *caller,
+		const struct enx_site *site, struct enx_callee callee)
+{
+	struct enx_ruling ruling;
+
+	if (site->kind == ENX_SITE_INDIRECT ?
+		    callee.object &&
+			    enx_is_plainly_taken(callee.object, callee.id) :
+		    enx_edge_is_exact(caller, site, callee) ||
+			    enx_edge_is_tail(caller, site, callee))
+		return true;
+	if (enx_edge_jumps_by_name(caller, site, callee))
+		return true;
+	ruling = enx_edge_judge(walk, caller, site, callee, false);
+	return !ruling.fault && !ruling.relaxed;
+}
+
+#endif

@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The loaded module may be older than the library. Its age shows in the
+ * requests that it does not know, and is turned into abilities here.
+ */
+#include "module.h"
+
+#include "libenx/base/hints.h"
+#include "libenx/base/message.h"
+#include "libenx/base/process.h"
+#include "libenx/base/read-only.h"
+#include "libenx/config/settings.h"
+#include "report-size.h"
+
+#define request(...) enx_sys(ENX_REQUEST, 0, __VA_ARGS__)
+
+/* The module reads only pages that are present, and one may have been moved. */
+#define MAX_TRIES 4
+
+/* The address after the instruction that opens an update. */
+extern ENX_HIDDEN const char enx_module_update_site[];
+
+static struct {
+	struct enx_client client;
+	const struct enx_abilities *can;
+	bool extended; /* it has taken ENX_OP_EXTEND */
+} module ENX_FIXED;
+
+/*
+ * The module lends these to threads for the redirect path. Each holds the
+ * largest answer and the deepest walk, with room to spare.
+ */
+static char gate_stacks[ENX_MAX_GATE_STACKS][4 * ENX_PAGE]
+	__attribute__((aligned(ENX_PAGE)));
+
+/* For copy_to_stderr(), which the module lets one thread run at a time. */
+static char copy_stack[2 * ENX_PAGE] __attribute__((aligned(16)));
+
+static const char *explain(long result)
+{
+	switch (result) {
+	case -EEXIST:
+		return "it is enrolled already";
+	case -EPERM:
+		return "the kernel module refuses PID 1";
+	case -EBUSY:
+		return "it has started threads already";
+	case -EPROTO:
+		return "the kernel module is from another release";
+	case -EINVAL:
+		return "libenx.so or glibc is not in a real file";
+	case -E2BIG:
+		return "it has too many mappings";
+	case -ENOSYS:
+		return "the kernel module cannot cancel calls on this kernel";
+	default:
+		return result < 0 ?
+			       "the kernel module is out of memory" :
+			       "the kernel module is not loaded; see enx doctor";
+	}
+}
+
+static _Noreturn void refuse(const char *why)
+{
+	enx_message_fatal(enx_settings()->require_full ?
+				  "ENX_REQUIRE=full stops" :
+				  "ENX_REQUIRE=kernel stops",
+			  enx_process()->program, why);
+}
+
+/*
+ * The module cannot write to a file, so it sends a thread here to copy a
+ * violation's line to standard error. The last request ends that detour.
+ */
+static _Noreturn void copy_to_stderr(void)
+{
+	char line[ENX_LINE_SIZE];
+	long length;
+
+	/* The module can only write to a page that is present. */
+	__builtin_memset(line, 0, sizeof(line));
+	length = request(ENX_OP_FETCH, line);
+	if (length > 0)
+		enx_message_write(line, length);
+	request(ENX_OP_ECHOED);
+	__builtin_trap();
+}
+
+static long request_enrolment(const struct enx_client *client)
+{
+	const struct enx_settings *settings = enx_settings();
+	struct enx_enrolment enrolment = {
+		.version = ENX_ABI_VERSION,
+		.flags = settings->jit ? ENX_ENROL_JIT : 0,
+		.checks = settings->checks,
+		.audit = settings->audit,
+		.entry_sp = client->entry_sp,
+		.gate = client->redirected,
+		.touch = client->touch,
+		.echo = (uint64_t)copy_to_stderr,
+		.authorise_site = client->authorise_site,
+		.update_site = (uint64_t)enx_module_update_site,
+		.raw_site = (uint64_t)enx_sys_site,
+		.echo_sp = (uint64_t)copy_stack + sizeof(copy_stack) - 8,
+		.libc = client->libc,
+		.loader = client->loader,
+	};
+	long result = request(ENX_OP_ENROL, &enrolment, sizeof(enrolment));
+
+	if (result != -EINVAL)
+		return result;
+	/* The first release of the module refuses the checks that it lacks. */
+	enrolment.checks &= ENX_CHECKS_BASIC;
+	enrolment.audit &= ENX_CHECKS_BASIC;
+	return request(ENX_OP_ENROL, &enrolment, sizeof(enrolment));
+}
+
+/* False if the module does not know the request. */
+static bool request_extension(const struct enx_client *client)
+{
+	const struct enx_settings *settings = enx_settings();
+	const struct enx_extension extension = {
+		.flags = settings->require_full ? ENX_EXTEND_REQUIRE_FULL : 0,
+		.stack_count = ENX_MAX_GATE_STACKS,
+		.stacks = (uint64_t)gate_stacks,
+		.stack_size = sizeof(*gate_stacks),
+		.retry = client->retry,
+		/* Without nonces, or before start-up, a wrapper sets it. */
+		.sandbox_flag = settings->checks & ENX_CHECK_NONCE &&
+						!enx_is_sandboxed() ?
+					(uint64_t)&enx_hints.sandboxed :
+					0,
+	};
+	long result = request(ENX_OP_EXTEND, &extension, sizeof(extension));
+
+	if (result == -EOPNOTSUPP && settings->require_full)
+		refuse("the kernel module is from an earlier release; reboot");
+	if (result && result != -EOPNOTSUPP)
+		enx_message_fatal("cannot protect", enx_process()->program,
+				  explain(result));
+	return !result;
+}
+
+/*
+ * For a module that takes no policy. The process counts as reduced only if the
+ * operator has asked for more than it has.
+ */
+static uint32_t offered_without_policy(void)
+{
+	const struct enx_settings *settings = enx_settings();
+	uint32_t offered =
+		ENX_CHECKS_BASIC | (settings->checks & ~ENX_CHECKS_DEFAULT);
+
+	if (!enx_calls_are_none(&settings->narrowing.removed))
+		offered |= ENX_CHECK_ALLOWLIST;
+	return offered;
+}
+
+static struct enx_abilities find_abilities(void)
+{
+	const uint32_t in_policy =
+		ENX_CHECK_ORIGIN | ENX_CHECK_ALLOWLIST | ENX_CHECK_FLOW;
+	uint32_t checks = enx_settings()->checks;
+	bool has_policy = request(ENX_OP_POLICY, NULL, 0) != -EOPNOTSUPP;
+
+	return (struct enx_abilities){
+		.needs_nonces = checks & ENX_CHECK_NONCE,
+		.takes_policy = has_policy && checks & in_policy,
+		.takes_picks = has_policy,
+		.checks_programs = has_policy,
+		.sees_filters = has_policy,
+		.sees_loads = module.extended,
+		.takes_gaps = module.extended,
+		.counts_relaxations = module.extended,
+		.reports_by_check = has_policy,
+		.kills_in_report = true,
+		.enrolled = true,
+		.offered = has_policy ? ENX_CHECKS_DEFAULT :
+					offered_without_policy(),
+		.relaxed = module.extended ? 0 : ENX_RELAXED(OLD_RELEASE),
+		.update_site = (uint64_t)enx_module_update_site,
+	};
+}
+
+static bool enrol(const struct enx_client *client,
+		  struct enx_abilities *abilities)
+{
+	const struct enx_settings *settings = enx_settings();
+	const char *reduced = enx_settings_reduce(
+		settings->jit, settings->checks, settings->audit);
+	long result;
+
+	if (settings->require_full && reduced)
+		refuse(reduced);
+	result = request_enrolment(client);
+	if (result && settings->require_kernel)
+		refuse(explain(result));
+	/* Kernels before 5.14 and emulators give ENOSYS with no module. */
+	if (result < 0 && result != -ENOSYS)
+		enx_message("reduced protection for", enx_process()->program,
+			    explain(result));
+	if (result)
+		return false;
+	module.client = *client;
+	module.can = abilities;
+	module.extended = request_extension(client);
+	*abilities = find_abilities();
+	return true;
+}
+
+static bool seal(const void *start, size_t size)
+{
+	return !request(ENX_OP_SEAL, start, (size + ENX_PAGE - 1) & -ENX_PAGE);
+}
+
+static void make_present(void *start, size_t size)
+{
+	uint64_t end = (uint64_t)start + size;
+
+	for (uint64_t at = (uint64_t)start; at < end;
+	     at = (at | (ENX_PAGE - 1)) + 1)
+		__atomic_fetch_or((char *)at, 0, __ATOMIC_RELAXED);
+}
+
+static bool request_policy(const struct enx_rules *rules)
+{
+	long result = -EFAULT;
+
+	for (int i = 0; i < MAX_TRIES && result == -EFAULT; i++) {
+		make_present(rules->flow, rules->flow ? sizeof(*rules->flow) : 0);
+		make_present(rules->policy, rules->policy_size);
+		result = request(ENX_OP_POLICY, rules->policy,
+				 rules->policy_size, rules->flow);
+	}
+	return !result;
+}
+
+/* The module takes picks only before the first policy. */
+static bool set_policy(const struct enx_rules *rules)
+{
+	return (!rules->picked || !request(ENX_OP_PICK, rules->picked)) &&
+	       (!rules->policy || request_policy(rules)) &&
+	       (!rules->programs ||
+		!request(ENX_OP_PROGRAMS, rules->programs, rules->programs_size,
+			 rules->audit_programs));
+}
+
+static bool authorise(struct enx_authorisation *plan)
+{
+	static const __u8 places[] = { ENX_RDI, ENX_RSI, ENX_RDX, ENX_RCX,
+				       ENX_R8 };
+
+	plan->by_value = module.extended;
+	plan->binding = enx_arguments_bind(plan->kinds, places);
+	return true;
+}
+
+static void report(const struct enx_violation *violation)
+{
+	char tail[ENX_REPORT_SIZE];
+	struct enx_text text = enx_text_in(tail, sizeof(tail));
+
+	module.client.describe(violation->walk, &text);
+	request(ENX_OP_REPORT, tail,
+		enx_report_size(module.can, text.length, violation->walk->fault,
+				violation->audit),
+		violation->number);
+}
+
+/*
+ * An open update lifts the seals, so it must be of no use to an attacker who
+ * jumps to its system call. What runs next is named by read-only memory, takes
+ * nothing from the caller, and commits before it returns.
+ */
+static __attribute__((noinline, used)) void update(void)
+{
+	uint64_t refusal = ENX_REQUEST;
+
+	__asm__ volatile("syscall\n\t"
+			 ".globl enx_module_update_site\n\t"
+			 ".hidden enx_module_update_site\n"
+			 "enx_module_update_site:"
+			 : "+a"(refusal)
+			 : "D"(0L), "S"((long)ENX_OP_UPDATE)
+			 : "rcx", "r11", "memory");
+	module.client.update(!refusal);
+}
+
+static bool commit(struct enx_commit state)
+{
+	return !request(ENX_OP_COMMIT, state.objects, state.mapless,
+			state.incomplete);
+}
+
+const struct enx_backend enx_backend_module = {
+	.enrol = enrol,
+	.seal = seal,
+	.set_policy = set_policy,
+	.authorise = authorise,
+	.report = report,
+	.update = update,
+	.commit = commit,
+};

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The library's own system calls. They all come from one instruction,
+ * enx_sys_site, whose address the module is told. They bypass errno, thread
+ * cancellation and every other preload.
+ */
+#ifndef LIBENX_SYS_H
+#define LIBENX_SYS_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#define ENX_PAGE 4096UL
+
+long enx_sys_raw(long number, long a, long b, long c, long d, long e, long f);
+extern const char enx_sys_site[], enx_sys_child[];
+
+#define ENX_SYS(number, a, b, c, d, e, f, ...)                          \
+	enx_sys_raw(number, (long)(a), (long)(b), (long)(c), (long)(d), \
+		    (long)(e), (long)(f))
+/* Gives a negative errno on failure. */
+#define enx_sys(...) ENX_SYS(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+
+static inline int enx_sys_open(int directory, const char *path, int flags)
+{
+	return (int)enx_sys(SYS_openat, directory, path,
+			    flags | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0644);
+}
+
+/* Of `fd` itself if `path` is empty. */
+static inline bool enx_sys_stat(int fd, const char *path, struct stat *st)
+{
+	*st = (struct stat){ 0 };
+	return !enx_sys(SYS_newfstatat, fd, path, st, AT_EMPTY_PATH);
+}
+
+/* NULL on failure. */
+static inline void *enx_sys_map(size_t size, int protection, int flags, int fd)
+{
+	long address = enx_sys(SYS_mmap, 0, size, protection, flags, fd);
+
+	return address < 0 ? NULL : (void *)address;
+}
+
+static inline void *enx_sys_allocate(size_t size)
+{
+	return enx_sys_map(size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1);
+}
+
+/* True if all `size` bytes came. */
+static inline bool enx_sys_read(int fd, void *buffer, size_t size)
+{
+	while (size) {
+		long got = enx_sys(SYS_read, fd, buffer, size);
+
+		if (got <= 0)
+			return false;
+		buffer = (char *)buffer + got;
+		size -= got;
+	}
+	return true;
+}
+
+/* Sets the signal mask, and gives the one that it replaces. */
+static inline uint64_t enx_sys_block(uint64_t mask)
+{
+	uint64_t old = 0;
+
+	enx_sys(SYS_rt_sigprocmask, 2 /* SIG_SETMASK */, &mask, &old, 8);
+	return old;
+}
+
+/* Which file it is, whatever it is called. All zeros stands for none. */
+struct enx_inode {
+	uint64_t device, number;
+};
+
+static inline struct enx_inode enx_sys_inode(int fd, const char *path)
+{
+	struct stat st;
+
+	enx_sys_stat(fd, path, &st);
+	return (struct enx_inode){ st.st_dev, st.st_ino };
+}
+
+static inline bool enx_inode_equal(struct enx_inode a, struct enx_inode b)
+{
+	return a.device == b.device && a.number == b.number;
+}
+
+#endif

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: MIT
+#include "stack.h"
+
+#include "libenx/backend/backend.h"
+#include "libenx/base/hints.h"
+#include "libenx/base/sys.h"
+#include "libenx/config/learning.h"
+#include "libenx/config/profile.h"
+#include "libenx/config/settings.h"
+#include "libenx/glibc/thread-stack.h"
+#include "libenx/objects/list.h"
+
+/* The kernel keeps at least this much below the first stack for it alone. */
+#define MAIN_STACK_GAP (128UL << 20)
+
+/*
+ * Has the kernel read the word, as a signal mask, before it finds that `how` is
+ * invalid. That call would void a nonce, or trip a seccomp filter.
+ */
+static enum enx_readable probe(uint64_t address)
+{
+	if (enx_backend_can()->needs_nonces || enx_is_sandboxed())
+		return ENX_UNPROBED;
+	return enx_sys(SYS_rt_sigprocmask, -1, address, 0, 8) == -EFAULT ?
+		       ENX_UNREADABLE :
+		       ENX_READABLE;
+}
+
+struct enx_range enx_check_stack_extent(uint64_t sp)
+{
+	uint64_t entry = enx_objects_space()->entry_sp;
+	uint64_t here = (uint64_t)__builtin_frame_address(0);
+	struct enx_range stack;
+
+	if (entry - sp < MAIN_STACK_GAP) {
+		if (entry - here < MAIN_STACK_GAP && here <= sp)
+			return (struct enx_range){ here, entry + 16 };
+		if (probe(sp) == ENX_READABLE)
+			return (struct enx_range){ sp & -ENX_PAGE, entry + 16 };
+	}
+	stack = enx_thread_stack();
+	return sp - stack.start < stack.end - stack.start ?
+		       stack :
+		       (struct enx_range){ 0, 0 };
+}
+
+static enum enx_learned has_edge(const struct enx_object *caller,
+				 const struct enx_site *site,
+				 struct enx_callee callee, bool above_signal)
+{
+	const uint32_t known = ENX_OBJECT_LEARNED | ENX_OBJECT_STALE;
+	struct enx_edge edge;
+
+	(void)above_signal;
+	if (!enx_learn_describe(enx_objects_space(), caller, site, callee, &edge) ||
+	    !(caller->flags & known) || !(edge.callee->flags & known))
+		return ENX_LEARNED;
+	if ((caller->flags | edge.callee->flags) & ENX_OBJECT_STALE)
+		return ENX_LEARNED_STALE;
+	return enx_profile_has(edge.key) ? ENX_LEARNED : ENX_UNLEARNED;
+}
+
+static enum enx_learned learn_edge(const struct enx_object *caller,
+				   const struct enx_site *site,
+				   struct enx_callee callee, bool above_signal)
+{
+	struct enx_edge edge;
+
+	if (!above_signal && enx_learn_describe(enx_objects_space(), caller,
+						site, callee, &edge))
+		enx_learn_edge(caller, &edge);
+	return ENX_LEARNED;
+}
+
+void enx_check_stack_hook(struct enx_space *space)
+{
+	space->own_stack = enx_check_stack_extent;
+	space->readable = probe;
+	if (enx_is_learning())
+		space->is_learned = learn_edge;
+	else if (enx_profile() && enx_profile()->text.edges)
+		space->is_learned = has_edge;
+}
+
+bool enx_check_stack_excuse(struct enx_walk *walk)
+{
+	if (!walk->jit_like || (!enx_is_learning() && !enx_settings()->jit))
+		return false;
+	enx_learn_jit();
+	walk->verdict |= ENX_VERDICT_UNROOTED;
+	enx_walk_relax(walk, ENX_RELAXED(JIT));
+	return true;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Under ENX_LEARN, writes down what the process does, in a file that `enx
+ * learn` has made. After start-up this makes no system call and takes no lock.
+ */
+#ifndef LIBENX_LEARNING_H
+#define LIBENX_LEARNING_H
+
+#include "core/space/space.h"
+
+/* An indirect call and its callee, as a profile names them. */
+struct enx_edge {
+	const struct enx_object *callee;
+	uint64_t site, function; /* addresses in their files */
+	uint64_t key;
+};
+
+/* False if it has no name. This one works without ENX_LEARN too. */
+bool enx_learn_describe(const struct enx_space *space,
+			const struct enx_object *caller,
+			const struct enx_site *site, struct enx_callee callee,
+			struct enx_edge *edge);
+
+/* `enrolled` is for `enx learn`, which warns if the module was absent. */
+void enx_learn_start(bool enrolled);
+bool enx_is_learning(void);
+
+/* These do nothing unless the process is learning. */
+void enx_learn_edge(const struct enx_object *caller,
+		    const struct enx_edge *edge);
+void enx_learn_object(const struct enx_object *object);
+void enx_learn_program(const char *path);
+void enx_learn_jit(void);
+/* Where the module is to note the program's steps, or 0. */
+uint64_t enx_learn_flow(const struct enx_object *program);
+
+#endif

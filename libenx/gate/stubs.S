@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* The exported wrappers. Each tells the gate its place in wrappers.def. */
+#include "libenx/base/asm.h"
+
+	.set	.Lindex, 0
+
+.macro stub name
+	.p2align 4
+	.globl	\name
+	.type	\name, @function
+\name:
+	.cfi_startproc
+	_CET_ENDBR
+	mov	$.Lindex, %r11d
+	jmp	enx_gate_wrapper
+end \name
+	.set	.Lindex, .Lindex + 1
+.endm
+
+.macro versions name, old, current
+	stub	\name\()_old
+	.symver	\name\()_old, \name@\old, remove
+	stub	\name\()_current
+	.symver	\name\()_current, \name@@\current, remove
+.endm
+
+#define DIRECT(function, call, kinds) stub function
+#define VALIDATE(function, call, kinds) stub function
+#define VERSIONS(function, call, kinds, old, current) versions function, old, current
+#define HOOK(function, hook) stub function
+#define GUARD(call, kinds)
+#include "wrappers.def"

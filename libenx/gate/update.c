@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+#include "update.h"
+
+#include "libenx/backend/backend.h"
+#include "libenx/base/hints.h"
+#include "libenx/base/message.h"
+#include "libenx/base/process.h"
+#include "libenx/glibc/load-events.h"
+#include "libenx/objects/list.h"
+#include "libenx/objects/reach.h"
+#include "libenx/report/status.h"
+#include "policy.h"
+
+/* Between dlsym's wrapper and the update that it causes. */
+static __thread struct {
+	uint32_t name; /* that is to be looked for, or 0 */
+	bool failed;
+} lookup;
+
+/* All or nothing: on failure the tables stay, and the next update tries again. */
+static bool catch_up(void)
+{
+	enum enx_flow_source flow;
+	struct enx_draft draft;
+
+	if (!enx_draft_begin(&draft))
+		return false;
+	enx_objects_catch_up(draft);
+	if (!enx_reach_catch_up(draft, lookup.name) ||
+	    !enx_policy_hand_over(draft, (struct enx_rules){ 0 }, &flow)) {
+		enx_draft_discard(draft);
+		return false;
+	}
+	enx_status_update(draft, flow);
+	enx_reach_end_update(draft);
+	return enx_draft_publish(draft);
+}
+
+static enum enx_lag find_lag(void)
+{
+	enum enx_lag lag = enx_objects_lag();
+
+	return !lag && enx_reach_lacks(lookup.name) ? ENX_OUT_OF_STEP : lag;
+}
+
+bool enx_update_commit(bool incomplete)
+{
+	const struct enx_object_counts *counts = enx_objects_count(ENX_LIVE);
+
+	return enx_backend()->commit((struct enx_commit){
+		counts->total, counts->mapless,
+		incomplete || counts->unlisted });
+}
+
+/* It takes nothing from writable memory but the name that dlsym was given. */
+void enx_update_run(bool opened)
+{
+	enum enx_lag lag = find_lag();
+	bool done = opened && (lag == ENX_IN_STEP || catch_up());
+	bool incomplete = !done && lag == ENX_LACKS_OBJECT;
+
+	/* Outside an update the library may write nothing. */
+	if (!done && opened)
+		enx_message("cannot update the tables of",
+			    enx_process()->program, "there is no memory");
+	/* Until it has taken this, the back end shows the code as unlisted. */
+	done &= opened && enx_update_commit(incomplete);
+	lookup.failed = !done;
+	enx_hints_set_unlisted(incomplete);
+}
+
+void enx_update_on_load(uint64_t init)
+{
+	const struct enx_object *object =
+		enx_space_find(enx_objects_space(), init);
+	enum enx_lag lag;
+	uint64_t mask;
+
+	if (object && !(object->flags & ENX_OBJECT_LATE))
+		return;
+	lag = find_lag();
+	if (enx_is_sandboxed()) {
+		if (lag == ENX_LACKS_OBJECT)
+			enx_hints_set_unlisted(true);
+		return;
+	}
+	/* Even code that is back in its old place has been seen to be mapped. */
+	if (lag || (init && enx_backend_can()->sees_loads)) {
+		mask = enx_sys_block(UINT64_MAX);
+		enx_backend()->update();
+		enx_sys_block(mask);
+	}
+}
+
+bool enx_update_for_lookup(uint32_t name)
+{
+	lookup.name = name;
+	lookup.failed = false;
+	enx_load_events_poll();
+	lookup.name = 0;
+	return !lookup.failed || !enx_reach_lacks(name);
+}

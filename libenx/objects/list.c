@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: MIT
+#include "list.h"
+
+#include <sys/auxv.h>
+
+#include "libenx/base/process.h"
+#include "libenx/config/profile.h"
+#include "libenx/glibc/loaded.h"
+#include "store.h"
+
+struct enx_space enx_objects_live_space ENX_TABLE;
+static struct enx_object objects[ENX_MAX_OBJECTS] ENX_TABLE_LARGE;
+static struct enx_object_counts live_counts ENX_TABLE;
+
+/* Which of the listed objects the loader still has, and how many others. */
+struct survey {
+	uint8_t present[ENX_MAX_OBJECTS / 8];
+	uint32_t next; /* where to look first, as slots are in load order */
+	uint32_t listed, unlisted;
+};
+
+static void find_map(struct enx_draft draft, const struct link_map *loaded,
+		     struct enx_object *object)
+{
+	uint64_t vdso = getauxval(AT_SYSINFO_EHDR);
+
+	if (vdso && (uint64_t)object->phdrs - vdso < ENX_PAGE) {
+		enx_store_find_vdso(draft, object, (const void *)vdso);
+		return;
+	}
+	if (*loaded->l_name) {
+		enx_store_find(draft, object, loaded->l_name);
+	} else if (!enx_store_find(draft, object, "/proc/self/exe") &&
+		   !enx_store_find(draft, object,
+				   (const char *)getauxval(AT_EXECFN))) {
+		/* Started through the loader, which is then the executable. */
+		enx_store_find(draft, object, enx_process()->started_as);
+	}
+	enx_profile_meet(object);
+}
+
+/* An object with a scope of its own binds to glibc's makecontext, not ours. */
+static bool escapes_marking(const struct enx_object *object)
+{
+	return object->flags & ENX_OBJECT_OWN_SCOPE &&
+	       (!object->map.header ||
+		object->map.header->flags & ENX_MAP_MAKES_CONTEXTS);
+}
+
+struct enx_object *enx_objects_of(struct enx_draft draft)
+{
+	return enx_draft_of(draft, objects[0]);
+}
+
+const struct enx_object_counts *enx_objects_count(struct enx_draft draft)
+{
+	return enx_draft_of(draft, live_counts);
+}
+
+static void count(struct enx_draft draft, uint32_t unlisted)
+{
+	struct enx_object_counts counts = { .total = unlisted,
+					    .mapless = unlisted,
+					    .unlisted = unlisted };
+	bool unmarked = false;
+
+	enx_for_each_object(object, draft) {
+		if (!object->size)
+			continue;
+		counts.total++;
+		counts.mapless += !object->map.header;
+		counts.stale += !!(object->flags & ENX_OBJECT_STALE);
+		unmarked |= escapes_marking(object);
+	}
+	enx_objects_space_of(draft)->unmarked_contexts = unmarked;
+	*enx_draft_of(draft, live_counts) = counts;
+}
+
+static void insert_sorted(struct enx_space *space,
+			  const struct enx_object *object)
+{
+	struct enx_object *slot = &objects[space->count++];
+
+	for (; slot > objects && slot[-1].start > object->start; slot--)
+		*slot = slot[-1];
+	*slot = *object;
+	space->initial++;
+}
+
+static uint32_t initial_flags(const struct enx_loaded_cursor *cursor,
+			      const struct enx_object *object)
+{
+	uint32_t flags = 0;
+
+	if (enx_loaded_is_program(cursor))
+		flags |= ENX_OBJECT_ENTRY | ENX_OBJECT_PROGRAM;
+	if (enx_object_holds(object, enx_loaded_loader()))
+		flags |= ENX_OBJECT_ENTRY;
+	if (!enx_loaded_in_first_namespace(cursor))
+		flags |= ENX_OBJECT_OWN_SCOPE;
+	if (enx_object_holds(object, (uint64_t)enx_objects_start))
+		flags |= ENX_OBJECT_SELF;
+	return flags;
+}
+
+static void find_program_and_libc(struct enx_space *space, uint64_t in_libc)
+{
+	enx_for_each_object(object, ENX_LIVE) {
+		if (!object->map.header || object->flags & ENX_OBJECT_SELF)
+			continue;
+		if (object->flags & ENX_OBJECT_PROGRAM)
+			space->program = object;
+		if (enx_object_holds(object, in_libc))
+			space->libc = object;
+	}
+}
+
+void enx_objects_start(const struct enx_space *hooks, uint64_t in_libc)
+{
+	struct enx_space *space = &enx_objects_live_space;
+	struct enx_loaded_cursor cursor = { 0 };
+	struct enx_object object;
+	uint32_t unlisted = 0;
+
+	*space = *hooks;
+	space->objects = objects;
+	space->identify = enx_loaded_identify;
+	while (enx_loaded_next(&cursor)) {
+		if (!enx_loaded_describe(cursor.map, &object))
+			continue;
+		if (space->count == ENX_MAX_OBJECTS) {
+			unlisted++;
+			continue;
+		}
+		object.flags = initial_flags(&cursor, &object);
+		find_map(ENX_LIVE, cursor.map, &object);
+		insert_sorted(space, &object);
+	}
+	count(ENX_LIVE, unlisted);
+	find_program_and_libc(space, in_libc);
+}
+
+static bool mark_if_listed(struct survey *survey,
+			   const struct enx_object *object)
+{
+	uint32_t total = enx_objects_space()->count;
+
+	for (uint32_t tried = 0; tried < total; tried++) {
+		uint32_t i = survey->next++ % total;
+
+		if (enx_loaded_same(&objects[i], object)) {
+			survey->present[i / 8] |= 1 << i % 8;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void take_survey(struct survey *survey)
+{
+	struct enx_loaded_cursor cursor = { 0 };
+	struct enx_object object;
+
+	*survey = (struct survey){ 0 };
+	while (enx_loaded_next(&cursor)) {
+		if (!enx_loaded_describe(cursor.map, &object))
+			continue;
+		if (mark_if_listed(survey, &object))
+			survey->listed++;
+		else
+			survey->unlisted++;
+	}
+}
+
+enum enx_lag enx_objects_lag(void)
+{
+	struct survey survey;
+
+	take_survey(&survey);
+	if (survey.unlisted)
+		return ENX_LACKS_OBJECT;
+	return survey.listed == live_counts.total ? ENX_IN_STEP :
+						    ENX_OUT_OF_STEP;
+}
+
+static void drop_unloaded(struct enx_draft draft, const struct survey *survey)
+{
+	const struct enx_space *space = enx_objects_space_of(draft);
+
+	for (uint32_t i = space->initial; i < space->count; i++)
+		if (!(survey->present[i / 8] & 1 << i % 8))
+			enx_objects_of(draft)[i].size = 0;
+}
+
+static bool add_late(struct enx_draft draft, const struct link_map *loaded,
+		     struct enx_object *object)
+{
+	struct enx_space *space = enx_objects_space_of(draft);
+	struct enx_object *slots = enx_objects_of(draft);
+	uint32_t i = space->initial;
+
+	while (i < space->count && slots[i].size)
+		i++;
+	if (i == ENX_MAX_OBJECTS)
+		return false;
+	object->flags = ENX_OBJECT_LATE;
+	if (enx_loaded_has_own_scope(loaded))
+		object->flags |= ENX_OBJECT_OWN_SCOPE;
+	enx_loaded_note_build(object);
+	find_map(draft, loaded, object);
+	slots[i] = *object;
+	if (i == space->count)
+		space->count++;
+	return true;
+}
+
+void enx_objects_catch_up(struct enx_draft draft)
+{
+	struct enx_loaded_cursor cursor = { 0 };
+	struct enx_object object;
+	struct survey survey;
+	uint32_t unlisted = 0;
+
+	__builtin_memcpy(enx_objects_of(draft), objects,
+			 enx_objects_space()->count * sizeof(*objects));
+	enx_store_begin_update(draft);
+	take_survey(&survey);
+	drop_unloaded(draft, &survey);
+	while (enx_loaded_next(&cursor))
+		if (enx_loaded_describe(cursor.map, &object) &&
+		    !mark_if_listed(&survey, &object))
+			unlisted += !add_late(draft, cursor.map, &object);
+	count(draft, unlisted);
+}

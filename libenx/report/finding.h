@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* A failed walk as text. */
+#ifndef LIBENX_FINDING_H
+#define LIBENX_FINDING_H
+
+#include <enx/text.h>
+
+#include "core/walk/walk-state.h"
+
+/* Adds the end of the violation's line, from `reason=` on. */
+void enx_finding_describe(const struct enx_walk *failed, struct enx_text *text);
+
+#endif

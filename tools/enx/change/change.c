@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: MIT
+#include "change.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "tools/enx/systemd/dropin.h"
+#include "tools/enx/base/files.h"
+#include "tools/enx/base/module.h"
+#include "tools/enx/base/output.h"
+#include "rollout.h"
+
+#define LOCK "/run/enx.lock"
+
+struct file {
+	const char *path, *old, *new;
+};
+
+enum {
+	SETTINGS,
+	DROP_IN,
+	FILES
+};
+
+struct plan {
+	const struct enx_change *change;
+	struct file files[FILES];
+	GArray *services;
+	GPtrArray *restarted; /* of the services, as they were before */
+};
+
+void enx_change_begin(struct enx_change *change, const char *unit)
+{
+	change->unit = enx_unit_open(unit);
+	if (!change->unit)
+		exit(EXIT_USAGE);
+	if (change->dry_run)
+		return;
+	if (geteuid())
+		enx_quit(
+			EXIT_USAGE, change->unit->name,
+			"only root may change a service; use sudo, or --dry-run");
+	change->lock = open(LOCK, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (change->lock < 0 || flock(change->lock, LOCK_EX))
+		enx_quit(EXIT_FAILURE, LOCK, "%s", strerror(errno));
+}
+
+bool enx_change_read(struct enx_change *change, struct enx_config *config)
+{
+	const char *fault;
+
+	change->settings_path = enx_unit_settings_path(change->unit->name);
+	fault = enx_config_read(change->settings_path, config,
+				&change->old_settings);
+	if (fault)
+		enx_quit(EXIT_FAILURE, change->settings_path, "%s", fault);
+	change->new_settings = change->old_settings;
+	change->config = config;
+	return change->old_settings &&
+	       !enx_file_is_unedited(change->old_settings);
+}
+
+static bool differs(const struct file *file)
+{
+	return g_strcmp0(file->old, file->new);
+}
+
+static struct file plan_drop_in(const struct enx_change *change)
+{
+	struct file file = { .path = enx_unit_drop_in_path(
+				     change->unit->name) };
+
+	file.old = enx_file_read("%s", file.path);
+	if (!file.old && errno != ENOENT)
+		enx_quit(EXIT_FAILURE, file.path, "%s", strerror(errno));
+	if (file.old && !enx_file_is_unedited(file.old))
+		enx_quit(
+			EXIT_FAILURE, file.path,
+			"you have written or edited it, so enx leaves it alone; remove it yourself");
+	file.new = change->config ?
+			   enx_dropin_render(change->unit, change->config) :
+			   NULL;
+	return file;
+}
+
+static bool reload(void)
+{
+	g_autofree char *fault = enx_systemd_runs() ?
+					 enx_systemd_do("daemon-reload", NULL) :
+					 NULL;
+
+	if (fault)
+		enx_complain("systemctl daemon-reload", "%s", fault);
+	return !fault;
+}
+
+static bool restore(const struct plan *plan, int count)
+{
+	bool restored = true;
+
+	for (const struct file *file = plan->files; file < plan->files + count;
+	     file++)
+		restored &= !differs(file) ||
+			    enx_file_replace(file->path, file->old);
+	return restored;
+}
+
+static void write_files(const struct plan *plan)
+{
+	bool stale = differs(&plan->files[DROP_IN]);
+
+	for (int i = 0; i < FILES; i++) {
+		if (differs(&plan->files[i]) &&
+		    !enx_file_replace(plan->files[i].path,
+				      plan->files[i].new)) {
+			restore(plan, i);
+			exit(EXIT_FAILURE);
+		}
+	}
+	enx_for_each_service(service, plan->services)
+		stale |= service->stale;
+	if (stale && !reload()) {
+		restore(plan, FILES);
+		exit(EXIT_FAILURE);
+	}
+}
+
+/* Taking protection off is itself the way back, so that is never undone. */
+static _Noreturn void give_up(const struct plan *plan, const char *service,
+			      const char *fault)
+{
+	bool restored;
+
+	if (!plan->change->config)
+		enx_quit(EXIT_FAILURE, service, "%s; the drop-in stays removed",
+			 fault);
+	restored = restore(plan, FILES) && reload();
+	for (guint i = 0; i < plan->restarted->len; i++)
+		restored &= enx_rollout_undo(plan->restarted->pdata[i]);
+	enx_quit(EXIT_FAILURE, service, "%s; %s", fault,
+		 restored ? "everything is as it was" :
+			    "it failed with its old files too");
+}
+
+/* As with systemctl, --now starts a stopped unit. A job is not run for a test.
+ */
+static bool is_to_start(const struct enx_change *change,
+			const struct enx_service *service)
+{
+	return change->config && !service->active && !change->unit->oneshot &&
+	       (!enx_unit_is_template(change->unit->name) || service->failed);
+}
+
+/* True if some still need a restart. */
+static bool update_services(const struct plan *plan)
+{
+	const struct enx_change *change = plan->change;
+	bool now = change->now && !change->dry_run && !change->unit->oneshot;
+	bool pending = false;
+
+	enx_for_each_service(service, plan->services) {
+		bool outdated =
+			enx_rollout_needs_restart(service, change->config);
+		char *fault;
+
+		pending |= outdated && !now;
+		if (!now || (!outdated && !is_to_start(change, service)))
+			continue;
+		g_ptr_array_add(plan->restarted, service);
+		fault = enx_rollout_restart(change->unit, service->name,
+					    change->config);
+		if (fault)
+			give_up(plan, service->name, fault);
+	}
+	return pending;
+}
+
+static void report(const struct plan *plan, bool pending)
+{
+	const struct enx_change *change = plan->change;
+	json_object *record = json_object_new_object(), *list;
+
+	enx_put_text(record, "unit", change->unit->name);
+	enx_put_text(record, "mode",
+		     !change->config	   ? "off" :
+		     change->config->audit ? "audit" :
+					     "enforce");
+	enx_put_flag(record, "changed",
+		     differs(&plan->files[SETTINGS]) ||
+			     differs(&plan->files[DROP_IN]) ||
+			     plan->restarted->len);
+	enx_put_flag(record, "restart_needed", pending);
+	if (change->dry_run)
+		enx_put_flag(record, "dry_run", true);
+	list = enx_put_list(record, "restarted");
+	for (guint i = 0; i < plan->restarted->len; i++)
+		enx_add_text(list,
+			     ((struct enx_service *)plan->restarted->pdata[i])
+				     ->name);
+	list = enx_put_list(record, "files");
+	for (int i = 0; i < FILES; i++)
+		if (differs(&plan->files[i]))
+			enx_put_text(enx_add_record(list),
+				     plan->files[i].new ? "write" : "remove",
+				     plan->files[i].path);
+	enx_print(record, change->json);
+}
+
+int enx_change_apply(const struct enx_change *change)
+{
+	const char *name = change->unit->name;
+	struct plan plan = {
+		.change = change,
+		.files[SETTINGS] = { change->settings_path,
+				     change->old_settings,
+				     change->new_settings },
+		.files[DROP_IN] = plan_drop_in(change),
+		.services = enx_rollout_services(change->unit),
+		.restarted = g_ptr_array_new(),
+	};
+
+	if (!plan.services)
+		return EXIT_FAILURE;
+	if (change->now && !enx_systemd_runs())
+		enx_complain(
+			name,
+			"systemd is not running, so nothing is restarted or verified");
+	else if (change->now && change->config && !enx_module_is_loaded())
+		enx_quit(
+			EXIT_FAILURE, name,
+			"the module is not loaded; see enx doctor, or leave out --now for reduced protection");
+	if (!change->dry_run) {
+		if (change->config)
+			enx_rollout_prepare(change->unit, change->config);
+		write_files(&plan);
+	}
+	report(&plan, update_services(&plan));
+	return EXIT_SUCCESS;
+}

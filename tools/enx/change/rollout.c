@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: MIT
+#include "rollout.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include <enx/store.h>
+
+#include "tools/enx/systemd/journal.h"
+#include "tools/enx/policy/linked.h"
+#include "tools/enx/base/maps.h"
+#include "tools/enx/base/module.h"
+#include "tools/enx/systemd/needs.h"
+#include "tools/enx/base/profile.h"
+#include "tools/enx/base/program.h"
+#include "tools/enx/status/survey.h"
+
+/* How long a restarted service must stay up, and may take over its maps. */
+#define WATCH_SECONDS 2
+#define ANALYSIS_SECONDS 600
+
+GArray *enx_rollout_services(const struct enx_unit *unit)
+{
+	GArray *services =
+		enx_systemd_runs() ?
+			enx_systemd_services(unit->name) :
+			g_array_new(false, false, sizeof(struct enx_service));
+
+	for (guint i = services && enx_unit_is_template(unit->name) ?
+			       services->len :
+			       0;
+	     i--;)
+		if (enx_unit_is_enabled(
+			    g_array_index(services, struct enx_service, i)
+				    .name))
+			g_array_remove_index(services, i);
+	return services;
+}
+
+bool enx_rollout_prepare(const struct enx_unit *unit,
+			 const struct enx_config *config)
+{
+	struct enx_harvest harvest;
+	struct enx_needs needs;
+
+	enx_needs_init(&needs);
+	enx_needs_add_unit(&needs, unit, config, true);
+	enx_needs_add_common(&needs);
+	harvest = enx_maps_prepare(ENX_STORE_SYSTEM, needs.files, false);
+	if (!harvest.failed && !needs.failed)
+		enx_linked_prepare(ENX_STORE_SYSTEM, needs.programs);
+	return harvest.analysed;
+}
+
+static bool allows_the_same(const struct enx_protection *process,
+			    const struct enx_config *config)
+{
+	g_auto(GStrv) ids = enx_config_allowed_ids(config);
+	bool same = g_strv_length(ids) == process->allowed_count;
+
+	for (unsigned int i = 0; same && ids[i]; i++)
+		same = strtoull(ids[i], NULL, 16) == process->allowed[i];
+	return same;
+}
+
+static bool follows(const struct enx_protection *process,
+		    const struct enx_config *config)
+{
+	uint32_t known = process->offered == ENX_CHECKS_DEFAULT ?
+				 ENX_CHECKS_ALL :
+				 process->offered & ENX_CHECKS_BASIC;
+	struct enx_profile_file profile = { 0 };
+
+	if (!config || !process->active)
+		return !config && !process->active;
+	if (*config->profile)
+		g_free(enx_profile_read(config->profile, true, &profile));
+	g_free(profile.text);
+	return (process->checks & known) == (config->checks & known) &&
+	       (process->audit & known) ==
+		       ((config->audit ? ENX_CHECKS_ALL : config->audited) &
+			known) &&
+	       process->narrowing == enx_narrowing_digest(&config->narrowing) &&
+	       process->profile == profile.digest &&
+	       process->picks == enx_narrowing_digest(&config->picks) &&
+	       process->jit == (config->jit || profile.jit) &&
+	       process->children == config->children &&
+	       process->require_kernel == enx_config_needs_module(config) &&
+	       process->require_full == config->require_full &&
+	       allows_the_same(process, config) &&
+	       process->enrolled == enx_module_is_loaded() && !process->mapless;
+}
+
+static const struct enx_member *find_straggler(const struct enx_survey *survey,
+					       const struct enx_config *config)
+{
+	enx_for_each_member(member, survey)
+		if (member->daemon && !follows(&member->protection, config))
+			return member;
+	return NULL;
+}
+
+bool enx_rollout_needs_restart(const struct enx_service *service,
+			       const struct enx_config *config)
+{
+	struct enx_survey survey;
+
+	return service->active && (!enx_survey_take(service, &survey) ||
+				   find_straggler(&survey, config));
+}
+
+static char *with_last_words(const char *fault, const char *name,
+			     uint64_t since)
+{
+	g_autofree char *words = enx_journal_explain(name, since);
+
+	return words ? g_strdup_printf("%s, saying \"%s\"", fault, words) :
+		       g_strdup(fault);
+}
+
+static char *explain_straggler(const struct enx_member *member,
+			       const char *name, uint64_t since)
+{
+	const struct enx_protection *process = &member->protection;
+	const char *obstacle = member->task.exe ?
+				       enx_program_obstacle(member->task.exe) :
+				       NULL;
+	g_autofree char *words = enx_journal_explain(name, since);
+	const char *why =
+		"has other settings; look for ENX_ in the unit's EnvironmentFile=";
+
+	if (!process->active && obstacle)
+		return g_strdup_printf("%s is unprotected: %s",
+				       member->task.name, obstacle);
+	if (!process->active && words && strstr(words, "ld.so"))
+		why = "is unprotected, as the loader skipped the library; install it in /usr/lib, or add it to the unit's ExecPaths=";
+	else if (!process->active)
+		why = "is unprotected, as it did not get LD_PRELOAD; look at the unit's EnvironmentFile=, or set children = all";
+	else if (!process->enrolled)
+		why = "did not enrol with the module; see enx doctor";
+	else if (process->mapless)
+		why = "cannot read all of its maps; see enx doctor";
+	return g_strdup_printf("%s %s", member->task.name, why);
+}
+
+static char *find_kill(const char *name, uint64_t since)
+{
+	struct enx_history history;
+
+	enx_journal_read(name, since, &history);
+	for (guint i = 0; i < history.violations->len; i++) {
+		const struct enx_violation *violation =
+			history.violations->pdata[i];
+
+		if (violation->kills)
+			return g_strdup_printf(
+				"a process was killed for violation %s; see enx log, and try --audit",
+				violation->id);
+	}
+	return NULL;
+}
+
+static bool look(const char *name, struct enx_service *service,
+		 struct enx_survey *survey)
+{
+	g_autoptr(GArray) services = enx_systemd_services(name);
+
+	if (!services || !services->len)
+		return false;
+	*service = g_array_index(services, struct enx_service, 0);
+	return enx_survey_take(service, survey) && service->active &&
+	       !service->failed;
+}
+
+/* One that keeps failing and being restarted has a new main process each time.
+ */
+static bool stays_up(const char *name, struct enx_survey *survey)
+{
+	struct enx_service first, later;
+	int waited = 0;
+
+	if (!look(name, &first, survey))
+		return false;
+	do {
+		g_usleep(WATCH_SECONDS * G_USEC_PER_SEC);
+		if (!look(name, &later, survey) ||
+		    (first.main && later.main != first.main))
+			return false;
+	} while (survey->starting &&
+		 (waited += WATCH_SECONDS) < ANALYSIS_SECONDS);
+	return true;
+}
+
+static char *restart(const char *name, const struct enx_config *config,
+		     struct enx_survey *survey)
+{
+	uint64_t since = g_get_real_time();
+	const struct enx_member *straggler;
+	g_autofree char *refusal = NULL;
+	char *fault;
+	bool up;
+
+	g_free(enx_systemd_do("reset-failed", name));
+	refusal = enx_systemd_do("restart", name);
+	/* The journal needs a moment for the last words. */
+	if (refusal)
+		g_usleep(WATCH_SECONDS * G_USEC_PER_SEC);
+	up = !refusal && stays_up(name, survey);
+	fault = config ? find_kill(name, since) : NULL;
+	if (fault || !up)
+		return fault ?:
+			       with_last_words(
+				       "it did not come up (see journalctl)",
+				       name, since);
+	straggler = find_straggler(survey, config);
+	if (straggler && !config)
+		return g_strdup(
+			"it is still protected; look for LD_PRELOAD in systemctl cat");
+	return straggler ? explain_straggler(straggler, name, since) : NULL;
+}
+
+char *enx_rollout_restart(const struct enx_unit *unit, const char *service,
+			  const struct enx_config *config)
+{
+	struct enx_survey survey = { 0 };
+	char *fault = restart(service, config, &survey);
+
+	/* Only now that it runs can its plugins, or its launcher's daemon, be
+	 * seen. */
+	if (config && survey.worst && enx_rollout_prepare(unit, config) &&
+	    fault && survey.reasons & ENX_RELAXED(NO_MAP)) {
+		g_free(fault);
+		fault = restart(service, config, &survey);
+	}
+	return fault;
+}
+
+bool enx_rollout_undo(const struct enx_service *before)
+{
+	g_autofree char *fault = NULL;
+
+	g_free(enx_systemd_do("reset-failed", before->name));
+	fault = enx_systemd_do(before->active ? "restart" : "stop",
+			       before->name);
+	return !fault;
+}

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: MIT
+#include <string.h>
+
+#include "tools/enx/change/change.h"
+#include "tools/enx/base/places.h"
+#include "tools/enx/base/profile.h"
+#include "tools/enx/base/program.h"
+#include "tools/enx/systemd/variables.h"
+
+static const char usage[] =
+	"Usage: enx enable [OPTION...] UNIT\n"
+	"\n"
+	"Prepares a service's maps, and writes its settings and its drop-in.\n"
+	"\n"
+	"  --audit                report violations, and carry on; without it, enforce\n"
+	"  --[no-]jit             the service generates code or switches stacks itself\n"
+	"  --[no-]require-kernel  fail any start that does not enrol with the module\n"
+	"  --[no-]require-full    the same, and any relaxation of a check is a violation\n"
+	"  --children WHICH       other programs to protect: none, inherit or all\n"
+	"  --checks LIST          checks to add or drop: +flow,+mtd,-args\n"
+	"  --syscalls LIST        calls or @groups to remove or add: -@mount,-ptrace\n"
+	"  --errno NAME           what a removed call gets: kill, or an error as EPERM\n"
+	"  --profile FILE         hold it to what enx learn has recorded; \"\" for none\n"
+	"  --now                  restart it and verify it, or put everything back\n"
+	"  --dry-run              change nothing\n"
+	"  --json                 report as JSON\n"
+	"\n"
+	"Settings other than the mode are kept from one run to the next.\n"
+	"Exit status: 0 if done, 1 if not, 2 for a mistake.\n";
+
+struct wishes {
+	gboolean audit, jit, no_jit, require_kernel, no_require_kernel;
+	gboolean require_full, no_require_full;
+	char *children, *checks, *syscalls, *error, *profile;
+};
+
+static void set(struct enx_config *config, const char *option,
+		const char *value)
+{
+	const char *fault =
+		value ? enx_config_set(config, option + 2, value) : NULL;
+
+	if (fault)
+		enx_quit(EXIT_USAGE, option, "%s", fault);
+}
+
+/* Gives the last setting that this changes, or NULL. */
+static const char *grant(const struct wishes *wishes, struct enx_config *config)
+{
+	const struct enx_config before = *config;
+
+	if (wishes->syscalls) {
+		config->syscalls = "";
+		config->narrowing = (struct enx_narrowing){
+			.error = before.narrowing.error
+		};
+	}
+	if (wishes->checks)
+		config->checks = ENX_CHECKS_DEFAULT;
+	set(config, "--checks", wishes->checks);
+	set(config, "--children", wishes->children);
+	set(config, "--syscalls", wishes->syscalls);
+	set(config, "--errno", wishes->error);
+	set(config, "--profile",
+	    wishes->profile && *wishes->profile ?
+		    g_canonicalize_filename(wishes->profile, NULL) :
+		    wishes->profile);
+	config->audit |= wishes->audit;
+	config->jit = (config->jit || wishes->jit) && !wishes->no_jit;
+	config->require_kernel =
+		(config->require_kernel || wishes->require_kernel) &&
+		!wishes->no_require_kernel;
+	config->require_full = (config->require_full || wishes->require_full) &&
+			       !wishes->no_require_full;
+	if (config->audit != before.audit)
+		return "mode";
+	if (config->jit != before.jit)
+		return "jit";
+	if (config->require_kernel != before.require_kernel)
+		return "require-kernel";
+	if (config->require_full != before.require_full)
+		return "require-full";
+	if (config->checks != before.checks)
+		return "checks";
+	if (strcmp(config->syscalls, before.syscalls) != 0)
+		return "syscalls";
+	if (config->narrowing.error != before.narrowing.error)
+		return "errno";
+	if (strcmp(config->profile, before.profile) != 0)
+		return "profile";
+	return config->children != before.children ? "children" : NULL;
+}
+
+/* A first enabling keeps whatever applied to the unit until then. */
+static void inherit(const struct enx_unit *unit, struct enx_config *config)
+{
+	g_autofree char *owner = enx_unit_enabled_as(unit->name);
+	const char *fault =
+		owner ? NULL : enx_variables_read(unit->environment, config);
+
+	if (fault)
+		enx_quit(EXIT_FAILURE, unit->name, "it sets %s", fault);
+	if (owner && !enx_config_of(owner, config))
+		exit(EXIT_FAILURE);
+}
+
+static void settle(struct enx_change *change, const struct wishes *wishes,
+		   struct enx_config *config)
+{
+	const char *setting;
+
+	if (!enx_change_read(change, config)) {
+		if (!change->old_settings)
+			inherit(change->unit, config);
+		config->audit = false;
+		grant(wishes, config);
+		change->new_settings = enx_config_render(config);
+		return;
+	}
+	setting = grant(wishes, config);
+	if (setting)
+		enx_quit(
+			EXIT_FAILURE, change->settings_path,
+			"you have written or edited it, so enx leaves it alone; set %s there, and leave out the option",
+			setting);
+	if (config->audit && !wishes->audit)
+		enx_complain(change->settings_path,
+			     "this file is yours, so its mode = audit stands");
+}
+
+static void insist_on_protection(const struct enx_unit *unit,
+				 const struct enx_config *config)
+{
+	const char *fault = enx_place_library_fault();
+	struct enx_profile_file profile;
+
+	if (fault)
+		enx_quit(EXIT_FAILURE, enx_place_library(), "%s", fault);
+	fault = *config->profile ? enx_profile_vet(config->profile, &profile) :
+				   NULL;
+	if (fault)
+		enx_quit(EXIT_FAILURE, config->profile, "%s", fault);
+	fault = enx_config_conflict(config);
+	if (fault)
+		enx_quit(EXIT_USAGE, unit->name, "require-full is set, but %s",
+			 fault);
+	for (guint i = 0; i < unit->starts->len; i++) {
+		g_autofree char *program =
+			enx_unit_program(unit->starts->pdata[i]);
+
+		fault = program ? enx_program_obstacle(program) : NULL;
+		if (fault)
+			enx_quit(EXIT_FAILURE, unit->name,
+				 "cannot protect %s: %s", program, fault);
+		if (program && enx_config_needs_module(config) &&
+		    !strcmp(basename(program), "sshd"))
+			enx_quit(
+				EXIT_FAILURE, unit->name,
+				"a boot without the module would lock you out; do not require the kernel for ssh");
+	}
+}
+
+int enx_enable_command(int argc, char **argv)
+{
+	struct enx_change change = { 0 };
+	struct wishes wishes = { 0 };
+	const GOptionEntry options[] = {
+		ENX_FLAG("audit", &wishes.audit),
+		ENX_FLAG("jit", &wishes.jit),
+		ENX_FLAG("no-jit", &wishes.no_jit),
+		ENX_FLAG("require-kernel", &wishes.require_kernel),
+		ENX_FLAG("no-require-kernel", &wishes.no_require_kernel),
+		ENX_FLAG("require-full", &wishes.require_full),
+		ENX_FLAG("no-require-full", &wishes.no_require_full),
+		ENX_VALUE("children", &wishes.children),
+		ENX_VALUE("checks", &wishes.checks),
+		ENX_VALUE("syscalls", &wishes.syscalls),
+		ENX_VALUE("errno", &wishes.error),
+		ENX_VALUE("profile", &wishes.profile),
+		ENX_CHANGE_OPTIONS(change),
+		{ 0 },
+	};
+	char **operands = enx_options_parse(
+		argc, argv,
+		&(struct enx_syntax){ usage, options, 1, 1, "name one unit",
+				      false });
+	struct enx_config config;
+
+	enx_change_begin(&change, *operands);
+	settle(&change, &wishes, &config);
+	insist_on_protection(change.unit, &config);
+	return enx_change_apply(&change);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* The running service manager. */
+#ifndef TOOL_MANAGER_H
+#define TOOL_MANAGER_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct enx_service {
+	char *name, *cgroup;
+	pid_t main;
+	bool active; /* or on its way up or down */
+	bool failed; /* its last run did */
+	bool stale; /* systemd has yet to read its changed files */
+};
+
+bool enx_systemd_runs(void);
+/* Runs `systemctl VERB [UNIT]`. NULL, or the first line of its complaint. */
+char *enx_systemd_do(const char *verb, const char *unit);
+/*
+ * The struct enx_service of a unit, or for a template those of its running and
+ * failed instances. NULL after a complaint.
+ */
+GArray *enx_systemd_services(const char *unit);
+
+#define enx_for_each_service(at, services)                               \
+	for (struct enx_service * (at) = (void *)(services)->data;       \
+	     (at) && (at) < &g_array_index(services, struct enx_service, \
+					   (services)->len);             \
+	     (at)++)
+
+#endif

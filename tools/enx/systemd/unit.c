@@ -1,0 +1,317 @@
+// SPDX-License-Identifier: MIT
+#include "unit.h"
+
+#include <ini.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/common/message.h"
+#include "tools/enx/base/files.h"
+#include "tools/enx/base/places.h"
+#include "tools/enx/base/profile.h"
+
+#define SUFFIX ".service"
+#define MAX_NAME 255
+
+/* In order of precedence. */
+static const char *const directories[] = {
+	"/etc/systemd/system.control", "/run/systemd/system.control",
+	"/run/systemd/transient",      "/run/systemd/generator.early",
+	ENX_UNITS_DIRECTORY,	       "/etc/systemd/system.attached",
+	"/run/systemd/system",	       "/run/systemd/system.attached",
+	"/run/systemd/generator",      "/usr/local/lib/systemd/system",
+	"/lib/systemd/system",	       "/usr/lib/systemd/system",
+	"/run/systemd/generator.late",
+};
+
+static int stem_length(const char *name)
+{
+	return strlen(name) - strlen(SUFFIX);
+}
+
+bool enx_unit_is_template(const char *name)
+{
+	return strchr(name, '@') == name + stem_length(name) - 1;
+}
+
+char *enx_unit_template(const char *name)
+{
+	const char *at = strchr(name, '@');
+
+	if (!at || enx_unit_is_template(name))
+		return NULL;
+	return g_strdup_printf("%.*s@" SUFFIX, (int)(at - name), name);
+}
+
+char *enx_unit_settings_path(const char *name)
+{
+	return g_strdup_printf(ENX_SETTINGS_DIRECTORY "/%.*s.ini",
+			       stem_length(name), name);
+}
+
+char *enx_unit_profile_path(const char *name)
+{
+	g_autofree char *settings = enx_unit_settings_path(name);
+
+	*strrchr(settings, '.') = '\0';
+	return g_strconcat(settings, ENX_PROFILE_SUFFIX, NULL);
+}
+
+char *enx_unit_drop_in_path(const char *name)
+{
+	return g_strconcat(ENX_UNITS_DIRECTORY "/", name, ".d/" ENX_DROP_IN,
+			   NULL);
+}
+
+bool enx_unit_is_enabled(const char *name)
+{
+	g_autofree char *path = enx_unit_drop_in_path(name);
+
+	return !access(path, F_OK);
+}
+
+char *enx_unit_enabled_as(const char *name)
+{
+	g_autofree char *template = enx_unit_template(name);
+
+	if (enx_unit_is_enabled(name))
+		return g_strdup(name);
+	return template && enx_unit_is_enabled(template) ? g_strdup(template) :
+							   NULL;
+}
+
+char **enx_unit_list_enabled(void)
+{
+	char **names = enx_file_glob(ENX_UNITS_DIRECTORY "/*" SUFFIX
+							 ".d/" ENX_DROP_IN);
+
+	for (char **at = names; *at; at++) {
+		const char *name = *at + sizeof(ENX_UNITS_DIRECTORY);
+
+		(*at)[strlen(*at) - strlen(".d/" ENX_DROP_IN)] = '\0';
+		memmove(*at, name, strlen(name) + 1);
+	}
+	return names;
+}
+
+char *enx_unit_program(char *const *words)
+{
+	const char *name = *words + strspn(*words, "@-:+!");
+
+	return g_find_program_in_path(name) ?:
+		       (*name == '/' && !access(name, F_OK) ? g_strdup(name) :
+							      NULL);
+}
+
+static char *find_file(const char *name)
+{
+	g_autofree char *template = enx_unit_template(name);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
+		g_autofree char *path =
+			g_build_filename(directories[i], name, NULL);
+
+		if (!access(path, F_OK))
+			return realpath(path, NULL);
+	}
+	return template ? find_file(template) : NULL;
+}
+
+/* An alias of an instance keeps the instance. */
+static char *name_after(const char *file, const char *name)
+{
+	const char *real = basename(file), *instance = strchr(name, '@');
+	g_autofree char *known =
+		g_str_has_suffix(real, SUFFIX) ? find_file(real) : NULL;
+
+	if (!known)
+		return g_strdup(name);
+	if (instance && enx_unit_is_template(real))
+		return g_strdup_printf("%.*s%s", stem_length(real) - 1, real,
+				       instance);
+	return g_strdup(real);
+}
+
+static void add_command(struct enx_unit *unit, GPtrArray *commands,
+			char **words)
+{
+	const char *instance = strchr(unit->name, '@');
+	g_autofree char *text =
+		instance ? g_strndup(instance + 1, stem_length(instance + 1)) :
+			   NULL;
+	GString *program = g_string_new(*words);
+
+	if (text && *text) {
+		g_string_replace(program, "%i", text, 0);
+		g_string_replace(program, "%I", g_strdelimit(text, "-", '/'),
+				 0);
+	}
+	words = g_strdupv(words);
+	g_free(*words);
+	*words = g_string_free(program, false);
+	g_ptr_array_add(commands, words);
+}
+
+static void set_variables(struct enx_unit *unit, char **words)
+{
+	if (!words)
+		g_clear_pointer(&unit->environment, g_strfreev);
+	for (; words && *words; words++) {
+		char *value = *words;
+		const char *name = strsep(&value, "=");
+
+		if (value)
+			unit->environment = g_environ_setenv(unit->environment,
+							     name, value, true);
+	}
+}
+
+static int read_setting(void *context, const char *section, const char *key,
+			const char *value)
+{
+	static const char *const no[] = { "no", "false", "off", "0", NULL };
+	struct enx_unit *unit = context;
+	g_auto(GStrv) words = NULL;
+
+	(void)section;
+	if (*value && !g_shell_parse_argv(value, NULL, &words, NULL))
+		words = g_strsplit(value, " ", 0);
+	if (!strcmp(key, "Type"))
+		unit->oneshot = !strcmp(value, "oneshot");
+	else if (!strcmp(key, "DefaultDependencies"))
+		unit->early = g_strv_contains(no, value);
+	else if (!strcmp(key, "Environment"))
+		set_variables(unit, words);
+	else if (words && !strcmp(key, "ExecStart"))
+		add_command(unit, unit->starts, words);
+	else if (!strcmp(key, "ExecStart"))
+		g_ptr_array_set_size(unit->starts, 0);
+	else if (words && g_str_has_prefix(key, "Exec") && !strstr(key, "Path"))
+		add_command(unit, unit->helpers, words);
+	else if (!strcmp(key, "PartOf"))
+		for (char **word = words; word && *word; word++)
+			g_ptr_array_add(unit->part_of, g_strdup(*word));
+	return true;
+}
+
+static void read_file(struct enx_unit *unit, const char *path)
+{
+	g_auto(GStrv) lines = enx_file_lines("%s", path);
+	g_autoptr(GString) text = g_string_new(NULL);
+
+	/* Lines that go on in the next are systemd's own addition to INI. */
+	for (char **line = lines; *line; line++) {
+		if (*g_strstrip(*line) && strchr("#;", **line))
+			continue;
+		g_string_append_printf(text, "%s\n", *line);
+		if (g_str_has_suffix(text->str, "\\\n"))
+			g_string_append_c(
+				g_string_truncate(text, text->len - 2), ' ');
+	}
+	ini_use_stack = ini_allow_multiline = ini_allow_inline_comments =
+		ini_stop_on_first_error = false;
+	ini_initial_alloc = ini_max_line = text->len + 3;
+	ini_parse_string(text->str, read_setting, unit);
+}
+
+static void find_drop_ins(GTree *found, const char *directory, const char *name)
+{
+	g_autofree char *pattern =
+		g_strdup_printf("%s/%s.d/*.conf", directory, name);
+	g_auto(GStrv) paths = enx_file_glob(pattern);
+
+	for (char **path = paths; *path; path++)
+		if (strcmp(basename(*path), ENX_DROP_IN) != 0 &&
+		    !g_tree_lookup(found, basename(*path)))
+			g_tree_insert(found, g_path_get_basename(*path),
+				      g_strdup(*path));
+}
+
+static void read_drop_ins(struct enx_unit *unit)
+{
+	g_autoptr(GTree) found = g_tree_new((GCompareFunc)strcmp);
+	g_autofree char *template = enx_unit_template(unit->name);
+
+	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
+		find_drop_ins(found, directories[i], unit->name);
+		if (template)
+			find_drop_ins(found, directories[i], template);
+		find_drop_ins(found, directories[i], "service");
+	}
+	for (GTreeNode *node = g_tree_node_first(found); node;
+	     node = g_tree_node_next(node))
+		read_file(unit, g_tree_node_value(node));
+}
+
+static struct enx_unit *load(const char *name, const char *file)
+{
+	struct enx_unit *unit = g_new0(struct enx_unit, 1);
+
+	unit->name = file ? name_after(file, name) : g_strdup(name);
+	unit->starts = g_ptr_array_new();
+	unit->helpers = g_ptr_array_new();
+	unit->part_of = g_ptr_array_new();
+	if (file) {
+		read_file(unit, file);
+		read_drop_ins(unit);
+	}
+	return unit;
+}
+
+/* Such a unit runs /bin/true, and the daemons are its template's instances. */
+static struct enx_unit *find_grouped(const struct enx_unit *unit)
+{
+	g_autofree char *name = g_strdup_printf(
+		"%.*s@" SUFFIX, stem_length(unit->name), unit->name);
+	g_autofree char *file = unit->oneshot && !strchr(unit->name, '@') ?
+					find_file(name) :
+					NULL;
+	struct enx_unit *template = file ? load(name, file) : NULL;
+
+	return template && g_ptr_array_find_with_equal_func(template->part_of,
+							    unit->name,
+							    g_str_equal, NULL) ?
+		       template :
+		       NULL;
+}
+
+static const char *find_fault(const char *name, const char *file)
+{
+	struct stat st;
+
+	if (enx_unit_is_enabled(name))
+		return NULL;
+	if (!file)
+		return "no such unit; systemctl list-unit-files --type=service names them";
+	if (stat(file, &st) || !S_ISREG(st.st_mode) || !st.st_size)
+		return "the unit is masked; run systemctl unmask first";
+	return NULL;
+}
+
+struct enx_unit *enx_unit_open(const char *given)
+{
+	g_autofree char *name = g_strconcat(
+		given, g_str_has_suffix(given, SUFFIX) ? "" : SUFFIX, NULL);
+	g_autofree char *file = NULL;
+	struct enx_unit *unit;
+	const char *fault;
+
+	if (g_regex_match_simple(
+		    "\\.(socket|timer|target|path|mount|slice|scope)$", given,
+		    G_REGEX_RAW, 0))
+		fault = "only services can be protected; name the service that it starts";
+	else if (strlen(name) > MAX_NAME ||
+		 !g_regex_match_simple(
+			 "^[A-Za-z0-9_\\\\][A-Za-z0-9_\\\\:.@-]*\\.service\\z",
+			 name, G_REGEX_RAW, 0))
+		fault = "not the name of a unit; systemctl list-unit-files --type=service names them";
+	else
+		fault = find_fault(name, file = find_file(name));
+	if (fault) {
+		enx_complain(given, "%s", fault);
+		return NULL;
+	}
+	unit = load(name, file);
+	return find_grouped(unit) ?: unit;
+}
