@@ -3,12 +3,12 @@
 
 #include <enx/version.h>
 
-#include "log.h"
-#include "nonce.h"
-#include "probes.h"
-#include "proc.h"
-#include "ranges.h"
-#include "veto.h"
+#include "kmod/report/log.h"
+#include "kmod/checks/nonce.h"
+#include "kmod/entry/probes.h"
+#include "kmod/entry/proc.h"
+#include "kmod/memory/ranges.h"
+#include "kmod/call/self-test.h"
 
 static bool enable = true;
 module_param(enable, bool, 0444);
@@ -33,7 +33,7 @@ static int __init start(void)
 	error = enx_probes_start();
 	if (error)
 		goto stop_proc;
-	error = enx_veto_start();
+	error = enx_self_test_start();
 	if (error)
 		goto stop_probes;
 	return 0;
@@ -50,7 +50,7 @@ stop_nonce:
 /* Each enrolled process holds a reference, so there is none. */
 static void __exit stop(void)
 {
-	enx_veto_stop();
+	enx_self_test_stop();
 	enx_probes_stop();
 	enx_log_stop();
 	enx_proc_stop();

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "flow.h"
+
+#include <linux/workqueue.h>
+
+#include "kmod/entry/policy.h"
+#include "kmod/base/tracepoints.h"
+#include "kmod/report/violation.h"
+
+static_assert(NR_syscalls <= ENX_FLOW_FREE);
+
+/* seccomp answers before sys_enter, but such a call still ends here. */
+static void on_return(void *unused, struct pt_regs *regs, long result)
+{
+	struct enx_thread *thread = enx_thread_current();
+
+	if (!thread)
+		return;
+	if (!thread->entered || (!thread->watched && current->seccomp.mode))
+		enx_flow_lose(thread);
+	thread->entered = false;
+	thread->watched = true;
+}
+
+/* Every task pays for this probe, so it waits until some process needs it. */
+static struct enx_probe probe = { .name = "sys_exit", .function = on_return };
+static bool attached;
+
+static void attach(struct work_struct *work)
+{
+	if (!attached)
+		WRITE_ONCE(attached, !enx_tracepoints_attach(&probe, 1));
+}
+
+static DECLARE_WORK(attaching, attach);
+
+void enx_flow_expect_filter(const struct enx_process *process)
+{
+	if (process->image.setup.checks & ENX_CHECK_FLOW &&
+	    !READ_ONCE(attached))
+		schedule_work(&attaching);
+}
+
+void enx_flow_stop(void)
+{
+	cancel_work_sync(&attaching);
+	if (attached)
+		enx_tracepoints_detach(&probe, 1);
+}
+
+int enx_flow_read(struct enx_process *process, struct enx_pins *pins,
+		  u64 address)
+{
+	if (!enx_user_read(&pins->learning,
+			   address + offsetof(struct enx_flow, learning),
+			   sizeof(pins->learning)))
+		return -EFAULT;
+	for (u32 i = 0; i < ENX_FLOW_PAGES; i++) {
+		pins->flow[i] = enx_alloc(PAGE_SIZE);
+		if (!pins->flow[i])
+			return -ENOMEM;
+		if (!enx_user_read(pins->flow[i], address + i * PAGE_SIZE,
+				   PAGE_SIZE))
+			return -EFAULT;
+	}
+	if (current->seccomp.mode)
+		enx_flow_expect_filter(process);
+	return 0;
+}
+
+/* The library's own, those that the kernel adds, and those that can come
+ * anywhere. */
+static bool does_not_count(const struct enx_call *call,
+			   const struct enx_pins *pins, u32 number)
+{
+	return call->regs->ip == call->setup->raw_site ||
+	       number == __NR_restart_syscall || number == __NR_rt_sigreturn ||
+	       enx_flow_allows(pins, ENX_FLOW_FREE, number);
+}
+
+/* The graph has only pinned calls of the table, and only if we see them all. */
+static bool is_beyond(const struct enx_call *call, const struct enx_pins *pins,
+		      u32 number, bool pinned)
+{
+	return !pinned || !test_bit(number, pins->table) ||
+	       (current->seccomp.mode && !call->thread->watched);
+}
+
+static enum enx_outcome learn(const struct enx_call *call,
+			      const struct enx_pins *pins, u32 number)
+{
+	u64 mark = pins->learning +
+		   call->thread->position.state * ENX_FLOW_CALLS + number;
+
+	return enx_user_write(mark, "\1", 1) ? ENX_PASS :
+					       enx_call_touch(call, mark);
+}
+
+enum enx_outcome enx_flow_judge(struct enx_call *call,
+				const struct enx_pins *pins, u32 number,
+				bool pinned)
+{
+	struct enx_flow_position *position = &call->thread->position;
+	enum enx_outcome outcome = ENX_PASS;
+	u64 ip = call->regs->ip;
+	int beyond;
+
+	/* A call that is restarted, or comes back from the gate, is no new one.
+	 */
+	if (does_not_count(call, pins, number) ||
+	    (position->state == number && position->ip == ip))
+		return ENX_PASS;
+	beyond = is_beyond(call, pins, number, pinned);
+	if (!beyond && pins->learning) {
+		outcome = learn(call, pins, number);
+	} else if (!beyond && position->state != ENX_FLOW_ANY) {
+		beyond = enx_policy_is_lifted(call, pins);
+		if (beyond < 0)
+			return enx_call_replay(call->regs);
+		if (!beyond)
+			outcome = enx_violation_of_order(call, position->state);
+	}
+	if (!outcome && !pins->learning && (beyond || position->lost))
+		outcome =
+			enx_relax(call, ENX_STEP_FLOW, ENX_RELAX_UNKNOWN_ORDER);
+	if (outcome)
+		return outcome;
+	if (beyond)
+		enx_flow_lose(call->thread);
+	else
+		*position = (struct enx_flow_position){ ip, number };
+	return ENX_PASS;
+}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "dispatch.h"
+
+#include <enx/guarded.h>
+
+#include "kmod/memory/trusted-code.h"
+#include "kmod/report/stderr-copy.h"
+#include "kmod/checks/flow.h"
+#include "kmod/call/gate-stack.h"
+#include "kmod/memory/changes.h"
+#include "kmod/checks/nonce.h"
+#include "policy.h"
+#include "kmod/report/relax.h"
+#include "request.h"
+#include "kmod/call/signal-hold.h"
+#include "kmod/call/signal-frames.h"
+#include "kmod/report/violation.h"
+
+#define X32_NUMBERS 1024
+
+static bool is_foreign(u32 number)
+{
+	return in_ia32_syscall() || number - __X32_SYSCALL_BIT < X32_NUMBERS;
+}
+
+/* These have numbers of their own, so they would get past both checks. */
+static enum enx_outcome refuse_foreign(struct enx_call *call)
+{
+	return enx_violation(call, ENX_STEP_ENTRY,
+			     call->setup->checks & ENX_CHECK_ORIGIN ?:
+				     ENX_CHECK_NONCE,
+			     "foreign-entry");
+}
+
+static enum enx_outcome require_nonce(struct enx_call *call)
+{
+	if (!(call->setup->checks & ENX_CHECK_NONCE) ||
+	    call->thread->updating || call->reported & ENX_STEP_GUARD)
+		return ENX_PASS;
+	return enx_nonce_check(call);
+}
+
+static enum enx_outcome check_guarded(struct enx_call *call)
+{
+	struct enx_facts *facts = &call->process->facts;
+	struct pt_regs *regs = call->regs;
+	bool installs_filter =
+		enx_installs_filter(call->number, regs->di, regs->si, regs->dx);
+	enum enx_outcome outcome;
+
+	if (installs_filter)
+		WRITE_ONCE(facts->told_of_filter, true);
+	outcome = require_nonce(call);
+	if (outcome)
+		return outcome;
+	/* A call that restarts must not bring its spent nonce along. */
+	regs->orig_ax = call->number;
+	if (installs_filter) {
+		WRITE_ONCE(facts->sandboxed, true);
+		enx_flow_expect_filter(call->process);
+	}
+	return ENX_PASS;
+}
+
+static enum enx_outcome run_checks(struct enx_call *call)
+{
+	struct pt_regs *regs = call->regs;
+	enum enx_outcome outcome = ENX_PASS;
+
+	if (unlikely(is_foreign(call->number)))
+		return refuse_foreign(call);
+	if (call->setup->checks & ENX_CHECK_ORIGIN)
+		outcome = enx_code_check(call);
+	outcome = outcome ?: enx_memory_check(call);
+	if (outcome)
+		return outcome;
+
+	/* The second time, a nonce has taken the place of ENX_REQUEST. */
+	if (call->number == __NR_brk && regs->ip == call->setup->update_site)
+		return require_nonce(call) ?: enx_request_serve(call);
+	if (enx_is_request(regs))
+		return enx_request_serve(call);
+	outcome = enx_policy_check(call);
+	if (outcome)
+		return outcome;
+	if (call->number == __NR_rt_sigreturn)
+		return enx_signal_frames_check_return(call);
+	if (enx_nonce_guards(call))
+		outcome = check_guarded(call);
+	if (outcome)
+		return outcome;
+	if (call->number == __NR_mmap)
+		return enx_code_note_mapping(call);
+	return call->number == __NR_munmap ? enx_unlisted_note_unmapping(call) :
+					     ENX_PASS;
+}
+
+enum enx_need enx_dispatch_need(const struct enx_process *process, u32 number)
+{
+	bool picked = test_bit(number, process->image.picked);
+
+	if (number == __NR_rt_sigreturn || number == __NR_prctl ||
+	    number == __NR_seccomp || picked)
+		return ENX_NEEDS_ALL;
+	if (enx_memory_watches(number))
+		return enx_memory_is_write(number) ? ENX_NEEDS_OTHER_FILE :
+						     ENX_NEEDS_ALL;
+	return enx_nonce_is_guarded(number) ? ENX_NEEDS_NONCE :
+					      ENX_NEEDS_NOTHING;
+}
+
+/* A pending signal restarts these before they begin, perhaps for ever. */
+static bool makes_task(u32 number)
+{
+	return number == __NR_clone || number == __NR_clone3 ||
+	       number == __NR_fork || number == __NR_vfork;
+}
+
+void enx_dispatch(struct enx_thread *thread, struct pt_regs *regs)
+{
+	struct enx_reported *earlier = &thread->reported;
+	struct enx_call call = {
+		.regs = regs,
+		.thread = thread,
+		.process = thread->process,
+		.setup = &thread->process->image.setup,
+		.number = regs->orig_ax,
+		.path = thread->nonce.path,
+	};
+	enum enx_outcome outcome;
+
+	enx_count(checked_in_full, 1);
+	thread->nonce.path = ENX_NO_NONCE;
+	thread->entered = true;
+	thread->epoch = 0;
+	if (regs->ip != call.setup->raw_site)
+		thread->updating = false;
+	if (unlikely(thread->stderr_copy)) {
+		enx_stderr_copy_check(&call);
+		return;
+	}
+	if (unlikely(earlier->steps) && earlier->ip == regs->ip &&
+	    earlier->sp == regs->sp && earlier->number == call.number)
+		call.reported = earlier->steps;
+
+	outcome = enx_stderr_copy_stall(&call) ?: run_checks(&call);
+	if (thread->on_gate_stack && !call.keeps_gate_stack)
+		enx_gate_stack_release(thread);
+	if (outcome == ENX_DIVERTED)
+		return;
+	if (unlikely(call.relaxed))
+		enx_relax_count(&call);
+	earlier->steps = 0;
+	thread->last_ip = regs->ip;
+	if (unlikely(thread->hold.active) &&
+	    (outcome || !makes_task(call.number)))
+		enx_signal_hold_end(thread, regs);
+	if (!thread->stderr_copy && !thread->hold.active)
+		thread->epoch = thread->cache.epoch ?: -1;
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Every system call's first stop. */
+#ifndef KMOD_FASTPATH_H
+#define KMOD_FASTPATH_H
+
+#include "kmod/call/call.h"
+
+/* The probe on sys_enter. */
+void enx_fastpath_probe(void *unused, struct pt_regs *regs, long unchanged);
+
+#endif

@@ -1,0 +1,379 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Trust goes to a file at an address. Whether that still holds is read off the
+ * mapping itself at each call, so no way of changing it can be overlooked.
+ */
+#include "trusted-code.h"
+
+#include <linux/jhash.h>
+#include <linux/magic.h>
+#include <linux/mm.h>
+#include <linux/mman.h>
+#include <linux/mount.h>
+
+#include "kmod/base/compat.h"
+#include "kmod/state/pins.h"
+#include "seals.h"
+#include "kmod/report/violation.h"
+
+/* In place of a base, which is always a page's address. */
+#define ANYWHERE 1
+#define NOWHERE 2
+/* A file loaded at so many addresses is trusted at any, to bound the list. */
+#define MAX_PLACES 64
+/* Mappings of files as code, past the loader, that one search looks into. */
+#define MAX_UNTRUSTED 64
+
+/* Mappings of one object that are looked at when the loader unmaps it. */
+#define MAX_SEGMENTS 64
+
+/* A private mapping that was ever writable keeps VM_ACCOUNT or VM_NORESERVE. */
+#define CHANGEABLE                                                         \
+	(VM_WRITE | VM_MAYSHARE | VM_ACCOUNT | VM_NORESERVE | VM_HUGETLB | \
+	 VM_UFFD_MISSING | VM_UFFD_MINOR)
+
+/* False for a memfd, shared memory or a device. */
+static bool identify(struct file *file, struct enx_code *code)
+{
+	const struct path *path = enx_user_path(file);
+	const struct inode *inode = d_inode(path->dentry);
+
+	code->inode = inode->i_ino;
+	code->device = inode->i_sb->s_dev;
+	code->generation = inode->i_generation;
+	return S_ISREG(inode->i_mode) && !(path->mnt->mnt_flags & MNT_INTERNAL);
+}
+
+static bool is_fixed_code(const struct vm_area_struct *vma)
+{
+	return vma && (vma->vm_flags & (VM_EXEC | CHANGEABLE)) == VM_EXEC;
+}
+
+static bool is_file_code(const struct vm_area_struct *vma,
+			 struct enx_code *code)
+{
+	if (!is_fixed_code(vma) || !vma->vm_file)
+		return false;
+	code->base = vma->vm_start - (vma->vm_pgoff << PAGE_SHIFT);
+	return identify(vma->vm_file, code);
+}
+
+static bool is_vdso(const struct vm_area_struct *vma)
+{
+	return is_fixed_code(vma) && !vma->vm_file && vma->vm_ops &&
+	       vma->vm_start == (unsigned long)current->mm->context.vdso;
+}
+
+/* `places` gets at how many other addresses the file is trusted. */
+static bool is_trusted(const struct enx_process *process,
+		       const struct enx_code *code, u32 *places)
+{
+	const struct enx_list_entry *entry;
+
+	*places = 0;
+	enx_shared_list_for_each(entry, &process->trusted) {
+		if (entry->code.inode != code->inode ||
+		    entry->code.device != code->device ||
+		    entry->code.generation != code->generation)
+			continue;
+		if (entry->code.base == NOWHERE)
+			break;
+		if (entry->code.base == code->base ||
+		    entry->code.base == ANYWHERE)
+			return true;
+		++*places;
+	}
+	return false;
+}
+
+static bool is_in_tmpfs(const struct vm_area_struct *vma)
+{
+	return file_inode(vma->vm_file)->i_sb->s_magic == TMPFS_MAGIC;
+}
+
+static struct enx_range code_around(struct enx_image *image, u64 address)
+{
+	const struct vm_area_struct *vma = vma_lookup(current->mm, address);
+	struct enx_code code;
+
+	if (!is_file_code(vma, &code))
+		return (struct enx_range){};
+	image->hot_in_tmpfs |= is_in_tmpfs(vma);
+	return (struct enx_range){ vma->vm_start, vma->vm_end };
+}
+
+static int find_hot_code(struct enx_image *image)
+{
+	const struct enx_enrolment *setup = &image->setup;
+	const u64 sites[] = { setup->touch, setup->echo, setup->authorise_site,
+			      setup->update_site, setup->raw_site };
+
+	image->hot[ENX_LIBC] = code_around(image, setup->libc);
+	image->hot[ENX_LIBRARY] = code_around(image, setup->gate);
+	image->hot[ENX_LOADER] = code_around(image, setup->loader);
+	image->hot[ENX_PROGRAM] = code_around(image, current->mm->start_code);
+	for (size_t i = 0; i < ARRAY_SIZE(sites); i++)
+		if (!enx_range_holds(image->hot[ENX_LIBRARY], sites[i]))
+			return -EINVAL;
+	return image->hot[ENX_LIBC].end && image->hot[ENX_LOADER].end ? 0 :
+									-EINVAL;
+}
+
+int enx_code_enrol(struct enx_process *process)
+{
+	VMA_ITERATOR(mappings, current->mm, 0);
+	const struct vm_area_struct *vma;
+	struct enx_list_entry entry = {};
+	int error = find_hot_code(&process->image);
+
+	if (!error && current->mm->map_count > ENX_MAX_MAPPINGS)
+		error = -E2BIG;
+	while (!error && (vma = vma_next(&mappings)))
+		if (is_file_code(vma, &entry.code))
+			error = enx_shared_list_add(&process->trusted, &entry);
+	return error;
+}
+
+static bool is_hot(const struct enx_process *process, u64 address)
+{
+	for (int i = 0; i < ENX_HOT_COUNT; i++)
+		if (enx_range_holds(process->image.hot[i], address))
+			return !READ_ONCE(process->facts.hot_code_in_doubt);
+	return false;
+}
+
+/*
+ * userfaultfd can put pages of its own into a mapping of a tmpfs file, and they
+ * stay when it lets go. They look like those that hold a debugger's
+ * breakpoints.
+ */
+static bool may_be_supplied(const struct enx_process *process,
+			    const struct vm_area_struct *vma)
+{
+	return READ_ONCE(process->facts.userfaults) &&
+	       READ_ONCE(vma->anon_vma) && is_in_tmpfs(vma);
+}
+
+static bool holds_trusted_code(const struct enx_process *process, u64 address)
+{
+	const struct vm_area_struct *vma = vma_lookup(current->mm, address);
+	struct enx_code code;
+	u32 places;
+
+	return is_vdso(vma) ||
+	       (is_file_code(vma, &code) && !may_be_supplied(process, vma) &&
+		is_trusted(process, &code, &places));
+}
+
+int enx_code_is_trusted(const struct enx_call *call)
+{
+	const struct enx_process *process = call->process;
+	/* The instruction can lie across two mappings. */
+	u64 first = call->regs->ip - ENX_SYSCALL_SIZE, last = first + 1;
+	bool trusted;
+
+	if (likely(is_hot(process, first) &&
+		   (offset_in_page(last) || is_hot(process, last))))
+		return 1;
+	if (!mmap_read_trylock(current->mm))
+		return -EAGAIN;
+	trusted = holds_trusted_code(process, first) &&
+		  (offset_in_page(last) || holds_trusted_code(process, last));
+	mmap_read_unlock(current->mm);
+	return trusted;
+}
+
+enum enx_outcome enx_code_check(struct enx_call *call)
+{
+	int trusted = enx_code_is_trusted(call);
+
+	if (trusted < 0)
+		return enx_call_replay(call->regs);
+	return trusted ? ENX_PASS :
+			 enx_violation(call, ENX_STEP_ORIGIN, ENX_CHECK_ORIGIN,
+				       "untrusted-code");
+}
+
+/* It need not be trusted. 0 if the mapping is not code from a file or vDSO. */
+static u64 pin_of(const struct vm_area_struct *vma, u16 what)
+{
+	struct enx_code code = {};
+
+	if (is_vdso(vma)) {
+		code.base = vma->vm_start;
+	} else if (vma && vma->vm_flags & VM_EXEC && vma->vm_file) {
+		code.base = vma->vm_start - (vma->vm_pgoff << PAGE_SHIFT);
+		identify(vma->vm_file, &code);
+	} else {
+		return 0;
+	}
+	return ENX_PIN((u64)jhash(&code, sizeof(code), 0) << 16 ^
+			       code.base >> PAGE_SHIFT,
+		       what);
+}
+
+u64 enx_code_pin(u64 address, u16 what)
+{
+	return pin_of(vma_lookup(current->mm, address), what);
+}
+
+int enx_code_has_pin(const struct enx_pins *pins, u64 address, u16 what)
+{
+	u64 pin;
+
+	if (!mmap_read_trylock(current->mm))
+		return -EAGAIN;
+	pin = enx_code_pin(address, what);
+	mmap_read_unlock(current->mm);
+	return enx_pins_have(pins, pin);
+}
+
+static bool is_undescribed(const struct enx_pins *pins,
+			   const struct vm_area_struct *vma)
+{
+	u64 pin = pin_of(vma, ENX_PIN_OBJECT);
+
+	return pin && !enx_pins_have(pins, pin);
+}
+
+static bool find_unlisted(struct enx_process *process,
+			  const struct enx_pins *pins)
+{
+	u64 last = READ_ONCE(process->facts.last_unlisted);
+	VMA_ITERATOR(mappings, current->mm, 0);
+	const struct vm_area_struct *vma = vma_lookup(current->mm, last);
+	int left = MAX_UNTRUSTED;
+
+	if (is_undescribed(pins, vma) && holds_trusted_code(process, last))
+		return true;
+	for (int i = 0;
+	     i < 2 * ENX_MAX_MAPPINGS && left && (vma = vma_next(&mappings));
+	     i++) {
+		if (!is_undescribed(pins, vma))
+			continue;
+		if (holds_trusted_code(process, vma->vm_start)) {
+			WRITE_ONCE(process->facts.last_unlisted, vma->vm_start);
+			return true;
+		}
+		left--;
+	}
+	return false;
+}
+
+int enx_unlisted_is_mapped(struct enx_process *process,
+			  const struct enx_pins *pins)
+{
+	bool found;
+
+	if (!enx_unlisted_is_possible(process))
+		return 0;
+	if (!mmap_read_trylock(current->mm))
+		return -EAGAIN;
+	found = find_unlisted(process, pins);
+	mmap_read_unlock(current->mm);
+	return found;
+}
+
+static int grant(struct enx_process *process, struct enx_list_entry *entry)
+{
+	u32 places;
+
+	if (is_trusted(process, &entry->code, &places))
+		return 0;
+	if (places >= MAX_PLACES)
+		entry->code.base = ANYWHERE;
+	/* Past the limit an object still loads, but cannot make calls. */
+	return enx_shared_list_add(&process->trusted, entry) == -ENOMEM ? -ENOMEM :
+								     0;
+}
+
+/* What is written to a file shows in the private mappings of it. */
+static int revoke(struct enx_process *process, struct enx_list_entry *entry)
+{
+	u32 places;
+
+	entry->code.base = NOWHERE;
+	if (!is_trusted(process, &entry->code, &places) && !places)
+		return 0;
+	enx_process_doubt_hot_code(process);
+	return enx_shared_list_add(&process->trusted, entry);
+}
+
+static bool is_by_loader(const struct enx_call *call)
+{
+	return enx_range_holds(call->process->image.hot[ENX_LOADER],
+			       call->regs->ip);
+}
+
+enum enx_outcome enx_code_note_mapping(struct enx_call *call)
+{
+	const struct pt_regs *regs = call->regs;
+	struct enx_facts *facts = &call->process->facts;
+	u64 protection = regs->dx, flags = regs->r10;
+	bool loads = protection & PROT_EXEC && is_by_loader(call);
+	enum enx_outcome outcome = ENX_PASS;
+	struct enx_list_entry entry = {};
+	int error = 0;
+	struct fd fd;
+
+	if (flags & MAP_ANONYMOUS || (!loads && !(flags & MAP_SHARED)))
+		return ENX_PASS;
+	if (loads)
+		outcome = enx_seals_check_flag(call);
+	if (outcome)
+		return outcome;
+	entry.code.base = flags & MAP_FIXED ?
+				  (regs->di - regs->r9) & PAGE_MASK :
+				  ANYWHERE;
+	fd = fdget(regs->r8);
+	if (fd_file(fd) && identify(fd_file(fd), &entry.code)) {
+		if (!(flags & MAP_SHARED))
+			error = protection & PROT_WRITE ?
+					0 :
+					grant(call->process, &entry);
+		else if (fd_file(fd)->f_mode & FMODE_WRITE)
+			error = revoke(call->process, &entry);
+	}
+	/* On a file system that allows no code, the call is about to fail. */
+	if (loads && !error && fd_file(fd) &&
+	    !(fd_file(fd)->f_path.mnt->mnt_flags & MNT_NOEXEC))
+		WRITE_ONCE(facts->unlisted, READ_ONCE(facts->unlisted) + 1);
+	fdput(fd);
+	return error ? enx_call_answer(call->regs, -ENOMEM) : ENX_PASS;
+}
+
+static u32 count_undescribed(const struct enx_process *process,
+			     struct enx_range range)
+{
+	VMA_ITERATOR(mappings, current->mm, range.start);
+	const struct vm_area_struct *vma;
+	const struct enx_pins *pins;
+	u32 count = 0, left = MAX_SEGMENTS;
+
+	rcu_read_lock();
+	pins = rcu_dereference(process->pins);
+	for_each_vma_range(mappings, vma, range.end) {
+		if (!pins || !left--)
+			break;
+		count += is_undescribed(pins, vma);
+	}
+	rcu_read_unlock();
+	return count;
+}
+
+enum enx_outcome enx_unlisted_note_unmapping(struct enx_call *call)
+{
+	struct enx_range range = { call->regs->di,
+				   call->regs->di + call->regs->si };
+	struct enx_facts *facts = &call->process->facts;
+	u32 unlisted = READ_ONCE(facts->unlisted);
+
+	if (!unlisted || range.end <= range.start || !is_by_loader(call))
+		return ENX_PASS;
+	if (!mmap_read_trylock(current->mm))
+		return enx_call_replay(call->regs);
+	unlisted -= min(unlisted, count_undescribed(call->process, range));
+	mmap_read_unlock(current->mm);
+	WRITE_ONCE(facts->unlisted, unlisted);
+	return ENX_PASS;
+}

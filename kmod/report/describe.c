@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "describe.h"
+
+#include <linux/cgroup.h>
+#include <linux/ctype.h>
+#include <linux/jhash.h>
+#include <linux/mm.h>
+#include <linux/random.h>
+
+#include "kmod/base/compat.h"
+
+#define NAME_SIZE 64
+
+static const char *const syscall_names[] = {
+#include "syscall-names.h"
+};
+
+/* Cuts at a whole escape, which string_escape_mem() does not. */
+static void escape(char *to, size_t size, const char *from, const char *also)
+{
+	for (size_t at = 0; *from && size - at > sizeof("\\xff"); from++) {
+		bool plain = isascii(*from) && isprint(*from) &&
+			     !strchr("\"\\", *from) && !strchr(also, *from);
+
+		at += scnprintf(to + at, size - at, plain ? "%c" : "\\x%02x",
+				(u8)*from);
+	}
+}
+
+/* Another process that shares the memory can replace the executable. */
+static const char *find_exe(char buffer[PATH_MAX])
+{
+	struct file *file;
+	const char *path;
+
+	rcu_read_lock();
+	file = enx_get_file_rcu(&current->mm->exe_file);
+	rcu_read_unlock();
+	if (!file)
+		return current->comm;
+	path = d_path(&file->f_path, buffer, PATH_MAX);
+	fput(file);
+	return IS_ERR(path) ? current->comm : path;
+}
+
+static bool ends_in(const char *name, const char *end)
+{
+	return strlen(name) > strlen(end) &&
+	       !strcmp(name + strlen(name) - strlen(end), end);
+}
+
+/*
+ * The journal ties no kernel line to a service. It is the first cgroup that is
+ * not a slice: whatever lies below may have been named by a user.
+ */
+static const char *find_unit(char buffer[PATH_MAX])
+{
+	const char *name;
+	int length;
+
+	rcu_read_lock();
+	length = cgroup_path(task_dfl_cgroup(current), buffer, PATH_MAX);
+	rcu_read_unlock();
+	while (length > 0 && (name = strsep(&buffer, "/")))
+		if (*name && !ends_in(name, ".slice"))
+			return ends_in(name, ".service") ?
+				       name + (*name == '_') :
+				       "";
+	return "";
+}
+
+int enx_describe_image(struct enx_image *image)
+{
+	char *buffer = enx_alloc(PATH_MAX);
+
+	if (!buffer)
+		return -ENOMEM;
+	escape(image->exe, sizeof(image->exe), find_exe(buffer), "");
+	escape(image->unit, sizeof(image->unit), find_unit(buffer), "");
+	kfree(buffer);
+	image->log_group = *image->unit ?
+				(u64)jhash(image->unit, strlen(image->unit), 0)
+					<< 32 :
+				get_random_u64();
+	return 0;
+}
+
+/* Never an absolute address: the log would give the layout away. */
+static u64 locate(char name[NAME_SIZE], u64 ip)
+{
+	const struct vm_area_struct *vma = vma_lookup(current->mm, ip - 1);
+	char raw[NAME_SIZE];
+
+	if (!vma)
+		return offset_in_page(ip);
+	if (!vma->vm_file) {
+		strscpy(name, "[anonymous]", NAME_SIZE);
+		return offset_in_page(ip);
+	}
+	scnprintf(raw, sizeof(raw), "%pd", enx_user_path(vma->vm_file)->dentry);
+	escape(name, NAME_SIZE, raw, " ,=");
+	return ip - vma->vm_start + (vma->vm_pgoff << PAGE_SHIFT);
+}
+
+void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip)
+{
+	char name[NAME_SIZE] = "[unknown]";
+	u64 offset = offset_in_page(ip);
+
+	if (mmap_read_trylock(current->mm)) {
+		offset = locate(name, ip);
+		mmap_read_unlock(current->mm);
+	}
+	scnprintf(finding->tail, sizeof(finding->tail),
+		  "reason=%s frame=%s+%#llx frames=%s+%#llx", reason, name,
+		  offset, name, offset);
+}
+
+void enx_describe_order(struct enx_finding *finding, u32 state, u64 ip)
+{
+	const char *name =
+		state < ARRAY_SIZE(syscall_names) ? syscall_names[state] : NULL;
+	char reason[NAME_SIZE];
+
+	scnprintf(reason, sizeof(reason), "wrong-order after=%s",
+		  name				    ?:
+			  state == ENX_FLOW_HANDLER ? "signal" :
+						      "unknown");
+	enx_describe_site(finding, reason, ip);
+}
+
+void enx_describe_program(struct enx_finding *finding, const char *path)
+{
+	int length = scnprintf(finding->tail, sizeof(finding->tail),
+			       "reason=unlisted-program program=");
+
+	escape(finding->tail + length, sizeof(finding->tail) - length, path,
+	       " ,=");
+}
+
+bool enx_describe_walk(struct enx_finding *finding, u64 text, u64 size)
+{
+	char *tail = finding->tail;
+
+	size = min_t(u64, size, sizeof(finding->tail) - 1);
+	if (!size || !enx_user_read(tail, text, size))
+		return false;
+	tail[size] = '\0';
+	while (size--)
+		if (!isascii(tail[size]) || !isprint(tail[size]) ||
+		    tail[size] == '"')
+			tail[size] = '?';
+	return true;
+}
+
+static const char *name_call(char *buffer, size_t size,
+			     const struct enx_finding *finding)
+{
+	u32 number = finding->number;
+
+	if (in_ia32_syscall())
+		scnprintf(buffer, size, "i386:%u", number);
+	else if (finding->step == ENX_STEP_ENTRY)
+		scnprintf(buffer, size, "x32:%u", number & ~__X32_SYSCALL_BIT);
+	else if (number < ARRAY_SIZE(syscall_names) && syscall_names[number])
+		return syscall_names[number];
+	else
+		scnprintf(buffer, size, "%u", number);
+	return buffer;
+}
+
+int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,
+		      const struct enx_finding *finding, pid_t pid)
+{
+	static const char *const checks[] = {
+		[ENX_CHECK_STACK] = "stack",
+		[ENX_CHECK_ORIGIN] = "origin",
+		[ENX_CHECK_NONCE] = "nonce",
+		[ENX_CHECK_ALLOWLIST] = "allowlist",
+		[ENX_CHECK_CALLTYPE] = "calltype",
+		[ENX_CHECK_ARGS] = "args",
+		[ENX_CHECK_FLOW] = "flow",
+		[ENX_CHECK_MTD] = "mtd"
+	};
+	const struct enx_image *image = &call->process->image;
+	char number[16];
+	/* Long names push the last frames out, but never the newline. */
+	int length = scnprintf(
+		line, ENX_LINE_SIZE - 1,
+		ENX_LINE_START
+		"check=%s action=%s pid=%d exe=\"%s\"%s%s%s syscall=%s %s",
+		checks[finding->check],
+		finding->fatal ? "kill" :
+		finding->fails ? "errno" :
+				 "audit",
+		pid, image->exe, *image->unit ? " unit=\"" : "", image->unit,
+		*image->unit ? "\"" : "",
+		name_call(number, sizeof(number), finding), finding->tail);
+
+	return length + scnprintf(line + length, 2, "\n");
+}

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "relax.h"
+
+#include "kmod/state/pins.h"
+#include "violation.h"
+
+enum enx_outcome enx_relax(struct enx_call *call, enum enx_step step,
+			   enum enx_relaxation which)
+{
+	char reason[64];
+
+	call->relaxed |= BIT(which);
+	if (!(call->process->image.extension.flags & ENX_EXTEND_REQUIRE_FULL))
+		return ENX_PASS;
+	scnprintf(reason, sizeof(reason), "relaxed relaxation=%s",
+		  enx_relaxation_word(which));
+	return enx_violation(call, step, enx_relaxation_check(which), reason);
+}
+
+void enx_relax_count(const struct enx_call *call)
+{
+	unsigned long relaxed = call->relaxed, which;
+
+	for_each_set_bit(which, &relaxed, ENX_RELAXATION_COUNT)
+	{
+		atomic_long_inc(&call->process->relaxed[which]);
+		enx_count(relaxed[which], 1);
+	}
+}
+
+u32 enx_relax_in_force(const struct enx_process *process)
+{
+	const struct enx_pins *pins = rcu_dereference(process->pins);
+	u32 set = READ_ONCE(process->facts.unlisted) ?
+			  ENX_RELAXED(UNLISTED_CODE) :
+			  0;
+
+	if (!enx_process_is_extended(process))
+		return ENX_RELAXED(OLD_RELEASE);
+	if (!pins)
+		return set;
+	if (enx_pins_miss_lookups(pins, READ_ONCE(process->facts.sandboxed)))
+		set |= ENX_RELAXED(UNSEEN_LOOKUPS);
+	if (pins->flags & ENX_POLICY_ANY_NUMBER)
+		set |= ENX_RELAXED(ANY_NUMBER);
+	if (process->image.setup.checks & ENX_CHECK_FLOW && !pins->flow[0])
+		set |= ENX_RELAXED(NO_FLOW);
+	return set;
+}
