@@ -7,7 +7,7 @@
 
 #include <enx/relaxations.h>
 
-/* These are kept for each thread too. */
+/* A tally is a counter that is kept for each thread too. */
 #define ENX_TALLIES(X)   \
 	X(by_wrapper)    \
 	X(sent_back)     \
@@ -41,7 +41,11 @@ struct enx_counters {
 
 DECLARE_PER_CPU(struct enx_counters, enx_counters);
 
+/* Adds up the counters of all CPUs. */
+void enx_counters_sum(struct enx_counters *total);
+
 #define enx_count(name, change) this_cpu_add(enx_counters.name, change)
+/* Counts one event of ENX_TALLIES, for the thread and for the machine. */
 #define enx_tally(thread, name)                                     \
 	do {                                                        \
 		long *tally = &(thread)->tallies[ENX_TALLY_##name]; \

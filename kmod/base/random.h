@@ -15,7 +15,7 @@ struct enx_random_pool {
 
 DECLARE_PER_CPU(struct enx_random_pool, enx_random_pool);
 
-/* For a probe, which no other interrupts. */
+/* Only for probes: they never nest, so the per-CPU pool needs no lock. */
 static inline u64 enx_random_word(void)
 {
 	struct enx_random_pool *pool;

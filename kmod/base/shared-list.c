@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "shared-list.h"
 
-#include "kmod/state/state.h"
+#include "alloc.h"
 
 int enx_shared_list_add(struct enx_shared_list *list, const struct enx_list_entry *entry)
 {

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A list that only grows at its head, so a fork shares it for one count. */
+/* 
+ * A list that only grows at its head. A forked process shares its parent's
+ * entries by taking one reference, whatever their number.
+ */
 #ifndef KMOD_SHARED_LIST_H
 #define KMOD_SHARED_LIST_H
 

@@ -5,9 +5,9 @@
 
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
-#include <linux/uaccess.h>
 #include <linux/unistd.h>
 
+#include "kmod/base/user-memory.h"
 #include "kmod/state/state.h"
 
 #define ENX_SYSCALL_SIZE 2 /* of the instruction */
@@ -18,7 +18,7 @@ enum enx_outcome {
 	ENX_DIVERTED, /* cancelled: it comes again, or the process dies */
 };
 
-/* Each reports a call once. */
+/* The stages of checking. In audit mode, each reports a call only once. */
 enum enx_step {
 	ENX_STEP_ENTRY = 0x01,
 	ENX_STEP_ORIGIN = 0x02,
@@ -38,12 +38,13 @@ struct enx_call {
 	const struct enx_enrolment *setup;
 	u32 number;
 	u32 reported; /* enum enx_step */
-	/* What the thread held. It holds it no more. */
+	/* How the thread got the nonce that this call has used up, if any. */
 	enum enx_path path;
 	u32 relaxed; /* the set of relaxations that it has needed so far */
 	bool keeps_gate_stack;
 };
 
+/* Cancels the call: the kernel skips a call whose number is -1. */
 static inline enum enx_outcome enx_call_answer(struct pt_regs *regs,
 					       long result)
 {
@@ -52,6 +53,7 @@ static inline enum enx_outcome enx_call_answer(struct pt_regs *regs,
 	return ENX_ANSWERED;
 }
 
+/* Cancels the call, and resumes the thread at `ip` with rax as it was. */
 static inline enum enx_outcome enx_call_divert(struct pt_regs *regs, u64 ip)
 {
 	regs->ax = regs->orig_ax;
@@ -60,6 +62,7 @@ static inline enum enx_outcome enx_call_divert(struct pt_regs *regs, u64 ip)
 	return ENX_DIVERTED;
 }
 
+/* Has the thread make the call again. This is how a probe waits for a lock. */
 static inline enum enx_outcome enx_call_replay(struct pt_regs *regs)
 {
 	return enx_call_divert(regs, regs->ip - ENX_SYSCALL_SIZE);
@@ -74,7 +77,10 @@ static inline enum enx_outcome enx_call_touch(const struct enx_call *call,
 	return enx_call_divert(call->regs, call->setup->touch);
 }
 
-/* Sends the thread to compiled code. A tracer sees a call that restarts. */
+/*
+ * Sends the thread to a function of the library, with the flags that C code
+ * expects. A tracer sees a call that restarts.
+ */
 static inline enum enx_outcome enx_call_enter(struct pt_regs *regs, u64 ip,
 					      u64 sp)
 {
@@ -85,37 +91,18 @@ static inline enum enx_outcome enx_call_enter(struct pt_regs *regs, u64 ip,
 	return ENX_DIVERTED;
 }
 
-/* These fail rather than fault. */
-static inline bool enx_user_read(void *to, u64 from, size_t size)
+static inline enum enx_outcome enx_call_kill(struct pt_regs *regs)
 {
-	return !copy_from_user_nofault(to, u64_to_user_ptr(from), size);
+	/* The signal alone would let the call run first. */
+	enx_call_answer(regs, -EPERM);
+	send_sig(SIGKILL, current, 1);
+	return ENX_DIVERTED;
 }
 
-/* 0 if it cannot be read. */
-static inline u64 enx_user_word(u64 address)
+static inline bool enx_call_is_by_loader(const struct enx_call *call)
 {
-	u64 word;
-
-	pagefault_disable();
-	get_user(word, (const u64 __user *)u64_to_user_ptr(address));
-	pagefault_enable();
-	return word;
-}
-
-/* Likewise. */
-static inline u32 enx_user_half_word(u64 address)
-{
-	u32 half;
-
-	pagefault_disable();
-	get_user(half, (const u32 __user *)u64_to_user_ptr(address));
-	pagefault_enable();
-	return half;
-}
-
-static inline bool enx_user_write(u64 to, const void *from, size_t size)
-{
-	return !copy_to_user_nofault(u64_to_user_ptr(to), from, size);
+	return enx_range_holds(call->process->image.hot[ENX_LOADER],
+			       call->regs->ip);
 }
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "gate-stack.h"
 
-/* In the upper half of rax: no nonce, but it marks the call as a second try. */
+/* For the upper half of rax. No nonce has this value; it marks a second try. */
 #define VOID_NONCE BIT_ULL(32)
 
 static_assert(ENX_MAX_GATE_STACKS <= BITS_PER_LONG);
@@ -16,7 +16,7 @@ static struct enx_range extent_of(const struct enx_thread *thread)
 	return (struct enx_range){ start, start + extension->stack_size };
 }
 
-/* The thread's last one comes first, as its pages are present and cached. */
+/* The stack that the thread had last is tried first: its pages are cached. */
 static bool take(struct enx_thread *thread)
 {
 	struct enx_process *process = thread->process;

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The stacks on which the gate runs for a call that is sent back. A bare
+ * The stacks on which the gate runs for a redirected call. A bare
  * syscall instruction promises to use none of the program's own, and a runtime
  * such as Go's leaves no room there.
  */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Only user space can make a system call, so the trial is the next one that the
- * module's loader makes. It is cancelled, seen not to have run, and replayed.
- * Nothing can enrol until then.
+ * Only user space can make a system call, so the test uses the next call of the
+ * process that loaded the module. It is cancelled, seen not to have run, and
+ * replayed. No process can enrol until then.
  */
 #include "self-test.h"
 
@@ -14,7 +14,7 @@
 #define UNTOUCHED (-MAX_ERRNO) /* no call returns this */
 
 static struct task_struct *loader;
-/* Only the loader's own probes use these two. */
+/* These two are used only in the context of `loader`. */
 static bool cancelled;
 static unsigned long cancelled_call;
 static bool proven;
@@ -48,8 +48,8 @@ static void on_return(void *unused, struct pt_regs *regs, long result)
 }
 
 static struct enx_probe probes[] = {
-	{ .name = "sys_exit", .function = on_return },
-	{ .name = "sys_enter", .function = on_entry },
+	ENX_PROBE(sys_exit, on_return),
+	ENX_PROBE(sys_enter, on_entry),
 };
 
 static void end_trial(struct work_struct *work)
@@ -68,8 +68,8 @@ int enx_self_test_start(void)
 }
 
 /*
- * The loader may have died before its next call. A work item never overlaps
- * itself.
+ * `loader` may have died before its next call, with the probes still attached.
+ * They are detached by the work item, which never runs twice at once.
  */
 void enx_self_test_stop(void)
 {

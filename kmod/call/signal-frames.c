@@ -3,14 +3,12 @@
 
 #include <asm/sigframe.h>
 
-#include "kmod/checks/flow.h"
 #include "stack-extent.h"
-#include "kmod/report/violation.h"
 
 #define FPU_ALIGNMENT 64
 #define FRAME_ALIGNMENT 16
 
-/* The tracepoint comes before get_sigframe(), so this repeats its sums. */
+/* The tracepoint comes before get_sigframe(), so this repeats its arithmetic. */
 static u64 frame_address(const struct k_sigaction *action, u64 sp)
 {
 	u64 fpu_size = current->thread.fpu.fpstate->user_size;
@@ -33,8 +31,9 @@ static void forget(struct enx_thread *thread, u32 index)
 }
 
 /*
- * A handler that leaves by longjmp never returns. Its frame's position proves
- * nothing, as one stack can lie inside another, but being overwritten does.
+ * A handler that leaves by longjmp never returns, so its record has to go some
+ * other way. That the frame lies below the stack pointer proves nothing, as one
+ * stack can lie inside another. That it has been overwritten does.
  */
 static void forget_overwritten(struct enx_thread *thread, u64 new_frame)
 {
@@ -94,38 +93,17 @@ bool enx_signal_frames_inherit(struct enx_thread *child,
 	return true;
 }
 
-/* A handler may send the thread somewhere else. */
-static void restore_position(struct enx_call *call,
-			     const struct enx_signal *signal)
+bool enx_signal_frames_take(struct enx_thread *thread, u64 frame,
+			    struct enx_signal *signal)
 {
-	u64 ip = 0;
-
-	if (!(call->setup->checks & ENX_CHECK_FLOW))
-		return;
-	enx_user_read(&ip,
-		      signal->frame +
-			      offsetof(struct rt_sigframe, uc.uc_mcontext.ip),
-		      sizeof(ip));
-	call->thread->position = signal->position;
-	/* The kernel steps back to restart a call only after our record. */
-	if (ip != signal->ip && ip != signal->ip - ENX_SYSCALL_SIZE)
-		enx_flow_lose(call->thread);
-}
-
-enum enx_outcome enx_signal_frames_check_return(struct enx_call *call)
-{
-	struct enx_thread *thread = call->thread;
-
 	for (u32 i = thread->signal_count; i--;) {
-		if (thread->signals[i].frame == call->regs->sp - 8) {
-			restore_position(call, &thread->signals[i]);
+		if (thread->signals[i].frame == frame) {
+			*signal = thread->signals[i];
 			forget(thread, i);
-			return ENX_PASS;
+			return true;
 		}
 	}
-	enx_flow_lose(thread);
-	return enx_violation(call, ENX_STEP_SIGRETURN, ENX_CHECK_STACK,
-			     "no-delivery");
+	return false;
 }
 
 static bool is_reached(const struct enx_delivery *found, int count, u64 frame)
@@ -142,7 +120,7 @@ int enx_signal_frames_describe(struct enx_thread *thread, struct enx_range stack
 	int count = 0;
 
 	forget_overwritten(thread, 0);
-	/* A frame further up is always an older one. */
+	/* Newest first: a walk meets the frames in that order. */
 	for (u32 i = thread->signal_count; i--;) {
 		const struct enx_signal *signal = &thread->signals[i];
 		struct enx_range above;

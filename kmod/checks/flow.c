@@ -23,7 +23,7 @@ static void on_return(void *unused, struct pt_regs *regs, long result)
 }
 
 /* Every task pays for this probe, so it waits until some process needs it. */
-static struct enx_probe probe = { .name = "sys_exit", .function = on_return };
+static struct enx_probe probe = ENX_PROBE(sys_exit, on_return);
 static bool attached;
 
 static void attach(struct work_struct *work)

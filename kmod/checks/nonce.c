@@ -54,12 +54,6 @@ void enx_nonce_stop(void)
 	free_percpu(drafts);
 }
 
-u32 enx_nonce_digest(u32 number, const struct pt_regs *regs)
-{
-	return enx_arguments_digest(&weights[number % NUMBERS], regs->di,
-				    regs->si, regs->dx, regs->r10, regs->r8);
-}
-
 static bool has(const unsigned long *calls, u32 number)
 {
 	return number < NUMBERS &&

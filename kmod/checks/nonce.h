@@ -43,31 +43,10 @@ enx_nonce_issue(struct enx_thread *thread, struct pt_regs *regs, u64 stack_end)
 	return enx_call_answer(regs, nonce->value);
 }
 
-static __always_inline void
-enx_nonce_read_arguments(u32 number, const struct pt_regs *regs, u64 *values)
-{
-	enx_arguments_pick(&enx_bindings[number % ENX_FLOW_CALLS],
-			   (const u64 *)regs, values);
-}
-
 static inline bool enx_nonce_matches(const struct enx_nonce *nonce, u32 number,
 				     u64 value)
 {
 	return number == nonce->number && value == nonce->value;
-}
-
-static __always_inline bool
-enx_nonce_has_arguments(const struct enx_nonce *nonce,
-			const struct pt_regs *regs)
-{
-	const u64 *bound = nonce->arguments;
-	u64 values[ENX_BOUND_VALUES];
-
-	if (unlikely(nonce->by_digest))
-		return enx_nonce_digest(nonce->number, regs) == bound[3];
-	enx_nonce_read_arguments(nonce->number, regs, values);
-	return values[0] == bound[0] && values[1] == bound[1] &&
-	       values[2] == bound[2] && values[3] == bound[3];
 }
 
 /* For one from the first way. */

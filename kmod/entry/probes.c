@@ -103,11 +103,11 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 
 /* Enrolment starts with the last, when the others are in place. */
 static struct enx_probe probes[] = {
-	{ .name = "sched_process_exit", .function = on_exit },
-	{ .name = "sched_process_exec", .function = on_exec },
-	{ .name = "task_newtask", .function = on_new_task },
-	{ .name = "signal_deliver", .function = on_signal },
-	{ .name = "sys_enter", .function = enx_fastpath_probe },
+	ENX_PROBE(sched_process_exit, on_exit),
+	ENX_PROBE(sched_process_exec, on_exec),
+	ENX_PROBE(task_newtask, on_new_task),
+	ENX_PROBE(signal_deliver, on_signal),
+	ENX_PROBE(sys_enter, enx_fastpath_probe),
 };
 
 int enx_probes_start(void)

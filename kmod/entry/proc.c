@@ -10,20 +10,13 @@
 #include "policy.h"
 #include "kmod/report/relax.h"
 
-DEFINE_PER_CPU(struct enx_counters, enx_counters);
-
 static struct proc_dir_entry *directory;
 
 static int show_counters(struct seq_file *out, void *unused)
 {
-	struct enx_counters total = {};
-	int cpu;
+	struct enx_counters total;
 
-	for_each_possible_cpu(cpu) {
-#define X(name) total.name += READ_ONCE(per_cpu(enx_counters, cpu).name);
-		ENX_COUNTERS(X)
-#undef X
-	}
+	enx_counters_sum(&total);
 #define X(name) seq_printf(out, #name " %ld\n", total.name);
 	ENX_COUNTERS(X)
 #undef X
@@ -137,16 +130,12 @@ static int list_tallies(struct seq_file *out, void *unused)
 /* The whole machine's counts come first. Those that are 0 are left out. */
 static int list_relaxations(struct seq_file *out, void *unused)
 {
-	seq_puts(out, "total");
-	for (int i = 0; i < ENX_RELAXATION_COUNT; i++) {
-		long count = 0;
-		int cpu;
+	struct enx_counters total;
 
-		for_each_possible_cpu(cpu)
-			count += READ_ONCE(
-				per_cpu(enx_counters, cpu).relaxed[i]);
-		show_relaxed(out, i, count);
-	}
+	enx_counters_sum(&total);
+	seq_puts(out, "total");
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+		show_relaxed(out, i, total.relaxed[i]);
 	seq_putc(out, '\n');
 	return show_each(out, show_relaxations);
 }

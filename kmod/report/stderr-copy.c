@@ -2,7 +2,6 @@
 #include "stderr-copy.h"
 
 #include "kmod/call/signal-hold.h"
-#include "violation.h"
 
 #define TIME_LIMIT HZ
 /* Fetch the line, look at the file, wait for it and write. */

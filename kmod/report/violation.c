@@ -4,14 +4,6 @@
 #include "stderr-copy.h"
 #include "log.h"
 
-enum enx_outcome enx_call_kill(struct pt_regs *regs)
-{
-	/* The signal alone would let the call run first. */
-	enx_call_answer(regs, -EPERM);
-	send_sig(SIGKILL, current, 1);
-	return ENX_DIVERTED;
-}
-
 /* Each kill is explained on standard error, unless that may be the journal. */
 static bool goes_to_stderr(const struct enx_call *call,
 		       const struct enx_finding *finding)

@@ -18,6 +18,5 @@ enum enx_outcome enx_violation_of_order(struct enx_call *call, u32 state);
 /* The same for a failed walk, which the library describes at `text`. */
 enum enx_outcome enx_violation_of_walk(struct enx_call *call, u32 number,
 				       u64 text, u32 report_size);
-enum enx_outcome enx_call_kill(struct pt_regs *regs);
 
 #endif

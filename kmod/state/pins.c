@@ -3,7 +3,7 @@
 
 #include <linux/random.h>
 
-#include "state.h"
+#include "kmod/base/alloc.h"
 
 static u32 page_count_of(const struct enx_pins *pins)
 {

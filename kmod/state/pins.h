@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A policy as the module keeps it: the table, and a hash set of the pins. */
+/*
+ * A process's policy as the module keeps it. The table is the set of system
+ * calls that the process may make. A pin ties one syscall instruction to one
+ * number that it may issue; the pins form a hash set with open addressing.
+ */
 #ifndef KMOD_PINS_H
 #define KMOD_PINS_H
 
@@ -9,7 +13,7 @@
 
 #include <enx/abi.h>
 
-/* In pages, as a probe cannot wait for more memory in one piece. */
+/* The set is kept in single pages: a probe cannot wait for a larger block. */
 #define ENX_PINS_PER_PAGE (PAGE_SIZE / sizeof(u64))
 
 #define ENX_FLOW_ROWS_PER_PAGE (PAGE_SIZE * 8 / ENX_FLOW_CALLS)
@@ -21,10 +25,10 @@ struct enx_pins {
 	u32 shift, mask;
 	DECLARE_BITMAP(table, ENX_POLICY_CALLS); /* without those removed */
 	DECLARE_BITMAP(removed, ENX_POLICY_CALLS);
-	u32 error, flags;
+	u32 error, flags; /* as in struct enx_policy */
 	/* The rows of a struct enx_flow, or NULLs. */
 	unsigned long *flow[ENX_FLOW_PAGES];
-	u64 learning;
+	u64 learning; /* as in struct enx_flow */
 	refcount_t references;
 	struct rcu_head rcu;
 	u64 *pages[]; /* at most half full; 0 is a free slot */
@@ -33,7 +37,7 @@ struct enx_pins {
 /* With room for `count` pins, or NULL. */
 struct enx_pins *enx_pins_new(u32 count);
 void enx_pins_add(struct enx_pins *pins, u64 pin);
-/* Slow. */
+/* Whether any number is pinned to `site`. Scans the whole set. */
 bool enx_pins_have_site(const struct enx_pins *pins, u64 site);
 
 /* A new reference to what is in `place`. */

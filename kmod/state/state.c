@@ -5,7 +5,7 @@
 
 #include "kmod/base/counters.h"
 #include "pins.h"
-#include "kmod/checks/args.h"
+#include "programs.h"
 
 DEFINE_HASHTABLE(enx_threads, ENX_THREAD_BITS);
 /* Covers changes to the table. Never taken in an interrupt. */

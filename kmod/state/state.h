@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the module knows of enrolled processes and their threads. */
+/*
+ * What the module knows of enrolled processes and their threads. A process is
+ * enrolled from the moment that its library asks for protection until it ends
+ * or executes another program.
+ */
 #ifndef KMOD_STATE_H
 #define KMOD_STATE_H
 
@@ -8,18 +12,22 @@
 
 #include <enx/arguments.h>
 #include <enx/relaxations.h>
+#include <enx/report.h>
 
 #include "kmod/base/alloc.h"
 #include "kmod/base/compat.h"
 #include "kmod/base/counters.h"
+#include "kmod/base/range.h"
 #include "kmod/base/shared-list.h"
 
-#define ENX_NAME_SIZE 320
 #define ENX_INLINE_DELIVERIES 4
 #define ENX_THREAD_BITS 14
 #define ENX_CACHE_BITS 6
 
-/* The code that most calls come from. */
+/*
+ * Hot code: the objects that nearly all system calls come from. Their bounds
+ * are recorded, so that such a call needs no look at the process's mappings.
+ */
 enum {
 	ENX_LIBC,
 	ENX_LIBRARY,
@@ -28,50 +36,63 @@ enum {
 	ENX_HOT_COUNT
 };
 
-/* Fixed at enrolment. */
+/* What is settled while a process starts, and never changes afterwards. */
 struct enx_image {
 	struct enx_range hot[ENX_HOT_COUNT];
 	bool hot_in_tmpfs; /* where userfaultfd can supply pages */
 	struct enx_enrolment setup;
-	struct enx_extension extension; /* zeros, until the first update's */
-	/* The seccomp state then. Only ever compared. */
+	struct enx_extension extension; /* zeros before ENX_OP_EXTEND */
+	/* The seccomp state at enrolment. The pointer is only ever compared. */
 	const void *filter;
 	int filter_mode;
-	/* The same for a service's processes, or else for one and its forks. */
-	u64 family;
-	DECLARE_BITMAP(picked,
-		       ENX_FLOW_CALLS); /* for mtd, in the first update */
-	char exe[ENX_NAME_SIZE], unit[ENX_NAME_SIZE]; /* escaped */
+	/*
+	 * Processes with the same value share a limit on repeated log lines:
+	 * those of one service, or else one process and its forks.
+	 */
+	u64 log_group;
+	/* The calls that the mtd check has picked for this process. */
+	DECLARE_BITMAP(picked, ENX_FLOW_CALLS);
+	char exe[ENX_REPORT_NAME_SIZE], unit[ENX_REPORT_NAME_SIZE]; /* escaped */
 };
 
-/* A fork copies these. Any thread may set one, with WRITE_ONCE. */
+/*
+ * What the module has seen a process do. A fork copies these. Any thread may
+ * set one, with WRITE_ONCE.
+ */
 struct enx_facts {
-	bool suspect; /* hot code may have changed, so look at its mapping */
-	bool io_uring, userfaults, remapped_segment; /* it has used these */
-	bool walked_mapless;
+	/* Hot code may have changed, so each call's mapping is looked at. */
+	bool hot_code_in_doubt;
+	/* It has used io_uring, userfaultfd, or shmat with SHM_REMAP. */
+	bool io_uring, userfaults, remapped_segment;
+	bool walked_mapless; /* a walk has crossed an object that has no map */
 	bool sandboxed; /* it has asked for a seccomp filter */
-	bool told_of_filter; /* the gate has been sent such a call */
-	bool lifted; /* since the last update, a call has passed that the table
-			lacks */
-	u64 stranger; /* where undescribed code was last found */
-	u32 objects, mapless;
-	/* The loader's mappings of code since the last update. Under its lock.
+	bool told_of_filter; /* such a call has been redirected to the gate */
+	/* Since the last update, a call that the table lacks has passed. */
+	bool lifted;
+	u64 last_unlisted; /* where unlisted code was last found */
+	u32 objects, mapless; /* from ENX_OP_COMMIT */
+	/*
+	 * How often the dynamic loader has mapped code since the last update.
+	 * The loader's own lock keeps two threads from counting at once.
 	 */
 	u32 unlisted;
 };
 
-/* One for each address space. Its threads own it; it pins the module. */
+/*
+ * One for each address space. Each of its threads holds a reference to it, and
+ * it holds one to the module.
+ */
 struct enx_process {
 	struct enx_facts facts;
-	/* Set while a thread echoes: to its thread group, if that is to die. */
+	/* The thread group that dies once its report is on stderr, or NULL. */
 	const struct signal_struct *dying;
 	struct enx_image image;
 	struct enx_shared_list trusted, sealed;
-	struct enx_pins __rcu
-		*pins; /* holds a reference; NULL if it has none */
+	struct enx_pins __rcu *pins; /* holds a reference, or is NULL */
 	atomic_long_t epoch; /* never 0; see enx_process_changed() */
-	struct enx_programs *programs; /* likewise; never replaced */
-	unsigned long copy_deadline; /* in jiffies, or 0 if none is echoing */
+	struct enx_programs *programs; /* holds a reference; set only once */
+	/* In jiffies, while a thread copies a report to stderr. Otherwise 0. */
+	unsigned long copy_deadline;
 	atomic_long_t tallies[ENX_TALLY_COUNT]; /* of threads that have ended */
 	atomic_long_t relaxed[ENX_RELAXATION_COUNT]; /* calls that used each */
 	unsigned long lent_stacks; /* a bit for each gate stack in use */
@@ -79,61 +100,70 @@ struct enx_process {
 	struct rcu_head rcu;
 };
 
+/* How a thread got its nonce. */
 enum enx_path {
 	ENX_NO_NONCE,
 	ENX_WRAPPER_PATH,
 	ENX_REDIRECT_PATH
 };
 
+/* The one nonce that a thread holds, and what it is bound to. */
 struct enx_nonce {
 	enum enx_path path;
 	u32 number;
 	bool by_digest; /* the last of `arguments` is a digest of them all */
 	u64 arguments[ENX_BOUND_VALUES];
 	u64 value;
-	u64 ip, sp; /* of the call that drew it */
-	u64 answer; /* if sent back */
+	u64 ip, sp; /* of the system call for which it was issued */
+	u64 answer; /* on the redirect path: the struct enx_answer's address */
 };
 
-/* The steps that audit mode has reported for a call that is to run again. */
+/*
+ * In audit mode a call runs again after its report has been copied to stderr.
+ * This says which steps have reported it already, so that they let it pass.
+ */
 struct enx_reported {
 	u64 ip, sp;
 	u32 number, steps;
 };
 
+/* See signal-hold.h. */
 struct enx_signal_hold {
-	bool up, trap_flag;
+	bool active;
+	bool trap_flag; /* the program had set it, and the hold cleared it */
 	sigset_t mask; /* the program's own */
 };
 
-/* Where a thread is in the order of calls. */
+/* Where a thread is in the order of calls that the flow check enforces. */
 struct enx_flow_position {
 	u64 ip; /* of the call that led there */
-	u32 state;
-	bool lost; /* in ENX_FLOW_ANY, for want of sight and not by rule */
+	u32 state; /* that call's number, ENX_FLOW_HANDLER or ENX_FLOW_ANY */
+	bool lost; /* it is ENX_FLOW_ANY because the last call went unseen */
 };
 
+/* A signal whose handler has begun. */
 struct enx_signal {
-	struct enx_flow_position position;
-	u64 frame, restorer;
-	u64 ip, sp;
+	struct enx_flow_position position; /* before the handler */
+	u64 frame; /* where the handler's return address lies */
+	u64 restorer; /* that return address */
+	u64 ip, sp; /* what it interrupted */
 };
 
-/* What is left to check of a call whose site and number are known. */
+/* What is left to check of a call that the policy allows at its site. */
 enum enx_need {
-	ENX_NEEDS_ALL, /* whatever enx_dispatch() asks */
+	ENX_NEEDS_ALL, /* the fast path cannot decide */
 	ENX_NEEDS_NOTHING,
-	ENX_NEEDS_OTHER_FILE, /* than the process's own memory */
+	ENX_NEEDS_OTHER_FILE, /* it must not write to /proc/self/mem */
 	ENX_NEEDS_NONCE,
-	ENX_NEEDS_ANSWER, /* it is a request from the authorisation's site */
+	ENX_NEEDS_ANSWER, /* it is a wrapper's request for a nonce */
 };
 
-/* What the policy says of a thread's latest calls, by a hash of the number. */
+/* For the fast path: the needs of recent calls, by a hash of the number. */
 struct enx_call_cache {
 	u64 ips[1 << ENX_CACHE_BITS], numbers[1 << ENX_CACHE_BITS];
 	u8 needs[1 << ENX_CACHE_BITS]; /* enum enx_need */
 	long epoch; /* the process's, when these were true */
-	bool ordered; /* the policy has a flow */
+	bool ordered; /* the policy has an order of calls */
 };
 
 /*
@@ -145,23 +175,25 @@ struct enx_thread {
 	struct hlist_node node;
 	struct task_struct *task;
 	struct enx_process *process;
-	struct enx_stderr_copy *echo;
-	/* 0 with an echo, a pardon or a hold; else that of `cache`, if
-	 * any. */
-	long epoch;
-	bool updating;
-	/* We saw its call begin; and we see its calls end, so none escapes us.
+	struct enx_stderr_copy *stderr_copy; /* while it makes one */
+	/*
+	 * The fast path is open only while this equals the process's epoch. It
+	 * is 0 while the thread is in the middle of something that only
+	 * enx_dispatch() can finish: a copy to stderr, a replay or a hold.
 	 */
-	bool entered, watched;
+	long epoch;
+	bool updating; /* between ENX_OP_UPDATE and ENX_OP_COMMIT */
+	bool entered; /* sys_enter has seen its current call */
+	bool watched; /* sys_exit sees its calls, even those seccomp answers */
 	struct enx_flow_position position;
 	struct enx_signal_hold hold;
 	struct enx_nonce nonce;
-	struct enx_reported earlier;
+	struct enx_reported reported;
 	long tallies[ENX_TALLY_COUNT];
-	u64 root;
+	u64 root; /* the stack pointer that it began with */
 	u64 last_ip; /* of the last call that ran */
-	struct enx_range home; /* the stack that holds the root, once known */
-	/* Deliveries whose handlers have not returned, oldest first. */
+	struct enx_range own_stack; /* the one that holds `root`, once known */
+	/* Signals whose handlers have not returned, oldest first. */
 	struct enx_signal *signals;
 	u32 signal_count;
 	struct enx_signal few_signals[ENX_INLINE_DELIVERIES];
@@ -192,22 +224,16 @@ static inline struct enx_thread *enx_thread_current(void)
 	return NULL;
 }
 
+/* False if its library is from before ENX_OP_EXTEND. */
 static inline bool enx_process_is_extended(const struct enx_process *process)
 {
 	return process->image.extension.stack_count;
 }
 
-static inline bool enx_range_holds(struct enx_range range, u64 address)
-{
-	return address - range.start < range.end - range.start;
-}
-
-static inline bool enx_ranges_overlap(struct enx_range a, struct enx_range b)
-{
-	return a.start < b.end && b.start < a.end;
-}
-
-/* After a change to `pins`, `suspect` or `dying`: outdates each `cache`. */
+/*
+ * Call this after a change to `pins`, `hot_code_in_doubt` or `dying`. It makes
+ * every thread drop its `cache`.
+ */
 static inline void enx_process_changed(struct enx_process *process)
 {
 	atomic_long_inc_return(&process->epoch);
