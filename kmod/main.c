@@ -3,6 +3,7 @@
 
 #include <enx/version.h>
 
+#include "kmod/call/binding.h"
 #include "kmod/report/log.h"
 #include "kmod/checks/nonce.h"
 #include "kmod/entry/probes.h"
@@ -24,6 +25,7 @@ static int __init start(void)
 		pr_notice("enx: switched off by enx.enable=0\n");
 		return -ENODEV;
 	}
+	enx_binding_start();
 	error = enx_ranges_start() ?: enx_nonce_start();
 	if (error)
 		return error;

@@ -7,7 +7,8 @@
  * with no module the result is the program break. The module's result is 0 or
  * a negative errno unless stated; an unknown operation gets -EOPNOTSUPP.
  *
- * A "site" is the address just after a syscall instruction of the library.
+ * A "site" is the address just after a syscall instruction. docs/design.md
+ * explains the other terms.
  */
 #ifndef ENX_ABI_H
 #define ENX_ABI_H
@@ -25,12 +26,12 @@
  * -EINVAL   unknown bits, or an address that is not in trusted code
  * -EFAULT   the enrolment is not in present memory
  * -E2BIG    more than ENX_MAX_MAPPINGS mappings or ENX_MAX_RANGES of code
- * -ENOSYS   this kernel does not honour the module's veto
+ * -ENOSYS   this kernel does not let the module cancel a call
  * -ENOMEM
  */
 #define ENX_OP_ENROL 1
 /*
- * (system call number). The first way in; only from authorise_site, or -EPERM.
+ * (system call number). The wrapper path; only from authorise_site, or -EPERM.
  * Returns a nonce in rax, the thread's root in r8 and the stack's end in r9.
  * The nonce is presented, with the verdict in its low bits, in the word that
  * rsp points at now, to that call made from libc at most ENX_NONCE_REACH bytes
@@ -59,11 +60,11 @@
  */
 #define ENX_OP_REPORT 6
 /*
- * (buffer of ENX_LINE_SIZE bytes). Returns the size of the line to echo, or
+ * (buffer of ENX_LINE_SIZE bytes). Returns the size of the report, or
  * -EFAULT. -EPERM unless the module has sent the thread to `echo`.
  */
 #define ENX_OP_FETCH 7
-/* (). Ends an echo: the process dies or, in audit mode, resumes. Or -EPERM. */
+/* (). Ends the copy to stderr: the process dies or, in audit mode, resumes. Or -EPERM. */
 #define ENX_OP_ECHOED 8
 /*
  * (struct enx_policy *, its size with the pins, struct enx_flow * or 0).
@@ -79,7 +80,7 @@
 #define ENX_OP_PROGRAMS 10
 /*
  * (bitmap of ENX_FLOW_CALLS bits). With ENX_CHECK_MTD, these calls run only
- * with a number from the second way. It only ever adds. -EPERM outside an
+ * with a nonce from the redirect path. It only ever adds. -EPERM outside an
  * update, -EBUSY once there is a policy, -EFAULT.
  */
 #define ENX_OP_PICK 11
@@ -110,7 +111,7 @@
 /* A nonce's low bits are 0. The gate puts what the walk found there. */
 #define ENX_VERDICT_UNROOTED 0x1 /* passed, but not at a true root */
 #define ENX_VERDICT_MAPLESS 0x2 /* crossed an object that has no map */
-#define ENX_VERDICT_FAILED 0x4 /* second way only; see enx_answer.report */
+#define ENX_VERDICT_FAILED 0x4 /* on the redirect path; see enx_answer.report */
 #define ENX_VERDICT_MASK 0x7
 /*
  * The same bit, from an extended process's wrapper: the walk passed by a set of
@@ -172,7 +173,7 @@ struct enx_enrolment {
 struct enx_extension {
 	__u32 flags; /* ENX_EXTEND_* */
 	/*
-	 * Writable memory, in which the gate runs for a call that is sent back.
+	 * Writable memory, in which the gate runs for a redirected call.
 	 * The module lends a thread one of these stacks until its next call. If
 	 * a signal comes first, the thread is put back before the cancelled
 	 * call, so no handler ever runs there.
@@ -249,7 +250,7 @@ struct enx_delivery {
 #define ENX_ANSWER_UNLISTED 0x40000000
 
 /*
- * The second way in. The module puts this at the top of a gate stack, or below
+ * For the redirect path. The module puts this at the top of a gate stack, or below
  * the red zone if the process is not extended. The gate runs the call again
  * with nonce and verdict in the upper half of rax, and every other register as
  * it was.

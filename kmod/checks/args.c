@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/*
- * A path is judged once the kernel has its own copy, and has found a program
- * there. So no thread can swap it, and a search of PATH is no violation.
- */
 #include "args.h"
 
+#include "kmod/call/binding.h"
 #include "kmod/report/log.h"
+#include "kmod/state/programs.h"
+
+bool enx_args_match_nonce(const struct enx_call *call)
+{
+	return call->path == ENX_NO_NONCE ||
+	       !(call->setup->checks & ENX_CHECK_ARGS) ||
+	       enx_binding_holds(&call->thread->nonce, call->regs);
+}
 
 static noinline void refuse(struct enx_thread *thread, const char *path,
 			    bool only_report)
@@ -22,11 +27,15 @@ static noinline void refuse(struct enx_thread *thread, const char *path,
 		send_sig(SIGKILL, current, 1);
 }
 
-void enx_programs_check(struct enx_thread *thread, const char *path)
+/*
+ * The path is judged once the kernel has its own copy, and has found a program
+ * there. So no thread can swap it, and a search of PATH is no violation.
+ */
+void enx_args_check_program(struct enx_thread *thread, const char *path)
 {
 	const struct enx_programs *programs =
 		READ_ONCE(thread->process->programs);
 
-	if (programs && !is_listed(programs, path))
+	if (programs && !enx_programs_have(programs, path))
 		refuse(thread, path, programs->only_report);
 }

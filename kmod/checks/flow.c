@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "flow.h"
 
+#include <asm/sigframe.h>
 #include <linux/workqueue.h>
 
-#include "kmod/entry/policy.h"
+#include "kmod/memory/unlisted.h"
 #include "kmod/base/tracepoints.h"
 #include "kmod/report/violation.h"
 
 static_assert(NR_syscalls <= ENX_FLOW_FREE);
 
-/* seccomp answers before sys_enter, but such a call still ends here. */
+/*
+ * A call that a seccomp filter answers never reaches sys_enter, but it does reach
+ * sys_exit. That is how the check learns that it has missed a step.
+ */
 static void on_return(void *unused, struct pt_regs *regs, long result)
 {
 	struct enx_thread *thread = enx_thread_current();
@@ -68,8 +72,10 @@ int enx_flow_read(struct enx_process *process, struct enx_pins *pins,
 	return 0;
 }
 
-/* The library's own, those that the kernel adds, and those that can come
- * anywhere. */
+/*
+ * The order leaves out the library's own calls, those that the kernel adds, and
+ * those that the policy allows anywhere.
+ */
 static bool does_not_count(const struct enx_call *call,
 			   const struct enx_pins *pins, u32 number)
 {
@@ -78,7 +84,10 @@ static bool does_not_count(const struct enx_call *call,
 	       enx_flow_allows(pins, ENX_FLOW_FREE, number);
 }
 
-/* The graph has only pinned calls of the table, and only if we see them all. */
+/*
+ * The order says nothing of a call that is not pinned or not in the table, or if
+ * a seccomp filter may have hidden the call before it.
+ */
 static bool is_beyond(const struct enx_call *call, const struct enx_pins *pins,
 		      u32 number, bool pinned)
 {
@@ -105,8 +114,7 @@ enum enx_outcome enx_flow_judge(struct enx_call *call,
 	u64 ip = call->regs->ip;
 	int beyond;
 
-	/* A call that is restarted, or comes back from the gate, is no new one.
-	 */
+	/* A call that restarts, or comes back from the gate, is the same step. */
 	if (does_not_count(call, pins, number) ||
 	    (position->state == number && position->ip == ip))
 		return ENX_PASS;
@@ -114,7 +122,7 @@ enum enx_outcome enx_flow_judge(struct enx_call *call,
 	if (!beyond && pins->learning) {
 		outcome = learn(call, pins, number);
 	} else if (!beyond && position->state != ENX_FLOW_ANY) {
-		beyond = enx_policy_is_lifted(call, pins);
+		beyond = enx_table_is_lifted_for(call, pins);
 		if (beyond < 0)
 			return enx_call_replay(call->regs);
 		if (!beyond)
@@ -130,4 +138,27 @@ enum enx_outcome enx_flow_judge(struct enx_call *call,
 	else
 		*position = (struct enx_flow_position){ ip, number };
 	return ENX_PASS;
+}
+
+void enx_flow_resume(struct enx_call *call, const struct enx_signal *signal)
+{
+	u64 ip = 0;
+
+	if (!signal) {
+		enx_flow_lose(call->thread);
+		return;
+	}
+	if (!(call->setup->checks & ENX_CHECK_FLOW))
+		return;
+	enx_user_read(&ip,
+		      signal->frame +
+			      offsetof(struct rt_sigframe, uc.uc_mcontext.ip),
+		      sizeof(ip));
+	call->thread->position = signal->position;
+	/*
+	 * A handler may send the thread somewhere else. One instruction back is
+	 * no such case: the kernel restarts a call after `signal` was recorded.
+	 */
+	if (ip != signal->ip && ip != signal->ip - ENX_SYSCALL_SIZE)
+		enx_flow_lose(call->thread);
 }

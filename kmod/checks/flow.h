@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The order of a thread's system calls. */
+/*
+ * The flow check: each system call of a thread must be one that can follow the
+ * one before it. The policy holds that order as a matrix of bits.
+ */
 #ifndef KMOD_FLOW_H
 #define KMOD_FLOW_H
 
@@ -10,15 +13,18 @@
 /* Copies a struct enx_flow into pins that are not yet in use. */
 int enx_flow_read(struct enx_process *process, struct enx_pins *pins,
 		  u64 address);
-/* Some of the process's calls may be answered before we see them. */
+/* The process has a seccomp filter, or is about to install one. */
 void enx_flow_expect_filter(const struct enx_process *process);
 void enx_flow_stop(void);
 
+/* For rt_sigreturn. `signal` is NULL if no delivery matches the frame. */
+void enx_flow_resume(struct enx_call *call, const struct enx_signal *signal);
+/* The slow half of enx_flow_check(). */
 enum enx_outcome enx_flow_judge(struct enx_call *call,
 				const struct enx_pins *pins, u32 number,
 				bool pinned);
 
-/* Any call may come first, and follow a load. */
+/* Any call may follow start-up or the loading of an object. */
 static inline void enx_flow_restart(struct enx_thread *thread)
 {
 	thread->position = (struct enx_flow_position){ .state = ENX_FLOW_ANY };

@@ -5,7 +5,9 @@
 #include <linux/nospec.h>
 #include <linux/prctl.h>
 
-#include "kmod/base/counters.h"
+#include <enx/guarded.h>
+
+#include "kmod/call/binding.h"
 #include "kmod/call/gate-stack.h"
 #include "kmod/call/signal-hold.h"
 #include "kmod/call/signal-frames.h"
@@ -17,14 +19,9 @@
 	(sizeof(struct enx_answer) + \
 	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery))
 
-#define PLACE(reg) (offsetof(struct pt_regs, reg) / sizeof(u64))
-
 static_assert(ANSWER_SIZE <= ENX_MIN_GATE_STACK / 2);
 
 static DECLARE_BITMAP(guarded, NUMBERS) __ro_after_init;
-struct enx_binding enx_bindings[NUMBERS] __ro_after_init;
-static struct enx_weights weights[NUMBERS] __ro_after_init;
-DEFINE_PER_CPU(struct enx_random_pool, enx_random_pool);
 /*
  * Where an answer is put together. Too big for the kernel's stack. kmemleak
  * does not look in a module's __ro_after_init data, so the pointer is not
@@ -34,17 +31,9 @@ static struct enx_answer __percpu *drafts __read_mostly;
 
 int __init enx_nonce_start(void)
 {
-	static const u8 places[] = { PLACE(di), PLACE(si), PLACE(dx),
-				     PLACE(r10), PLACE(r8) };
-
-	for (u32 number = 0; number < NUMBERS; number++) {
-		const char *kinds = enx_call_kinds(number);
-
+	for (u32 number = 0; number < NUMBERS; number++)
 		if (enx_guarded_name(number))
 			__set_bit(number, guarded);
-		enx_bindings[number] = enx_arguments_bind(kinds, places);
-		weights[number] = enx_arguments_weigh(kinds);
-	}
 	drafts = __alloc_percpu(ANSWER_SIZE, __alignof__(*drafts));
 	return drafts ? 0 : -ENOMEM;
 }
@@ -54,13 +43,13 @@ void enx_nonce_stop(void)
 	free_percpu(drafts);
 }
 
-static bool has(const unsigned long *calls, u32 number)
+bool enx_nonce_guards_number(u32 number)
 {
 	return number < NUMBERS &&
-	       test_bit(array_index_nospec(number, NUMBERS), calls);
+	       test_bit(array_index_nospec(number, NUMBERS), guarded);
 }
 
-static bool is_guarded(const struct enx_call *call)
+bool enx_nonce_guards(const struct enx_call *call)
 {
 	/*
 	 * The gate has to see a filter go in, or the library would trip it. And
@@ -69,35 +58,7 @@ static bool is_guarded(const struct enx_call *call)
 	if (call->number == __NR_prctl)
 		return (u32)call->regs->di == PR_SET_SECCOMP ||
 		       (u32)call->regs->di == PR_SET_MM;
-	return has(guarded, call->number);
-}
-
-static bool is_picked(const struct enx_call *call)
-{
-	return call->setup->checks & ENX_CHECK_MTD &&
-	       has(call->process->image.picked, call->number);
-}
-
-bool enx_nonce_guards(const struct enx_call *call)
-{
-	return is_guarded(call) || is_picked(call);
-}
-
-bool enx_nonce_is_guarded(u32 number)
-{
-	return has(guarded, number);
-}
-
-int enx_nonce_pick(struct enx_process *process, u64 address)
-{
-	DECLARE_BITMAP(more, NUMBERS);
-
-	if (rcu_access_pointer(process->pins))
-		return -EBUSY;
-	if (!enx_user_read(more, address, sizeof(more)))
-		return -EFAULT;
-	bitmap_or(process->image.picked, process->image.picked, more, NUMBERS);
-	return 0;
+	return enx_nonce_guards_number(call->number);
 }
 
 enum enx_outcome enx_nonce_authorise(struct enx_call *call)
@@ -120,23 +81,20 @@ static u64 presented(const struct enx_call *call)
 		       upper_32_bits(call->regs->orig_ax);
 }
 
-static bool is_valid(const struct enx_call *call, u64 word)
+static bool is_valid(const struct enx_call *call, struct enx_nonce_terms terms, u64 word)
 {
 	const struct enx_nonce *nonce = &call->thread->nonce;
 	const struct pt_regs *regs = call->regs;
 
-	if (call->path == ENX_NO_NONCE ||
+	if (call->path == ENX_NO_NONCE || terms.other_arguments ||
 	    !enx_nonce_matches(nonce, call->number,
 			       word & ~(u64)ENX_VERDICT_MASK))
-		return false;
-	if (call->setup->checks & ENX_CHECK_ARGS &&
-	    !enx_nonce_has_arguments(nonce, regs))
 		return false;
 	if (call->path == ENX_REDIRECT_PATH)
 		return regs->ip == nonce->ip && regs->sp == nonce->sp;
 	return (!(word & ENX_VERDICT_RELAXED) ||
 		enx_process_is_extended(call->process)) &&
-	       !is_picked(call) && enx_nonce_reaches(nonce, regs) &&
+	       !terms.redirect_only && enx_nonce_reaches(nonce, regs) &&
 	       enx_range_holds(call->process->image.hot[ENX_LIBC], regs->ip);
 }
 
@@ -162,6 +120,7 @@ static u32 answer_flags(const struct enx_process *process)
 	return flags;
 }
 
+/* Cancels the call, issues a nonce for it, and sends the thread to the gate. */
 static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 				  struct enx_answer *answer)
 {
@@ -204,12 +163,12 @@ static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 					    .ip = regs->ip,
 					    .sp = regs->sp,
 					    .answer = address };
-	enx_nonce_read_arguments(call->number, regs, thread->nonce.arguments);
+	enx_binding_read(call->number, regs, thread->nonce.arguments);
 	enx_tally(thread, sent_back);
 	return enx_call_enter(regs, call->setup->gate, address);
 }
 
-static enum enx_outcome redirect(struct enx_call *call)
+static enum enx_outcome redirect(struct enx_call *call, u32 check)
 {
 	u64 sp = call->regs->sp;
 	enum enx_outcome outcome;
@@ -222,67 +181,30 @@ static enum enx_outcome redirect(struct enx_call *call)
 	    !(stack.end && stack.end == call->thread->own_stack.end &&
 	      stack.start - sp < rlimit(RLIMIT_STACK)))
 		return enx_violation(call, ENX_STEP_GUARD,
-				     is_picked(call) && !is_guarded(call) ?
-					     ENX_CHECK_MTD :
-					     ENX_CHECK_NONCE,
+check,
 				     "no-stack");
 	outcome = hand_over(call, stack, get_cpu_ptr(drafts));
 	put_cpu_ptr(drafts);
 	return outcome;
 }
 
-/* For an answer whose verdict has ENX_VERDICT_FAILED. */
-static enum enx_outcome read_report(struct enx_call *call)
-{
-	struct enx_answer answer = {};
-
-	enx_user_read(&answer, call->thread->nonce.answer, sizeof(answer));
-	if (answer.report_size == ENX_REPORT_RELAXED &&
-	    enx_process_is_extended(call->process)) {
-		call->relaxed |= answer.report;
-		return ENX_PASS;
-	}
-	/* But for mtd, the call would have passed unseen. */
-	if (is_picked(call) && !is_guarded(call))
-		answer.report_size = ENX_REPORT(
-			answer.report_size & (ENX_REPORT_ONLY | U16_MAX),
-			ENX_CHECK_MTD);
-	return enx_violation_of_walk(call, call->number, answer.report,
-				     answer.report_size);
-}
-
-enum enx_outcome enx_nonce_check(struct enx_call *call)
+enum enx_outcome enx_nonce_check(struct enx_call *call, struct enx_nonce_terms terms, u32 *verdict)
 {
 	bool again = upper_32_bits(call->regs->orig_ax) &&
 		     call->regs->orig_ax != ENX_REQUEST;
 	u64 word = presented(call);
 
-	if (!is_valid(call, word)) {
+	*verdict = 0;
+	if (!is_valid(call, terms, word)) {
 		if (again || (word && call->path == ENX_WRAPPER_PATH))
 			enx_tally(call->thread, nonce_refused);
-		/* A signal came in between, and so might the next one. */
+		/* A signal has voided one nonce, and the next might too. */
 		if (again)
 			enx_signal_hold_begin(call->thread, call->regs, false);
-		return redirect(call);
+		return redirect(call, terms.check);
 	}
-	if (call->path == ENX_WRAPPER_PATH) {
+	if (call->path == ENX_WRAPPER_PATH)
 		enx_tally(call->thread, by_wrapper);
-		if (word & ENX_VERDICT_RELAXED)
-			call->relaxed |= enx_user_half_word(
-				call->thread->nonce.sp + ENX_RELAXED_OFFSET);
-	} else if (word & ENX_VERDICT_FAILED) {
-		enum enx_outcome outcome = read_report(call);
-
-		if (outcome)
-			return outcome;
-	}
-	if (word & ENX_VERDICT_UNROOTED)
-		enx_tally(call->thread, unrooted);
-	/* An update is asked for from inside the object that it is to add. */
-	if (word & ENX_VERDICT_MAPLESS &&
-	    call->regs->ip != call->setup->update_site) {
-		enx_count(mapless, 1);
-		WRITE_ONCE(call->process->facts.walked_mapless, true);
-	}
+	*verdict = word & ENX_VERDICT_MASK;
 	return ENX_PASS;
 }

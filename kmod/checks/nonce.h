@@ -1,27 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The nonce check: both ways into the gate, and the way back out. */
+/*
+ * The nonce check: a guarded call runs only with the nonce that the module
+ * issued for it. A wrapper asks for one before its call (the wrapper path). A
+ * call that has none is cancelled, and the thread is sent with a new nonce to the
+ * gate, which walks the stack and makes the call again (the redirect path).
+ */
 #ifndef KMOD_NONCE_H
 #define KMOD_NONCE_H
-
-#include <enx/arguments.h>
 
 #include "kmod/call/call.h"
 #include "kmod/base/random.h"
 
-extern struct enx_binding enx_bindings[ENX_FLOW_CALLS];
+/* What other checks ask of a call's nonce. */
+struct enx_nonce_terms {
+	bool other_arguments; /* it was issued for others, so it is void */
+	bool redirect_only; /* a wrapper's nonce will not do */
+	u32 check; /* that a violation is reported under */
+};
 
 int enx_nonce_start(void);
 void enx_nonce_stop(void);
 
 bool enx_nonce_guards(const struct enx_call *call);
-/* Whatever its arguments, and in any process. */
-bool enx_nonce_is_guarded(u32 number);
-int enx_nonce_pick(struct enx_process *process, u64 address);
+/* Whether such a call is guarded whatever its arguments. */
+bool enx_nonce_guards_number(u32 number);
 /* ENX_OP_AUTHORISE. */
 enum enx_outcome enx_nonce_authorise(struct enx_call *call);
-enum enx_outcome enx_nonce_check(struct enx_call *call);
-/* The enx_arguments_digest() of a call. */
-u32 enx_nonce_digest(u32 number, const struct pt_regs *regs);
+/*
+ * Passes a call that has its nonce, and redirects any other. `verdict` gets the
+ * ENX_VERDICT_* bits that came with a valid nonce, or else 0.
+ */
+enum enx_outcome enx_nonce_check(struct enx_call *call, struct enx_nonce_terms terms, u32 *verdict);
 
 /* Answers an ENX_OP_AUTHORISE. */
 static __always_inline enum enx_outcome
@@ -49,7 +58,7 @@ static inline bool enx_nonce_matches(const struct enx_nonce *nonce, u32 number,
 	return number == nonce->number && value == nonce->value;
 }
 
-/* For one from the first way. */
+/* Whether the call is made near enough below the wrapper that got the nonce. */
 static inline bool enx_nonce_reaches(const struct enx_nonce *nonce,
 				     const struct pt_regs *regs)
 {

@@ -3,41 +3,53 @@
 
 #include <enx/guarded.h>
 
-#include "kmod/memory/trusted-code.h"
-#include "kmod/report/stderr-copy.h"
-#include "kmod/checks/flow.h"
 #include "kmod/call/gate-stack.h"
-#include "kmod/memory/changes.h"
-#include "kmod/checks/nonce.h"
-#include "policy.h"
-#include "kmod/report/relax.h"
-#include "request.h"
-#include "kmod/call/signal-hold.h"
 #include "kmod/call/signal-frames.h"
-#include "kmod/report/violation.h"
+#include "kmod/call/signal-hold.h"
+#include "kmod/checks/args.h"
+#include "kmod/checks/flow.h"
+#include "kmod/checks/mtd.h"
+#include "kmod/checks/nonce.h"
+#include "kmod/checks/origin.h"
+#include "kmod/checks/stack.h"
+#include "kmod/memory/changes.h"
+#include "kmod/memory/trusted-code.h"
+#include "kmod/memory/unlisted.h"
+#include "kmod/report/relax.h"
+#include "kmod/report/stderr-copy.h"
+#include "policy.h"
+#include "request.h"
 
-#define X32_NUMBERS 1024
-
-static bool is_foreign(u32 number)
-{
-	return in_ia32_syscall() || number - __X32_SYSCALL_BIT < X32_NUMBERS;
-}
-
-/* These have numbers of their own, so they would get past both checks. */
-static enum enx_outcome refuse_foreign(struct enx_call *call)
-{
-	return enx_violation(call, ENX_STEP_ENTRY,
-			     call->setup->checks & ENX_CHECK_ORIGIN ?:
-				     ENX_CHECK_NONCE,
-			     "foreign-entry");
-}
-
+/* Checks the nonce on the terms of the other checks, then the walk's verdict. */
 static enum enx_outcome require_nonce(struct enx_call *call)
 {
+	struct enx_nonce_terms terms;
+	enum enx_outcome outcome;
+	bool only_for_mtd;
+	u32 verdict;
+
 	if (!(call->setup->checks & ENX_CHECK_NONCE) ||
 	    call->thread->updating || call->reported & ENX_STEP_GUARD)
 		return ENX_PASS;
-	return enx_nonce_check(call);
+	terms.other_arguments = !enx_args_match_nonce(call);
+	terms.redirect_only = enx_mtd_has_picked(call);
+	only_for_mtd = terms.redirect_only && !enx_nonce_guards(call);
+	terms.check = only_for_mtd ? ENX_CHECK_MTD : ENX_CHECK_NONCE;
+	outcome = enx_nonce_check(call, terms, &verdict);
+	if (outcome || !verdict)
+		return outcome;
+	return enx_stack_check_verdict(call, verdict,
+				       only_for_mtd ? ENX_CHECK_MTD : 0);
+}
+
+static enum enx_outcome check_sigreturn(struct enx_call *call)
+{
+	struct enx_signal signal;
+	/* The handler's `ret` has popped the first word of the frame. */
+	bool delivered = enx_signal_frames_take(call->thread, call->regs->sp - 8, &signal);
+
+	enx_flow_resume(call, delivered ? &signal : NULL);
+	return enx_stack_check_sigreturn(call, delivered);
 }
 
 static enum enx_outcome check_guarded(struct enx_call *call)
@@ -67,15 +79,18 @@ static enum enx_outcome run_checks(struct enx_call *call)
 	struct pt_regs *regs = call->regs;
 	enum enx_outcome outcome = ENX_PASS;
 
-	if (unlikely(is_foreign(call->number)))
-		return refuse_foreign(call);
+	if (unlikely(enx_origin_is_foreign(call->number)))
+		return enx_origin_refuse_foreign(call);
 	if (call->setup->checks & ENX_CHECK_ORIGIN)
-		outcome = enx_code_check(call);
+		outcome = enx_origin_check_code(call);
 	outcome = outcome ?: enx_memory_check(call);
 	if (outcome)
 		return outcome;
 
-	/* The second time, a nonce has taken the place of ENX_REQUEST. */
+	/*
+	 * ENX_OP_UPDATE is guarded. When it comes back from the gate, a nonce has
+	 * replaced the upper half of ENX_REQUEST, so it is known by its site.
+	 */
 	if (call->number == __NR_brk && regs->ip == call->setup->update_site)
 		return require_nonce(call) ?: enx_request_serve(call);
 	if (enx_is_request(regs))
@@ -84,8 +99,8 @@ static enum enx_outcome run_checks(struct enx_call *call)
 	if (outcome)
 		return outcome;
 	if (call->number == __NR_rt_sigreturn)
-		return enx_signal_frames_check_return(call);
-	if (enx_nonce_guards(call))
+		return check_sigreturn(call);
+	if (enx_nonce_guards(call) || enx_mtd_has_picked(call))
 		outcome = check_guarded(call);
 	if (outcome)
 		return outcome;
@@ -105,11 +120,14 @@ enum enx_need enx_dispatch_need(const struct enx_process *process, u32 number)
 	if (enx_memory_watches(number))
 		return enx_memory_is_write(number) ? ENX_NEEDS_OTHER_FILE :
 						     ENX_NEEDS_ALL;
-	return enx_nonce_is_guarded(number) ? ENX_NEEDS_NONCE :
+	return enx_nonce_guards_number(number) ? ENX_NEEDS_NONCE :
 					      ENX_NEEDS_NOTHING;
 }
 
-/* A pending signal restarts these before they begin, perhaps for ever. */
+/*
+ * The kernel restarts these if a signal is pending when they begin. So the hold
+ * lasts until the task has been made, or the restarts might never end.
+ */
 static bool makes_task(u32 number)
 {
 	return number == __NR_clone || number == __NR_clone3 ||

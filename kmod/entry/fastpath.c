@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Short cuts for the usual calls. They can only pass one, and leave the rest to
- * check.c. Each ends in a jump, so that the usual call saves no register.
+ * The fast path can only pass a call. Whatever it is unsure of goes to
+ * enx_dispatch(). Each function ends in a tail call, so that the compiler saves
+ * no registers for the usual call.
  */
 #include "fastpath.h"
 
 #include <linux/hash.h>
 
 #include "dispatch.h"
+#include "kmod/call/binding.h"
 #include "kmod/checks/flow.h"
 #include "kmod/memory/changes.h"
 #include "kmod/checks/nonce.h"
@@ -46,7 +48,7 @@ static __always_inline void note_passed(struct enx_thread *thread, u64 ip)
 	thread->last_ip = ip;
 }
 
-/* Moves the thread on if it is. */
+/* Whether the flow check allows the call next. If so, records the step. */
 static __always_inline bool is_in_order(struct enx_thread *thread, u64 ip,
 					u32 number)
 {
@@ -83,7 +85,7 @@ static noinline void pass_write(struct enx_thread *thread, struct pt_regs *regs)
 		pass_plain(thread, regs, regs->ip, regs->orig_ax);
 }
 
-/* With a nonce from a wrapper whose walk has found nothing to remark on. */
+/* Passes a call that has a wrapper's nonce, with no verdict bit set. */
 static noinline void pass_guarded(struct enx_thread *thread,
 				  struct pt_regs *regs)
 {
@@ -91,7 +93,7 @@ static noinline void pass_guarded(struct enx_thread *thread,
 
 	if (unlikely(nonce->path != ENX_WRAPPER_PATH ||
 		     !enx_nonce_reaches(nonce, regs) ||
-		     !enx_nonce_has_arguments(nonce, regs) ||
+		     !enx_binding_holds(nonce, regs) ||
 		     !enx_nonce_matches(nonce, regs->orig_ax,
 					enx_user_word(nonce->sp)) ||
 		     !is_in_order(thread, regs->ip, regs->orig_ax))) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Every system call's first stop. */
+/* Passes the usual system calls quickly, from a cache in each thread. */
 #ifndef KMOD_FASTPATH_H
 #define KMOD_FASTPATH_H
 

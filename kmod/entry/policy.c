@@ -4,11 +4,11 @@
 #include <linux/mm.h>
 #include <linux/nospec.h>
 
-#include "kmod/memory/trusted-code.h"
+#include "kmod/checks/allowlist.h"
 #include "kmod/checks/flow.h"
+#include "kmod/checks/origin.h"
+#include "kmod/memory/unlisted.h"
 #include "kmod/state/pins.h"
-#include "kmod/report/relax.h"
-#include "kmod/report/violation.h"
 
 #define BATCH 32
 
@@ -30,7 +30,7 @@ static int read_pins(struct enx_pins *pins, u64 address, u32 count)
 		if ((u16)pin >= ENX_POLICY_CALLS && (u16)pin < ENX_PIN_MAPLESS)
 			return -EINVAL;
 		if ((u16)pin == ENX_PIN_OBJECT || (u16)pin == ENX_PIN_MAPLESS)
-			pin = enx_code_pin(pin >> 16, (u16)pin);
+			pin = enx_object_pin(pin >> 16, (u16)pin);
 		enx_pins_add(pins, pin);
 	}
 	return 0;
@@ -83,105 +83,8 @@ int enx_policy_set(struct enx_process *process, u64 address, u64 size, u64 flow)
 	return 0;
 }
 
-/*
- * Whether the process may run code that the library could not account for: 1, 0
- * or -EAGAIN.
- */
-static int is_lifted(struct enx_process *process, const struct enx_pins *pins)
-{
-	if (enx_pins_miss_lookups(pins, READ_ONCE(process->facts.sandboxed)))
-		return 1;
-	return enx_unlisted_is_mapped(process, pins);
-}
-
-int enx_policy_is_lifted(const struct enx_call *call,
-			 const struct enx_pins *pins)
-{
-	int trusted = enx_code_is_trusted(call);
-
-	/* Only the operator lets untrusted code get this far. */
-	return trusted > 0 ? is_lifted(call->process, pins) : trusted ?: 1;
-}
-
-/* These two give a relaxation, -ENOENT if none applies, or -EAGAIN. */
-static int relaxation_of_site(const struct enx_call *call, const struct enx_pins *pins)
-{
-	u64 site = call->regs->ip;
-	int found;
-
-	if (enx_pins_have(pins, ENX_PIN(site, ENX_PIN_OPEN)))
-		return ENX_RELAX_UNRESOLVED_SITE;
-	if (enx_pins_have(pins, ENX_PIN(site, ENX_PIN_SHARED))) {
-		found = is_lifted(call->process, pins);
-		return found > 0 ? ENX_RELAX_UNRESOLVED_SITE : found ?: -ENOENT;
-	}
-	found = enx_code_has_pin(pins, site - 1, ENX_PIN_MAPLESS);
-	if (found)
-		return found > 0 ? ENX_RELAX_NO_MAP : found;
-	if (!enx_unlisted_is_possible(call->process))
-		return -ENOENT;
-	found = enx_code_has_pin(pins, site - 1, ENX_PIN_OBJECT);
-	return found > 0 ? -ENOENT : found ?: ENX_RELAX_UNLISTED_CODE;
-}
-
-static int relaxation_of_number(const struct enx_call *call,
-			 const struct enx_pins *pins)
-{
-	u64 site = call->regs->ip;
-	int found;
-
-	if (pins->flags & ENX_POLICY_ANY_NUMBER &&
-	    enx_pins_have(pins, ENX_PIN(site, ENX_PIN_OPEN)))
-		return ENX_RELAX_ANY_NUMBER;
-	found = enx_code_has_pin(pins, site - 1, ENX_PIN_MAPLESS);
-	if (found)
-		return found > 0 ? ENX_RELAX_NO_MAP : found;
-	found = enx_policy_is_lifted(call, pins);
-	return found > 0 ? ENX_RELAX_TABLE_LIFTED : found ?: -ENOENT;
-}
-
-static enum enx_outcome check_pin(struct enx_call *call,
-				  const struct enx_pins *pins)
-{
-	int relaxation;
-
-	/* Untrusted code has no pins, and has been reported already. */
-	if (call->reported & ENX_STEP_ORIGIN)
-		return ENX_PASS;
-	relaxation = relaxation_of_site(call, pins);
-	if (relaxation == -EAGAIN)
-		return enx_call_replay(call->regs);
-	if (relaxation == ENX_RELAX_UNRESOLVED_SITE)
-		enx_count(unresolved, 1);
-	if (relaxation >= 0)
-		return enx_relax(call, ENX_STEP_PIN, relaxation);
-	return enx_violation(call, ENX_STEP_PIN, ENX_CHECK_ORIGIN,
-			     enx_pins_have_site(pins, call->regs->ip) ?
-				     "wrong-number" :
-				     "no-syscall");
-}
-
-static enum enx_outcome check_table(struct enx_call *call,
-				    const struct enx_pins *pins, u32 number)
-{
-	int relaxation;
-
-	if (test_bit(number, pins->removed))
-		return enx_violation_of_removal(call, pins->error);
-	relaxation = relaxation_of_number(call, pins);
-	if (relaxation == -EAGAIN)
-		return enx_call_replay(call->regs);
-	if (relaxation < 0)
-		return enx_violation(call, ENX_STEP_TABLE, ENX_CHECK_ALLOWLIST,
-				     "not-in-table");
-	if (relaxation == ENX_RELAX_TABLE_LIFTED) {
-		enx_count(lifted, 1);
-		WRITE_ONCE(call->process->facts.lifted, true);
-	}
-	return enx_relax(call, ENX_STEP_TABLE, relaxation);
-}
-
-static noinline enum enx_outcome check_in_full(struct enx_call *call,
+/* For a call that lacks a pin, or that the table lacks. */
+static noinline enum enx_outcome check_unusual(struct enx_call *call,
 					       const struct enx_pins *pins,
 					       u32 number, bool pinned)
 {
@@ -193,11 +96,11 @@ static noinline enum enx_outcome check_in_full(struct enx_call *call,
 	if (pinned && site == call->setup->raw_site)
 		return ENX_PASS;
 	if (!pinned && call->setup->checks & ENX_CHECK_ORIGIN)
-		outcome = check_pin(call, pins);
+		outcome = enx_origin_check_unpinned(call, pins);
 	if (outcome || test_bit(number, pins->table) ||
 	    !(call->setup->checks & ENX_CHECK_ALLOWLIST))
 		return outcome;
-	return check_table(call, pins, number);
+	return enx_allowlist_check_missing(call, pins, number);
 }
 
 enum enx_outcome enx_policy_check(struct enx_call *call)
@@ -222,7 +125,7 @@ enum enx_outcome enx_policy_check(struct enx_call *call)
 	if (pins) {
 		pinned = enx_pins_have(pins, ENX_PIN(call->regs->ip, number));
 		if (unlikely(!pinned || !test_bit(number, pins->table)))
-			outcome = check_in_full(call, pins, number, pinned);
+			outcome = check_unusual(call, pins, number, pinned);
 		if (call->setup->checks & ENX_CHECK_FLOW &&
 		    outcome != ENX_DIVERTED)
 			outcome = enx_flow_check(call, pins, number, pinned) ?:
@@ -230,13 +133,4 @@ enum enx_outcome enx_policy_check(struct enx_call *call)
 	}
 	rcu_read_unlock_sched();
 	return outcome;
-}
-
-u32 enx_policy_count(const struct enx_process *process)
-{
-	const struct enx_pins *pins = rcu_dereference(process->pins);
-
-	return pins && process->image.setup.checks & ENX_CHECK_ALLOWLIST ?
-		       bitmap_weight(pins->table, NR_syscalls) :
-		       0;
 }

@@ -77,7 +77,7 @@ static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
 	struct enx_thread *thread = enx_thread_current();
 
 	if (thread)
-		enx_programs_check(thread, binary->filename);
+		enx_args_check_program(thread, binary->filename);
 	leave();
 }
 
@@ -101,7 +101,7 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 	thread->position = (struct enx_flow_position){ .state = ENX_FLOW_HANDLER };
 }
 
-/* Enrolment starts with the last, when the others are in place. */
+/* sys_enter is last: it lets processes enrol, and they need the others. */
 static struct enx_probe probes[] = {
 	ENX_PROBE(sched_process_exit, on_exit),
 	ENX_PROBE(sched_process_exec, on_exec),

@@ -7,7 +7,7 @@
 #include <linux/seq_file.h>
 
 #include "kmod/base/counters.h"
-#include "policy.h"
+#include "kmod/checks/allowlist.h"
 #include "kmod/report/relax.h"
 
 static struct proc_dir_entry *directory;
@@ -23,7 +23,7 @@ static int show_counters(struct seq_file *out, void *unused)
 	return 0;
 }
 
-/* Once its first thread has gone, any may speak for a process. */
+/* The first thread stands for the process. Once that has ended, any does. */
 static bool speaks_for_process(struct task_struct *task)
 {
 	return thread_group_leader(task) ||
@@ -44,13 +44,16 @@ static void show_process(struct seq_file *out, pid_t pid,
 		pid, setup->checks, setup->audit,
 		!!(setup->flags & ENX_ENROL_JIT), facts.objects,
 		max_t(u32, facts.mapless, facts.walked_mapless), facts.io_uring,
-		enx_policy_count(thread->process), facts.lifted,
+		enx_allowlist_count(thread->process), facts.lifted,
 		enx_relax_in_force(thread->process),
 		!!(thread->process->image.extension.flags &
 		   ENX_EXTEND_REQUIRE_FULL));
 }
 
-/* A process's lines add up to its total. The first thread's has the dead's. */
+/*
+ * One line for each thread, which add up to the process's total. The first
+ * thread's line includes the threads that have ended.
+ */
 static void show_tallies(struct seq_file *out, pid_t pid,
 			 const struct enx_thread *thread)
 {

@@ -8,7 +8,8 @@
 #include "kmod/checks/flow.h"
 #include "kmod/checks/nonce.h"
 #include "policy.h"
-#include "kmod/checks/args.h"
+#include "kmod/checks/mtd.h"
+#include "kmod/state/programs.h"
 #include "kmod/memory/seals.h"
 #include "kmod/call/self-test.h"
 #include "kmod/report/violation.h"
@@ -100,7 +101,7 @@ static bool has_sound_stacks(const struct enx_extension *extension)
 		       TASK_SIZE_MAX - extension->stacks;
 }
 
-/* No other thread can be reading the image. */
+/* The image may change here, as the process has no other thread to read it. */
 static int extend(struct enx_process *process, u64 address, u64 size)
 {
 	struct enx_extension extension;
@@ -179,7 +180,7 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 		break;
 	case ENX_OP_PICK:
 		if (thread->updating)
-			result = enx_nonce_pick(call->process, regs->dx);
+			result = enx_mtd_pick(call->process, regs->dx);
 		break;
 	case ENX_OP_EXTEND:
 		if (thread->updating)

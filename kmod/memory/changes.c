@@ -40,7 +40,10 @@ static enum enx_outcome check_ranges(struct enx_call *call)
 	return outcome;
 }
 
-/* Or could become so: mprotect leaves no trace unless it allows writing. */
+/*
+ * A read-only mapping counts too: mprotect can make it executable later, and
+ * nothing would then show that it has been written to.
+ */
 static bool is_code(const struct vm_area_struct *vma)
 {
 	return vma->vm_ops && (vma->vm_flags & VM_EXEC ||
@@ -71,7 +74,10 @@ static bool is_own_memory(const struct file *file)
 	       file->f_mode & FMODE_WRITE;
 }
 
-/* /proc/self/mem writes through any protection. A position of -1 is its own. */
+/*
+ * A write to /proc/self/mem ignores page protections. A `position` of -1 means
+ * the file's current one.
+ */
 static enum enx_outcome check_write(struct enx_call *call, loff_t position,
 				    u64 size)
 {
@@ -166,7 +172,10 @@ enum enx_outcome enx_memory_check(struct enx_call *call)
 
 	if (unlikely(READ_ONCE(facts->remapped_segment)))
 		outcome = enx_seals_verify(call);
-	/* So that no case below can be missing from that list unnoticed. */
+	/*
+	 * The fast path relies on enx_memory_watches(). Asking it here too means
+	 * that a case missing from it fails a test.
+	 */
 	if (outcome || !enx_memory_watches(call->number))
 		return outcome;
 	switch (call->number) {

@@ -8,13 +8,14 @@
 #include "kmod/call/call.h"
 
 enum enx_outcome enx_memory_check(struct enx_call *call);
-/* Whether that looks at any call with this number. */
+/* Whether enx_memory_check() looks at calls with this number. */
 bool enx_memory_watches(u32 number);
-/* Those of them that matter only if their file is the process's memory. */
+/* Whether it looks only because the call could write to /proc/self/mem. */
 bool enx_memory_is_write(u32 number);
 
 /*
- * For a probe. It takes no reference: a file that is closed meanwhile is still
+ * False if `fd` is certainly not the process's /proc/self/mem. For a probe. It
+ * takes no reference: a file that is closed meanwhile is still
  * a struct file until the grace period ends.
  */
 static inline bool enx_memory_may_be_own(unsigned int fd)

@@ -19,7 +19,7 @@ int enx_seals_add(struct enx_process *process, u64 start, u64 size)
 	return enx_shared_list_add(&process->sealed, &entry);
 }
 
-/* `origin`, or else the first check that runs. */
+/* A broken seal is reported as `origin`, or else as the first check that runs. */
 static u32 owning_check(const struct enx_call *call)
 {
 	u32 checks = call->setup->checks;

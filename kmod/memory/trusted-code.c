@@ -12,20 +12,13 @@
 #include <linux/mount.h>
 
 #include "kmod/base/compat.h"
-#include "kmod/state/pins.h"
 #include "seals.h"
-#include "kmod/report/violation.h"
 
-/* In place of a base, which is always a page's address. */
+/* Special values of `base`, which is otherwise a multiple of the page size. */
 #define ANYWHERE 1
 #define NOWHERE 2
 /* A file loaded at so many addresses is trusted at any, to bound the list. */
 #define MAX_PLACES 64
-/* Mappings of files as code, past the loader, that one search looks into. */
-#define MAX_UNTRUSTED 64
-
-/* Mappings of one object that are looked at when the loader unmaps it. */
-#define MAX_SEGMENTS 64
 
 /* A private mapping that was ever writable keeps VM_ACCOUNT or VM_NORESERVE. */
 #define CHANGEABLE                                                         \
@@ -154,7 +147,7 @@ static bool may_be_supplied(const struct enx_process *process,
 	       READ_ONCE(vma->anon_vma) && is_in_tmpfs(vma);
 }
 
-static bool holds_trusted_code(const struct enx_process *process, u64 address)
+bool enx_code_is_trusted_at(const struct enx_process *process, u64 address)
 {
 	const struct vm_area_struct *vma = vma_lookup(current->mm, address);
 	struct enx_code code;
@@ -177,25 +170,13 @@ int enx_code_is_trusted(const struct enx_call *call)
 		return 1;
 	if (!mmap_read_trylock(current->mm))
 		return -EAGAIN;
-	trusted = holds_trusted_code(process, first) &&
-		  (offset_in_page(last) || holds_trusted_code(process, last));
+	trusted = enx_code_is_trusted_at(process, first) &&
+		  (offset_in_page(last) || enx_code_is_trusted_at(process, last));
 	mmap_read_unlock(current->mm);
 	return trusted;
 }
 
-enum enx_outcome enx_code_check(struct enx_call *call)
-{
-	int trusted = enx_code_is_trusted(call);
-
-	if (trusted < 0)
-		return enx_call_replay(call->regs);
-	return trusted ? ENX_PASS :
-			 enx_violation(call, ENX_STEP_ORIGIN, ENX_CHECK_ORIGIN,
-				       "untrusted-code");
-}
-
-/* It need not be trusted. 0 if the mapping is not code from a file or vDSO. */
-static u64 pin_of(const struct vm_area_struct *vma, u16 what)
+u64 enx_code_pin(const struct vm_area_struct *vma, u16 what)
 {
 	struct enx_code code = {};
 
@@ -212,68 +193,6 @@ static u64 pin_of(const struct vm_area_struct *vma, u16 what)
 		       what);
 }
 
-u64 enx_code_pin(u64 address, u16 what)
-{
-	return pin_of(vma_lookup(current->mm, address), what);
-}
-
-int enx_code_has_pin(const struct enx_pins *pins, u64 address, u16 what)
-{
-	u64 pin;
-
-	if (!mmap_read_trylock(current->mm))
-		return -EAGAIN;
-	pin = enx_code_pin(address, what);
-	mmap_read_unlock(current->mm);
-	return enx_pins_have(pins, pin);
-}
-
-static bool is_undescribed(const struct enx_pins *pins,
-			   const struct vm_area_struct *vma)
-{
-	u64 pin = pin_of(vma, ENX_PIN_OBJECT);
-
-	return pin && !enx_pins_have(pins, pin);
-}
-
-static bool find_unlisted(struct enx_process *process,
-			  const struct enx_pins *pins)
-{
-	u64 last = READ_ONCE(process->facts.last_unlisted);
-	VMA_ITERATOR(mappings, current->mm, 0);
-	const struct vm_area_struct *vma = vma_lookup(current->mm, last);
-	int left = MAX_UNTRUSTED;
-
-	if (is_undescribed(pins, vma) && holds_trusted_code(process, last))
-		return true;
-	for (int i = 0;
-	     i < 2 * ENX_MAX_MAPPINGS && left && (vma = vma_next(&mappings));
-	     i++) {
-		if (!is_undescribed(pins, vma))
-			continue;
-		if (holds_trusted_code(process, vma->vm_start)) {
-			WRITE_ONCE(process->facts.last_unlisted, vma->vm_start);
-			return true;
-		}
-		left--;
-	}
-	return false;
-}
-
-int enx_unlisted_is_mapped(struct enx_process *process,
-			  const struct enx_pins *pins)
-{
-	bool found;
-
-	if (!enx_unlisted_is_possible(process))
-		return 0;
-	if (!mmap_read_trylock(current->mm))
-		return -EAGAIN;
-	found = find_unlisted(process, pins);
-	mmap_read_unlock(current->mm);
-	return found;
-}
-
 static int grant(struct enx_process *process, struct enx_list_entry *entry)
 {
 	u32 places;
@@ -287,7 +206,10 @@ static int grant(struct enx_process *process, struct enx_list_entry *entry)
 								     0;
 }
 
-/* What is written to a file shows in the private mappings of it. */
+/*
+ * For a file that is mapped shared and writable: what is written there shows in
+ * its private mappings too, so they lose their trust.
+ */
 static int revoke(struct enx_process *process, struct enx_list_entry *entry)
 {
 	u32 places;
@@ -299,18 +221,12 @@ static int revoke(struct enx_process *process, struct enx_list_entry *entry)
 	return enx_shared_list_add(&process->trusted, entry);
 }
 
-static bool is_by_loader(const struct enx_call *call)
-{
-	return enx_range_holds(call->process->image.hot[ENX_LOADER],
-			       call->regs->ip);
-}
-
 enum enx_outcome enx_code_note_mapping(struct enx_call *call)
 {
 	const struct pt_regs *regs = call->regs;
 	struct enx_facts *facts = &call->process->facts;
 	u64 protection = regs->dx, flags = regs->r10;
-	bool loads = protection & PROT_EXEC && is_by_loader(call);
+	bool loads = protection & PROT_EXEC && enx_call_is_by_loader(call);
 	enum enx_outcome outcome = ENX_PASS;
 	struct enx_list_entry entry = {};
 	int error = 0;
@@ -340,40 +256,4 @@ enum enx_outcome enx_code_note_mapping(struct enx_call *call)
 		WRITE_ONCE(facts->unlisted, READ_ONCE(facts->unlisted) + 1);
 	fdput(fd);
 	return error ? enx_call_answer(call->regs, -ENOMEM) : ENX_PASS;
-}
-
-static u32 count_undescribed(const struct enx_process *process,
-			     struct enx_range range)
-{
-	VMA_ITERATOR(mappings, current->mm, range.start);
-	const struct vm_area_struct *vma;
-	const struct enx_pins *pins;
-	u32 count = 0, left = MAX_SEGMENTS;
-
-	rcu_read_lock();
-	pins = rcu_dereference(process->pins);
-	for_each_vma_range(mappings, vma, range.end) {
-		if (!pins || !left--)
-			break;
-		count += is_undescribed(pins, vma);
-	}
-	rcu_read_unlock();
-	return count;
-}
-
-enum enx_outcome enx_unlisted_note_unmapping(struct enx_call *call)
-{
-	struct enx_range range = { call->regs->di,
-				   call->regs->di + call->regs->si };
-	struct enx_facts *facts = &call->process->facts;
-	u32 unlisted = READ_ONCE(facts->unlisted);
-
-	if (!unlisted || range.end <= range.start || !is_by_loader(call))
-		return ENX_PASS;
-	if (!mmap_read_trylock(current->mm))
-		return enx_call_replay(call->regs);
-	unlisted -= min(unlisted, count_undescribed(call->process, range));
-	mmap_read_unlock(current->mm);
-	WRITE_ONCE(facts->unlisted, unlisted);
-	return ENX_PASS;
 }

@@ -15,16 +15,11 @@ static const char *const syscall_names[] = {
 #include "syscall-names.h"
 };
 
-/* Cuts at a whole escape, which string_escape_mem() does not. */
 static void escape(char *to, size_t size, const char *from, const char *also)
 {
-	for (size_t at = 0; *from && size - at > sizeof("\\xff"); from++) {
-		bool plain = isascii(*from) && isprint(*from) &&
-			     !strchr("\"\\", *from) && !strchr(also, *from);
+	struct enx_text text = enx_text_in(to, size);
 
-		at += scnprintf(to + at, size - at, plain ? "%c" : "\\x%02x",
-				(u8)*from);
-	}
+	enx_text_escape(&text, from, also);
 }
 
 /* Another process that shares the memory can replace the executable. */
@@ -50,8 +45,9 @@ static bool ends_in(const char *name, const char *end)
 }
 
 /*
- * The journal ties no kernel line to a service. It is the first cgroup that is
- * not a slice: whatever lies below may have been named by a user.
+ * The journal does not say which service a kernel line is about, so the line has
+ * to. The unit is the first cgroup in the path that is not a slice; the ones below
+ * it may have been named by a user.
  */
 static const char *find_unit(char buffer[PATH_MAX])
 {
@@ -172,30 +168,21 @@ static const char *name_call(char *buffer, size_t size,
 int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,
 		      const struct enx_finding *finding, pid_t pid)
 {
-	static const char *const checks[] = {
-		[ENX_CHECK_STACK] = "stack",
-		[ENX_CHECK_ORIGIN] = "origin",
-		[ENX_CHECK_NONCE] = "nonce",
-		[ENX_CHECK_ALLOWLIST] = "allowlist",
-		[ENX_CHECK_CALLTYPE] = "calltype",
-		[ENX_CHECK_ARGS] = "args",
-		[ENX_CHECK_FLOW] = "flow",
-		[ENX_CHECK_MTD] = "mtd"
-	};
 	const struct enx_image *image = &call->process->image;
 	char number[16];
+	const struct enx_report_head head = {
+		.check = finding->check,
+		.action = finding->fatal ? "kill" : finding->fails ? "errno" : "audit",
+		.pid = pid,
+		.exe = image->exe,
+		.unit = image->unit,
+		.syscall = name_call(number, sizeof(number), finding),
+	};
 	/* Long names push the last frames out, but never the newline. */
-	int length = scnprintf(
-		line, ENX_LINE_SIZE - 1,
-		ENX_LINE_START
-		"check=%s action=%s pid=%d exe=\"%s\"%s%s%s syscall=%s %s",
-		checks[finding->check],
-		finding->fatal ? "kill" :
-		finding->fails ? "errno" :
-				 "audit",
-		pid, image->exe, *image->unit ? " unit=\"" : "", image->unit,
-		*image->unit ? "\"" : "",
-		name_call(number, sizeof(number), finding), finding->tail);
+	struct enx_text text = enx_text_in(line, ENX_LINE_SIZE - 1);
 
-	return length + scnprintf(line + length, 2, "\n");
+	enx_text_add(&text, ENX_REPORT_START);
+	enx_report_add_head(&text, &head);
+	enx_text_add(&text, finding->tail);
+	return text.length + scnprintf(line + text.length, 2, "\n");
 }

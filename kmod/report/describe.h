@@ -5,8 +5,6 @@
 
 #include "kmod/call/call.h"
 
-#define ENX_LINE_START "enx: violation "
-
 struct enx_finding {
 	enum enx_step step;
 	u32 check, number;
@@ -16,7 +14,7 @@ struct enx_finding {
 	char tail[ENX_REPORT_SIZE]; /* from "reason=" on */
 };
 
-/* Fills in the names and the family. */
+/* Fills in `exe`, `unit` and `log_group`. */
 int enx_describe_image(struct enx_image *image);
 /* These fill in the tail. */
 void enx_describe_program(struct enx_finding *finding, const char *path);

@@ -7,12 +7,16 @@
 
 #include "kmod/base/counters.h"
 
+/* A violation gets so many lines. Later repeats are counted in summaries. */
 #define OWN_LINES 10
 #define TICK (5UL * HZ)
-/* The wait for a summary doubles up to this. So long a lull starts afresh. */
+/*
+ * The wait between summaries doubles up to this. A violation that has not come
+ * for so long gets lines of its own again.
+ */
 #define LONGEST_WAIT (128 * TICK)
 
-/* One violation, as one family of processes commits it. */
+/* One violation, as the processes of one log group repeat it. */
 struct history {
 	u64 key;
 	u32 lines;
@@ -31,7 +35,7 @@ static DEFINE_RATELIMIT_STATE(limit, TICK, 100);
 static void tick(struct work_struct *work);
 static DECLARE_DELAYED_WORK(ticker, tick);
 
-/* The way to the site may differ each time, so the frames are left out. */
+/* The callers may differ each time, so the key leaves the frames out. */
 static u64 key_of(const struct enx_call *call,
 		  const struct enx_finding *finding)
 {
@@ -118,8 +122,8 @@ static bool summarise(struct history *history, bool now)
 {
 	if (!history->unlogged || (!now && time_before(jiffies, history->due)))
 		return history->unlogged;
-	pr_warn("enx: repeated times=%lu %s", history->unlogged,
-		history->line + strlen(ENX_LINE_START));
+	pr_warn("enx: repeated times=%lu%s", history->unlogged,
+		history->line + strlen(ENX_REPORT_START));
 	history->unlogged = 0;
 	history->wait = min(2 * history->wait, LONGEST_WAIT);
 	history->due = jiffies + history->wait;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The one way that a check passes a call on which it cannot decide. */
+/*
+ * A relaxation is a named case in which a check passes a call because it cannot
+ * decide. include/enx/relaxations.def lists them, and all go through here.
+ */
 #ifndef KMOD_RELAX_H
 #define KMOD_RELAX_H
 
@@ -8,9 +11,9 @@
 /* ENX_PASS, unless the process requires full protection. */
 enum enx_outcome enx_relax(struct enx_call *call, enum enx_step step,
 			   enum enx_relaxation which);
-/* Counts those that a call has needed, once it is not to come again. */
+/* Counts the call's relaxations. Not for a call that will be replayed. */
 void enx_relax_count(const struct enx_call *call);
-/* The set of those whose causes last, as far as the module knows. Under RCU. */
+/* The relaxations whose causes still hold, as a set of bits. Under RCU. */
 u32 enx_relax_in_force(const struct enx_process *process);
 
 #endif

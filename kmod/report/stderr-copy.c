@@ -84,7 +84,7 @@ void enx_stderr_copy_release(struct enx_thread *thread)
 	if (!thread->stderr_copy)
 		return;
 	timer_delete_sync(&thread->stderr_copy->timer);
-	/* A thread that ends while it echoes must not save its process. */
+	/* A thread that ends during the copy must still take its process along. */
 	if (thread->stderr_copy->fatal)
 		send_sig(SIGKILL, current, 1);
 	kfree(thread->stderr_copy);

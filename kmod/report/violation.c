@@ -4,7 +4,10 @@
 #include "stderr-copy.h"
 #include "log.h"
 
-/* Each kill is explained on standard error, unless that may be the journal. */
+/*
+ * Repeats stay off standard error, except for a kill outside a service. In a
+ * service it may be the journal, which has the kernel's line already.
+ */
 static bool goes_to_stderr(const struct enx_call *call,
 		       const struct enx_finding *finding)
 {

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "stack.h"
+
+#include "kmod/report/violation.h"
+
+/* For a redirected call whose verdict has ENX_VERDICT_FAILED. */
+static enum enx_outcome read_report(struct enx_call *call, u32 check)
+{
+	struct enx_answer answer = {};
+
+	enx_user_read(&answer, call->thread->nonce.answer, sizeof(answer));
+	if (answer.report_size == ENX_REPORT_RELAXED &&
+	    enx_process_is_extended(call->process)) {
+		call->relaxed |= answer.report;
+		return ENX_PASS;
+	}
+	if (check)
+		answer.report_size = ENX_REPORT(
+			answer.report_size & (ENX_REPORT_ONLY | U16_MAX), check);
+	return enx_violation_of_walk(call, call->number, answer.report,
+				     answer.report_size);
+}
+
+enum enx_outcome enx_stack_check_verdict(struct enx_call *call, u32 verdict, u32 check)
+{
+	if (call->path == ENX_WRAPPER_PATH) {
+		if (verdict & ENX_VERDICT_RELAXED)
+			call->relaxed |= enx_user_half_word(
+				call->thread->nonce.sp + ENX_RELAXED_OFFSET);
+	} else if (verdict & ENX_VERDICT_FAILED) {
+		enum enx_outcome outcome = read_report(call, check);
+
+		if (outcome)
+			return outcome;
+	}
+	if (verdict & ENX_VERDICT_UNROOTED)
+		enx_tally(call->thread, unrooted);
+	/* An update is asked for from inside the object that it is to add. */
+	if (verdict & ENX_VERDICT_MAPLESS &&
+	    call->regs->ip != call->setup->update_site) {
+		enx_count(mapless, 1);
+		WRITE_ONCE(call->process->facts.walked_mapless, true);
+	}
+	return ENX_PASS;
+}
+
+enum enx_outcome enx_stack_check_sigreturn(struct enx_call *call, bool delivered)
+{
+	return delivered ? ENX_PASS :
+			   enx_violation(call, ENX_STEP_SIGRETURN, ENX_CHECK_STACK, "no-delivery");
+}
