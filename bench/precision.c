@@ -5,10 +5,12 @@
  * The totals go in the file $EDGE_COUNTS, as a struct counts.
  */
 #include <enx/store.h>
+#include <enx/text.h>
 
 #include "core/walk/arguments.h"
 #include "core/walk/edge.h"
-#include "libenx/base/read-only.h"
+#include "libenx/base/sys.h"
+#include "libenx/objects/list.h"
 
 #define TRIALS 8
 
@@ -69,10 +71,11 @@ static uint32_t function_count(const struct enx_object *object)
 /* Each function of the process is as likely as any other. */
 static struct enx_callee draw(uint64_t seed)
 {
-	const struct enx_object *object = enx_tables.objects;
+	const struct enx_space *space = enx_objects_space();
+	const struct enx_object *object = space->objects;
 	uint64_t total = 0, index;
 
-	for (uint32_t i = 0; i < enx_tables.space.count; i++)
+	for (uint32_t i = 0; i < space->count; i++)
 		total += function_count(&object[i]);
 	index = XXH3_64bits(&seed, sizeof(seed)) % (total ?: 1);
 	for (; index >= function_count(object); object++)

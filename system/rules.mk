@@ -5,6 +5,9 @@ DATADIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),/etc,$(PREFIX)/etc)
 DKMSDIR = $(DESTDIR)$(PREFIX)/src/enx-$(VERSION)
+DKMS_SOURCES := wrappers.def kmod/Kbuild $(wildcard kmod/*.c kmod/*/*.[ch]) \
+	$(addprefix include/enx/,abi.h arguments.h call-kinds.h guarded.h relaxations.def \
+		relaxations.h report.h settings.h syscall-numbers.h text.h version.h)
 
 # $(call fill,MODE,SOURCE,TARGET) installs a file with its @NAMES@ filled in.
 fill = sed 's|@BINDIR@|$(BINDIR)|g; s|@LIBDIR@|$(LIBDIR)|g; s|@VERSION@|$(VERSION)|g' $(2) | \
@@ -22,10 +25,7 @@ install: all
 	$(call fill,644,system/apparmor/base,$(SYSCONFDIR)/apparmor.d/abstractions/base.d/enx)
 
 install-dkms:
-	install -D -m 644 -t "$(DKMSDIR)" wrappers.def
-	install -D -m 644 -t "$(DKMSDIR)/kmod" kmod/Kbuild kmod/*.[ch]
-	install -D -m 644 -t "$(DKMSDIR)/include/enx" $(addprefix include/enx/,abi.h arguments.h call-kinds.h guarded.h \
-		relaxations.def relaxations.h version.h)
+	for file in $(DKMS_SOURCES); do install -D -m 644 $$file "$(DKMSDIR)/$$file" || exit; done
 	install -D -m 644 system/modules-load.conf "$(DESTDIR)$(PREFIX)/lib/modules-load.d/enx.conf"
 	$(call fill,644,system/dkms.conf,$(PREFIX)/src/enx-$(VERSION)/dkms.conf)
 	$(call fill,755,system/build-module,$(LIBDIR)/enx/build-module)
@@ -37,5 +37,5 @@ deb:
 	@scripts/deps deb
 	rm -rf $(B)/deb
 	mkdir -p $(B)/deb/enx
-	cp -r Makefile README.md wrappers.def debian docs include kmod libenx system tools $(B)/deb/enx
+	cp -r Makefile README.md wrappers.def core debian docs include kmod libenx system tools $(B)/deb/enx
 	cd $(B)/deb/enx && env -u MAKEFLAGS dpkg-buildpackage --build=binary --no-sign --no-pre-clean

@@ -43,7 +43,7 @@ $(AWKWARD_PLUGINS): $(AWKWARD)/%.so: tests/awkward/libraries/plugin.c $(AWKWARD_
 
 awkward_library_allocator := -fno-builtin -Wl,-z,now,-Bsymbolic
 awkward_library_early := -Wl,-z,initfirst
-awkward_library_wide := $(patsubst %,$(B)/obj/libenx/%.o,early.c symbols.c text.c sys.S)
+awkward_library_wide := $(patsubst %,$(B)/obj/libenx/%.o,glibc/early.c glibc/symbols.c base/sys.S)
 AWKWARD_LIBRARIES := $(patsubst %,$(AWKWARD)/%.so,allocator audit early spy wide)
 
 $(AWKWARD)/wide.so: $(awkward_library_wide)

@@ -6,12 +6,12 @@ TEST_PROGRAMS += $(addprefix $(DISASM_TESTS)/,blind mutate stepper.so tour-optim
 
 $(B)/obj/tests-disasm/%.o: tests/disasm/%.c
 	@mkdir -p $(@D)
-	$(COMPILE) -Itools/enx-disasm -c -o $@ $<
+	$(COMPILE) -c -o $@ $<
 
 $(addprefix $(DISASM_TESTS)/,analysis blind mutate): $(DISASM_TESTS)/%: \
-		$(B)/obj/tests-disasm/%.o $(DISASM_SAMPLE)
+		$(B)/obj/tests-disasm/%.o $(DISASM_SAMPLE) $(CORE)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(DISASM_LIBS) -lcmocka
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(DISASM_LIBS) -lcmocka
 
 $(DISASM_TESTS)/analysis: $(DISASM_TESTS)/analysis-shapes.so
 
@@ -31,8 +31,8 @@ $(DISASM_TESTS)/tour-%: tests/disasm/tour.cc
 	$(CXX) -Wall -Wextra -Werror -mno-red-zone $(TOUR_$*) -o $@ $<
 
 # Built by the test that runs it.
-$(DISASM_TESTS)/fuzz: tests/disasm/fuzz.c tests/disasm/sample.c libenx/map.c \
-		$(DISASM_ANALYSIS) $(wildcard tools/enx-disasm/*.h include/enx/*.h)
+$(DISASM_TESTS)/fuzz: tests/disasm/fuzz.c tests/disasm/sample.c $(DISASM_ANALYSIS) \
+		$(wildcard tools/enx-disasm/*.h tools/enx-disasm/*/*.h include/enx/*.h) \
+		$(B)/tests/unit/fuzzed-core.a
 	@mkdir -p $(@D)
-	clang $(CPPFLAGS) -std=gnu11 -Itools/enx-disasm -O1 -g -fsanitize=fuzzer,address,undefined \
-		-fno-sanitize-recover=all -o $@ $(filter %.c,$^) $(DISASM_LIBS)
+	$(FUZZ_CC) -fsanitize=fuzzer -o $@ $(filter-out %.h,$^) $(DISASM_LIBS)

@@ -1,21 +1,23 @@
 UNIT := $(B)/tests/unit
-WALKER := $(addprefix libenx/,walk.c trace.c edge.c space.c map.c unwind.c cfi.c linker.c \
-	arguments.c order.c floor.c)
-WALKER_HEADERS := $(wildcard libenx/*.h include/enx/*.h) tests/unit/world.h
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+SANITIZED_CORE := $(UNIT)/sanitized-core.a
+FUZZED_CORE := $(UNIT)/fuzzed-core.a
+FUZZ_CC = clang $(CPPFLAGS) -std=gnu11 $(SANITIZE)
+
+$(eval $(call core-archive,$(SANITIZED_CORE),$(B)/obj/sanitized-core,$$(COMPILE) $$(SANITIZE)))
+$(eval $(call core-archive,$(FUZZED_CORE),$(B)/obj/fuzzed-core,$$(FUZZ_CC) -MMD -MP -fsanitize=fuzzer-no-link))
 
 UNIT_TESTS += $(UNIT)/map $(UNIT)/walk
 TEST_PROGRAMS += $(UNIT)/fuzz-map $(UNIT)/fuzz-walk $(UNIT)/libenx.so $(UNIT)/shortcuts/libenx.so
 
-$(UNIT)/map $(UNIT)/walk: $(UNIT)/%: tests/unit/%.c tests/unit/world.c $(WALKER) $(WALKER_HEADERS)
-	@mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(WARN) $(SANITIZE) -o $@ $(filter %.c,$^) -lcmocka
+$(UNIT)/map $(UNIT)/walk: $(UNIT)/%: tests/unit/%.c tests/unit/world.c tests/unit/world.h \
+		$(SANITIZED_CORE)
+	$(CC) $(CPPFLAGS) $(WARN) $(SANITIZE) -o $@ $(filter-out %.h,$^) -lcmocka
 
-$(UNIT)/fuzz-%: tests/unit/fuzz-%.c tests/unit/world.c $(WALKER) $(WALKER_HEADERS) \
-		$(filter-out %/map.o,$(DISASM_SAMPLE))
-	@mkdir -p $(@D)
-	clang $(CPPFLAGS) -std=gnu11 $(SANITIZE) -fsanitize=fuzzer -o $@ \
-		$(filter %.c %.o,$^) $(DISASM_LIBS)
+$(UNIT)/fuzz-%: tests/unit/fuzz-%.c tests/unit/world.c tests/unit/world.h $(DISASM_SAMPLE) \
+		$(FUZZED_CORE)
+	$(FUZZ_CC) -fsanitize=fuzzer -o $@ $(filter-out %.h,$^) $(DISASM_LIBS)
 
 $(UNIT)/libenx.so: tests/unit/compare.c $(B)/libenx.so
 	@mkdir -p $(@D)

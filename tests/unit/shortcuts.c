@@ -6,9 +6,11 @@
  * holds the seed. The program must have one thread, and no timer.
  */
 #include <enx/store.h>
+#include <enx/text.h>
 
 #include "core/walk/arguments.h"
-#include "libenx/base/read-only.h"
+#include "libenx/base/sys.h"
+#include "libenx/gate/targets.h"
 
 #define TRIALS 200
 #define MAX_SLOTS 64
@@ -150,7 +152,7 @@ static void compare_arguments(struct enx_walk walk)
 	bool passed;
 
 	for (int i = 0; i < ENX_WRAPPER_COUNT; i++)
-		if (enx_tables.names[i] == walk.wrapper)
+		if (walk.space->sensitive[i] == walk.wrapper)
 			kinds = enx_wrappers[i].kinds;
 	enx_walk_reset(&walk);
 	full = walk;
@@ -195,7 +197,7 @@ static void try(const struct enx_walk *genuine, const struct survey *survey)
 		walk.root = space.entry_sp + 8 * below(3);
 	if (!below(16))
 		walk.wrapper =
-			below(4) ? enx_tables.names[below(ENX_WRAPPER_COUNT)] :
+			below(4) ? space.sensitive[below(ENX_WRAPPER_COUNT)] :
 				   0;
 	old = *word;
 	if (below(8))
