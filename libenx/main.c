@@ -39,7 +39,8 @@ static void start(int argc, char **argv, char **environment);
 static void insist(bool done, const char *why)
 {
 	if (!done)
-		enx_message_fatal("cannot protect", enx_process()->program, why);
+		enx_message_fatal("cannot protect", enx_process()->program,
+				  why);
 }
 
 static void insist_on_memory(bool done)
@@ -47,7 +48,8 @@ static void insist_on_memory(bool done)
 	insist(done, "it, or the kernel module, is out of memory");
 }
 
-/* All that calls into glibc, which after enrolment would end the first update. */
+/* All that calls into glibc, which after enrolment would end the first update.
+ */
 static void study_glibc(struct enx_space *space, char **argv,
 			char **environment)
 {

@@ -38,8 +38,7 @@ int enx_call_number(const char *name, size_t length)
 	return -1;
 }
 
-static bool add_group(struct enx_calls *calls,
-				       const char *name, size_t length)
+static bool add_group(struct enx_calls *calls, const char *name, size_t length)
 {
 	bool inside = false;
 
@@ -56,7 +55,7 @@ static bool add_group(struct enx_calls *calls,
 }
 
 bool enx_calls_add_word(struct enx_calls *calls, const char *word,
-				      size_t length)
+			size_t length)
 {
 	uint32_t number = 0;
 	size_t digits = 0;
@@ -73,7 +72,7 @@ bool enx_calls_add_word(struct enx_calls *calls, const char *word,
 }
 
 const char *enx_narrowing_apply(struct enx_narrowing *narrowing,
-					      const char *word, size_t length)
+				const char *word, size_t length)
 {
 	struct enx_calls *to =
 		*word == '+' ? &narrowing->added : &narrowing->removed;
@@ -92,8 +91,8 @@ const char *enx_narrowing_apply(struct enx_narrowing *narrowing,
 	return NULL;
 }
 
-const char *enx_picks_apply(struct enx_narrowing *picks,
-					  const char *word, size_t length)
+const char *enx_picks_apply(struct enx_narrowing *picks, const char *word,
+			    size_t length)
 {
 	char added[2 * ENX_CALL_NAME_SIZE] = "+";
 	size_t size = 1;

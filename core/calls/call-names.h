@@ -15,7 +15,8 @@ int enx_call_number(const char *name, size_t length);
 bool enx_calls_add_word(struct enx_calls *calls, const char *word,
 			size_t length);
 
-/* Applies +WORD or -WORD, which overrides those before it. NULL, or the fault. */
+/* Applies +WORD or -WORD, which overrides those before it. NULL, or the fault.
+ */
 const char *enx_narrowing_apply(struct enx_narrowing *narrowing,
 				const char *word, size_t length);
 /* The same for ENX_MTD, where a word with no sign adds. */

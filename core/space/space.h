@@ -35,8 +35,8 @@ struct enx_object {
 	/* Which functions a pointer can lead to. If NULL, any. */
 	const uint64_t *taken;
 	/*
-	 * How many bits of `taken` the fast path may go by: all of them, or none
-	 * if a profile must approve the call as well.
+	 * How many bits of `taken` the fast path may go by: all of them, or
+	 * none if a profile must approve the call as well.
 	 */
 	uint64_t taken_decides;
 	uint64_t bias;
@@ -146,8 +146,8 @@ struct enx_context_mark {
 	uint64_t sp; /* once the context's function has returned */
 };
 
-static inline uint64_t enx_context_seal(uint64_t key,
-					uint64_t mark, uint64_t sp)
+static inline uint64_t enx_context_seal(uint64_t key, uint64_t mark,
+					uint64_t sp)
 {
 	return (key ^ mark) * 0x9e3779b97f4a7c15ULL + sp;
 }

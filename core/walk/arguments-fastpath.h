@@ -24,9 +24,10 @@ static inline bool enx_row_is(const struct enx_object *object,
 
 /* For an ENX_ARGUMENT_FROM_CALLER row of the site at `sp`. */
 static inline __attribute__((always_inline)) bool
-enx_constant_from_caller(const struct enx_walk *walk, const struct enx_object *object,
-		  const struct enx_site *site, uint64_t sp,
-		  const struct enx_argument *inherited, uint64_t value)
+enx_constant_from_caller(const struct enx_walk *walk,
+			 const struct enx_object *object,
+			 const struct enx_site *site, uint64_t sp,
+			 const struct enx_argument *inherited, uint64_t value)
 {
 	const struct enx_range stack = walk->stack;
 

@@ -258,11 +258,11 @@ enum enx_fit enx_arguments_lead_to(const struct enx_walk *walk,
 }
 
 static inline bool is_constant_from_caller(const struct enx_walk *walk,
-				    const struct enx_argument *row)
+					   const struct enx_argument *row)
 {
 	return enx_constant_from_caller(walk, walk->object, walk->site,
-				 walk->regs[ENX_RSP], row,
-				 walk->regs[row->reg % ENX_RIP]);
+					walk->regs[ENX_RSP], row,
+					walk->regs[row->reg % ENX_RIP]);
 }
 
 /* A bit for each register that a row of the first site does not plainly fit. */

@@ -199,7 +199,8 @@ static bool has_mark(struct cursor *at, bool exact)
 		if (!read_word(at, mark, &seal) ||
 		    !read_word(at, mark + 8, &marked))
 			break;
-		if (seal == enx_context_seal(at->walk->space->context_key, mark, marked))
+		if (seal == enx_context_seal(at->walk->space->context_key, mark,
+					     marked))
 			return exact ? sp == marked : sp + 32 >= marked;
 	}
 	return false;
@@ -208,7 +209,8 @@ static bool has_mark(struct cursor *at, bool exact)
 static bool is_context_root(struct cursor *at, bool exact)
 {
 	/* All that glibc itself leaves is rbx, pointing past the arguments. */
-	if (!at->walk->space->unmarked_contexts || (exact && !at->met_own_scope) ||
+	if (!at->walk->space->unmarked_contexts ||
+	    (exact && !at->met_own_scope) ||
 	    at->regs[ENX_RBX] + 32 - at->regs[ENX_RSP] >= MARK_REACH)
 		return has_mark(at, exact);
 	/* A search for a mark that is not there would run off the stack. */
@@ -689,7 +691,8 @@ bool enx_full_walk(struct enx_walk *walk)
 			walk_mapped(&at, object);
 		else
 			walk_uncertain(&at);
-		at.met_own_scope |= object && object->flags & ENX_OBJECT_OWN_SCOPE;
+		at.met_own_scope |=
+			object && object->flags & ENX_OBJECT_OWN_SCOPE;
 	}
 	if (!walk->fault && at.unlearned_ip && at.met_stale) {
 		enx_walk_relax(walk, ENX_RELAXED(STALE_PROFILE));

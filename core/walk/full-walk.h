@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The walk that decides whenever the fast path in walk.c cannot pass a stack. */
+/* The walk that decides whenever the fast path in walk.c cannot pass a stack.
+ */
 #ifndef CORE_FULL_WALK_H
 #define CORE_FULL_WALK_H
 

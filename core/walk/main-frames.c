@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * The entry point passes main to __libc_start_main, which passes it to a helper,
- * which calls it. With a libc that does otherwise nothing is recorded, and a
- * walk goes through those frames as through any others.
+ * The entry point passes main to __libc_start_main, which passes it to a
+ * helper, which calls it. With a libc that does otherwise nothing is recorded,
+ * and a walk goes through those frames as through any others.
  */
 #include "main-frames.h"
 

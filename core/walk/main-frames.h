@@ -14,7 +14,8 @@
 void enx_main_frames_find(struct enx_space *space);
 
 /* `sp` is just above main's return address, which is the first of the three. */
-static inline bool enx_main_frames_match(const struct enx_walk *walk, uint64_t sp)
+static inline bool enx_main_frames_match(const struct enx_walk *walk,
+					 uint64_t sp)
 {
 	const struct enx_main_frames *frames = &walk->space->main_frames;
 	const struct enx_range above = { 0, walk->stack.end };

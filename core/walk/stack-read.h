@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Reads a stack within its bounds, so that a forged one cannot cause a fault. */
+/* Reads a stack within its bounds, so that a forged one cannot cause a fault.
+ */
 #ifndef CORE_STACK_READ_H
 #define CORE_STACK_READ_H
 

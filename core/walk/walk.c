@@ -68,7 +68,8 @@ INLINE const struct enx_rule *rule_of(const struct frame *at)
 }
 
 /* Goes over the frames below `sp` again. */
-OUT_OF_LINE bool catch_up(const struct enx_walk *walk, struct lag *lag, uint64_t sp)
+OUT_OF_LINE bool catch_up(const struct enx_walk *walk, struct lag *lag,
+			  uint64_t sp)
 {
 	struct frame at = { walk->object, walk->site, 0 };
 	uint64_t ip;
@@ -102,15 +103,16 @@ INLINE bool is_plain_pointer(const struct enx_walk *walk,
 	return callee < map->function_count && row < end &&
 	       row->offset == at->site->offset && row->reg == ENX_RSP &&
 	       row->kind == ENX_ARGUMENT_FROM_CALLER &&
-	       (enx_constant_from_caller(walk, at->object, at->site, at->sp, row,
-				  at->object->start +
-					  functions[callee].offset) ||
+	       (enx_constant_from_caller(
+			walk, at->object, at->site, at->sp, row,
+			at->object->start + functions[callee].offset) ||
 		(has_rule(at) && !(rule_of(at)->flags & ENX_RULE_PLAIN)));
 }
 
 /* It ends in a jump, to spare the stack. */
 OUT_OF_LINE bool follow_pointer(const struct enx_walk *walk, struct lag *lag,
-			  struct enx_place *place, struct enx_callee below)
+				struct enx_place *place,
+				struct enx_callee below)
 {
 	if (!catch_up(walk, lag, place->sp))
 		return false;
@@ -152,9 +154,10 @@ INLINE bool is_root(const struct enx_walk *walk, const struct frame *at)
 }
 
 INLINE bool returns_from_main(const struct enx_space *space, uint64_t ip,
-			struct enx_callee below)
+			      struct enx_callee below)
 {
-	return ip == space->main_frames.ips[0] && below.id == space->main_frames.main.id &&
+	return ip == space->main_frames.ips[0] &&
+	       below.id == space->main_frames.main.id &&
 	       below.object == space->main_frames.main.object;
 }
 

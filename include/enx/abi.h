@@ -64,7 +64,8 @@
  * -EFAULT. -EPERM unless the module has sent the thread to `echo`.
  */
 #define ENX_OP_FETCH 7
-/* (). Ends the copy to stderr: the process dies or, in audit mode, resumes. Or -EPERM. */
+/* (). Ends the copy to stderr: the process dies or, in audit mode, resumes. Or
+ * -EPERM. */
 #define ENX_OP_ECHOED 8
 /*
  * (struct enx_policy *, its size with the pins, struct enx_flow * or 0).
@@ -111,7 +112,8 @@
 /* A nonce's low bits are 0. The gate puts what the walk found there. */
 #define ENX_VERDICT_UNROOTED 0x1 /* passed, but not at a true root */
 #define ENX_VERDICT_MAPLESS 0x2 /* crossed an object that has no map */
-#define ENX_VERDICT_FAILED 0x4 /* on the redirect path; see enx_answer.report */
+#define ENX_VERDICT_FAILED 0x4 /* on the redirect path; see enx_answer.report \
+				*/
 #define ENX_VERDICT_MASK 0x7
 /*
  * The same bit, from an extended process's wrapper: the walk passed by a set of
@@ -250,10 +252,10 @@ struct enx_delivery {
 #define ENX_ANSWER_UNLISTED 0x40000000
 
 /*
- * For the redirect path. The module puts this at the top of a gate stack, or below
- * the red zone if the process is not extended. The gate runs the call again
- * with nonce and verdict in the upper half of rax, and every other register as
- * it was.
+ * For the redirect path. The module puts this at the top of a gate stack, or
+ * below the red zone if the process is not extended. The gate runs the call
+ * again with nonce and verdict in the upper half of rax, and every other
+ * register as it was.
  */
 struct enx_answer {
 	__u64 flags, ip, sp; /* at the cancelled call */

@@ -13,8 +13,8 @@
 #define ENX_FRAME_SIZE 152
 
 /*
- * The slots of r11, rsp and rip are free until the walk. They carry three of the
- * argument values to the authorisation's system call.
+ * The slots of r11, rsp and rip are free until the walk. They carry three of
+ * the argument values to the authorisation's system call.
  */
 #define ENX_FRAME_VALUE_0 11
 #define ENX_FRAME_VALUE_1 7

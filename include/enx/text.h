@@ -38,7 +38,8 @@ static inline void enx_text_add(struct enx_text *text, const char *string)
 	text->start[text->length] = '\0';
 }
 
-static inline void enx_text_number(struct enx_text *text, uint64_t value, unsigned int base)
+static inline void enx_text_number(struct enx_text *text, uint64_t value,
+				   unsigned int base)
 {
 	char buffer[21], *at = buffer + sizeof(buffer) - 1;
 
@@ -51,7 +52,8 @@ static inline void enx_text_number(struct enx_text *text, uint64_t value, unsign
 }
 
 /* The last `count` hexadecimal digits, zeros included. */
-static inline void enx_text_hex(struct enx_text *text, uint64_t value, int count)
+static inline void enx_text_hex(struct enx_text *text, uint64_t value,
+				int count)
 {
 	while (count--)
 		enx_text_number(text, value >> 4 * count & 15, 16);
@@ -67,16 +69,18 @@ static inline bool enx_text_is_plain(unsigned char byte, const char *also)
 
 /* Writes all but printable ASCII as \xNN, and the bytes of `also` too. */
 static inline void enx_text_escape(struct enx_text *text, const char *string,
-		     const char *also)
+				   const char *also)
 {
 	/* Leaves room for a whole escape and a closing quote. */
 	for (; *string && enx_text_room(text) > 4; string++) {
 		unsigned char byte = *string;
 		const char plain[] = { *string, '\0' };
-		const char escaped[] = { '\\', 'x', "0123456789abcdef"[byte >> 4],
+		const char escaped[] = { '\\', 'x',
+					 "0123456789abcdef"[byte >> 4],
 					 "0123456789abcdef"[byte & 15], '\0' };
 
-		enx_text_add(text, enx_text_is_plain(byte, also) ? plain : escaped);
+		enx_text_add(text,
+			     enx_text_is_plain(byte, also) ? plain : escaped);
 	}
 }
 

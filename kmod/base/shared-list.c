@@ -3,7 +3,8 @@
 
 #include "alloc.h"
 
-int enx_shared_list_add(struct enx_shared_list *list, const struct enx_list_entry *entry)
+int enx_shared_list_add(struct enx_shared_list *list,
+			const struct enx_list_entry *entry)
 {
 	struct enx_list_entry *head = enx_alloc(sizeof(*entry));
 
@@ -23,7 +24,8 @@ int enx_shared_list_add(struct enx_shared_list *list, const struct enx_list_entr
 	return 0;
 }
 
-void enx_shared_list_share(struct enx_shared_list *to, const struct enx_shared_list *from)
+void enx_shared_list_share(struct enx_shared_list *to,
+			   const struct enx_shared_list *from)
 {
 	to->head = smp_load_acquire(&from->head);
 	if (to->head)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* 
+/*
  * A list that only grows at its head. A forked process shares its parent's
  * entries by taking one reference, whatever their number.
  */
@@ -33,13 +33,15 @@ struct enx_shared_list {
 	struct enx_list_entry *head;
 };
 
-#define enx_shared_list_for_each(entry, list)                       \
+#define enx_shared_list_for_each(entry, list)                  \
 	for ((entry) = smp_load_acquire(&(list)->head); entry; \
 	     (entry) = (entry)->next)
 
 /* Takes the payload of `entry`. 0, -E2BIG or -ENOMEM. */
-int enx_shared_list_add(struct enx_shared_list *list, const struct enx_list_entry *entry);
-void enx_shared_list_share(struct enx_shared_list *to, const struct enx_shared_list *from);
+int enx_shared_list_add(struct enx_shared_list *list,
+			const struct enx_list_entry *entry);
+void enx_shared_list_share(struct enx_shared_list *to,
+			   const struct enx_shared_list *from);
 void enx_shared_list_release(struct enx_shared_list *list);
 
 #endif

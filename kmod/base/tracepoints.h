@@ -19,10 +19,14 @@ struct enx_probe {
  * An initialiser for a struct enx_probe. The build fails unless `probe` has the
  * type that this kernel declares for `event`; the call is never evaluated.
  */
-#define ENX_PROBE(event, probe) \
-	{ .name = #event, \
-	  .function = __builtin_choose_expr( \
-		  sizeof(typeof(check_trace_callback_type_##event(probe)) *), probe, NULL) }
+#define ENX_PROBE(event, probe)                                          \
+	{                                                                \
+		.name = #event,                                          \
+		.function = __builtin_choose_expr(                       \
+			sizeof(typeof(check_trace_callback_type_##event( \
+				probe)) *),                              \
+			probe, NULL)                                     \
+	}
 
 /*
  * Attaches all the probes, in order, or none. They get the lowest priority, so

@@ -20,9 +20,8 @@ enx_binding_read(u32 number, const struct pt_regs *regs, u64 *values)
 }
 
 /* Whether the call has the arguments for which the nonce was issued. */
-static __always_inline bool
-enx_binding_holds(const struct enx_nonce *nonce,
-			const struct pt_regs *regs)
+static __always_inline bool enx_binding_holds(const struct enx_nonce *nonce,
+					      const struct pt_regs *regs)
 {
 	const u64 *bound = nonce->arguments;
 	u64 values[ENX_BOUND_VALUES];

@@ -8,7 +8,8 @@
 #define FPU_ALIGNMENT 64
 #define FRAME_ALIGNMENT 16
 
-/* The tracepoint comes before get_sigframe(), so this repeats its arithmetic. */
+/* The tracepoint comes before get_sigframe(), so this repeats its arithmetic.
+ */
 static u64 frame_address(const struct k_sigaction *action, u64 sp)
 {
 	u64 fpu_size = current->thread.fpu.fpstate->user_size;
@@ -65,7 +66,7 @@ static bool make_room(struct enx_thread *thread, u32 count)
 }
 
 void enx_signal_frames_record(struct enx_thread *thread,
-			const struct k_sigaction *action)
+			      const struct k_sigaction *action)
 {
 	const struct pt_regs *regs = current_pt_regs();
 	const struct enx_signal signal = {
@@ -83,7 +84,7 @@ void enx_signal_frames_record(struct enx_thread *thread,
 }
 
 bool enx_signal_frames_inherit(struct enx_thread *child,
-			 const struct enx_thread *parent)
+			       const struct enx_thread *parent)
 {
 	if (!make_room(child, parent->signal_count))
 		return false;
@@ -114,8 +115,9 @@ static bool is_reached(const struct enx_delivery *found, int count, u64 frame)
 	return false;
 }
 
-int enx_signal_frames_describe(struct enx_thread *thread, struct enx_range stack,
-			 struct enx_delivery *found)
+int enx_signal_frames_describe(struct enx_thread *thread,
+			       struct enx_range stack,
+			       struct enx_delivery *found)
 {
 	int count = 0;
 

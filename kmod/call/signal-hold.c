@@ -8,14 +8,15 @@
 	 sigmask(SIGTRAP) | sigmask(SIGFPE) | sigmask(SIGSYS))
 
 void enx_signal_hold_begin(struct enx_thread *thread, struct pt_regs *regs,
-		      bool complete)
+			   bool complete)
 {
 	struct enx_signal_hold *hold = &thread->hold;
 	sigset_t mask;
 
 	siginitsetinv(&mask, UNBLOCKABLE | (complete ? 0 : FAULTS));
 	if (!hold->active) {
-		*hold = (struct enx_signal_hold){ true, false, current->blocked };
+		*hold = (struct enx_signal_hold){ true, false,
+						  current->blocked };
 	}
 	sigorsets(&mask, &mask, &hold->mask);
 	sigprocmask(SIG_SETMASK, &mask, NULL);
@@ -46,7 +47,7 @@ void enx_signal_hold_end_locked(struct enx_thread *thread)
 }
 
 void enx_signal_hold_spare(const struct enx_thread *parent,
-		      struct task_struct *child)
+			   struct task_struct *child)
 {
 	/* Only the child itself can change this, and it has not run. */
 	struct sighand_struct *handlers =

@@ -7,7 +7,7 @@
 
 /* The relaxation that covers the call, -ENOENT if none does, or -EAGAIN. */
 static int relaxation_of_number(const struct enx_call *call,
-			 const struct enx_pins *pins)
+				const struct enx_pins *pins)
 {
 	u64 site = call->regs->ip;
 	int found;
@@ -23,7 +23,8 @@ static int relaxation_of_number(const struct enx_call *call,
 }
 
 enum enx_outcome enx_allowlist_check_missing(struct enx_call *call,
-				    const struct enx_pins *pins, u32 number)
+					     const struct enx_pins *pins,
+					     u32 number)
 {
 	int relaxation;
 

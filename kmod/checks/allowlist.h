@@ -8,7 +8,8 @@
 
 /* For a call that the table lacks. `number` is safe to use as an index. */
 enum enx_outcome enx_allowlist_check_missing(struct enx_call *call,
-					     const struct enx_pins *pins, u32 number);
+					     const struct enx_pins *pins,
+					     u32 number);
 /* How many of this kernel's calls are in the table, or 0 if none. Under RCU. */
 u32 enx_allowlist_count(const struct enx_process *process);
 

@@ -11,8 +11,8 @@
 static_assert(NR_syscalls <= ENX_FLOW_FREE);
 
 /*
- * A call that a seccomp filter answers never reaches sys_enter, but it does reach
- * sys_exit. That is how the check learns that it has missed a step.
+ * A call that a seccomp filter answers never reaches sys_enter, but it does
+ * reach sys_exit. That is how the check learns that it has missed a step.
  */
 static void on_return(void *unused, struct pt_regs *regs, long result)
 {
@@ -85,8 +85,8 @@ static bool does_not_count(const struct enx_call *call,
 }
 
 /*
- * The order says nothing of a call that is not pinned or not in the table, or if
- * a seccomp filter may have hidden the call before it.
+ * The order says nothing of a call that is not pinned or not in the table, or
+ * if a seccomp filter may have hidden the call before it.
  */
 static bool is_beyond(const struct enx_call *call, const struct enx_pins *pins,
 		      u32 number, bool pinned)
@@ -114,7 +114,8 @@ enum enx_outcome enx_flow_judge(struct enx_call *call,
 	u64 ip = call->regs->ip;
 	int beyond;
 
-	/* A call that restarts, or comes back from the gate, is the same step. */
+	/* A call that restarts, or comes back from the gate, is the same step.
+	 */
 	if (does_not_count(call, pins, number) ||
 	    (position->state == number && position->ip == ip))
 		return ENX_PASS;

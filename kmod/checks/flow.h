@@ -33,8 +33,8 @@ static inline void enx_flow_restart(struct enx_thread *thread)
 /* The same for a thread whose last step was not seen, which is a relaxation. */
 static inline void enx_flow_lose(struct enx_thread *thread)
 {
-	thread->position =
-		(struct enx_flow_position){ .state = ENX_FLOW_ANY, .lost = true };
+	thread->position = (struct enx_flow_position){ .state = ENX_FLOW_ANY,
+						       .lost = true };
 }
 
 static inline bool enx_flow_allows(const struct enx_pins *pins, u32 state,

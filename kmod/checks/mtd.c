@@ -11,7 +11,8 @@ int enx_mtd_pick(struct enx_process *process, u64 address)
 		return -EBUSY;
 	if (!enx_user_read(more, address, sizeof(more)))
 		return -EFAULT;
-	bitmap_or(process->image.picked, process->image.picked, more, ENX_FLOW_CALLS);
+	bitmap_or(process->image.picked, process->image.picked, more,
+		  ENX_FLOW_CALLS);
 	return 0;
 }
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The mtd check (moving-target defence). The library picks a random set of calls
- * when a process starts. Those need a nonce from the redirect path, whether or
- * not they are guarded otherwise.
+ * The mtd check (moving-target defence). The library picks a random set of
+ * calls when a process starts. Those need a nonce from the redirect path,
+ * whether or not they are guarded otherwise.
  */
 #ifndef KMOD_MTD_H
 #define KMOD_MTD_H

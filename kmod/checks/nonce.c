@@ -81,7 +81,8 @@ static u64 presented(const struct enx_call *call)
 		       upper_32_bits(call->regs->orig_ax);
 }
 
-static bool is_valid(const struct enx_call *call, struct enx_nonce_terms terms, u64 word)
+static bool is_valid(const struct enx_call *call, struct enx_nonce_terms terms,
+		     u64 word)
 {
 	const struct enx_nonce *nonce = &call->thread->nonce;
 	const struct pt_regs *regs = call->regs;
@@ -180,15 +181,14 @@ static enum enx_outcome redirect(struct enx_call *call, u32 check)
 	if (!enx_range_holds(stack, sp - 1) && !enx_range_holds(stack, sp) &&
 	    !(stack.end && stack.end == call->thread->own_stack.end &&
 	      stack.start - sp < rlimit(RLIMIT_STACK)))
-		return enx_violation(call, ENX_STEP_GUARD,
-check,
-				     "no-stack");
+		return enx_violation(call, ENX_STEP_GUARD, check, "no-stack");
 	outcome = hand_over(call, stack, get_cpu_ptr(drafts));
 	put_cpu_ptr(drafts);
 	return outcome;
 }
 
-enum enx_outcome enx_nonce_check(struct enx_call *call, struct enx_nonce_terms terms, u32 *verdict)
+enum enx_outcome enx_nonce_check(struct enx_call *call,
+				 struct enx_nonce_terms terms, u32 *verdict)
 {
 	bool again = upper_32_bits(call->regs->orig_ax) &&
 		     call->regs->orig_ax != ENX_REQUEST;

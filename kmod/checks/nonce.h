@@ -2,8 +2,8 @@
 /*
  * The nonce check: a guarded call runs only with the nonce that the module
  * issued for it. A wrapper asks for one before its call (the wrapper path). A
- * call that has none is cancelled, and the thread is sent with a new nonce to the
- * gate, which walks the stack and makes the call again (the redirect path).
+ * call that has none is cancelled, and the thread is sent with a new nonce to
+ * the gate, which walks the stack and makes the call again (the redirect path).
  */
 #ifndef KMOD_NONCE_H
 #define KMOD_NONCE_H
@@ -30,7 +30,8 @@ enum enx_outcome enx_nonce_authorise(struct enx_call *call);
  * Passes a call that has its nonce, and redirects any other. `verdict` gets the
  * ENX_VERDICT_* bits that came with a valid nonce, or else 0.
  */
-enum enx_outcome enx_nonce_check(struct enx_call *call, struct enx_nonce_terms terms, u32 *verdict);
+enum enx_outcome enx_nonce_check(struct enx_call *call,
+				 struct enx_nonce_terms terms, u32 *verdict);
 
 /* Answers an ENX_OP_AUTHORISE. */
 static __always_inline enum enx_outcome

@@ -27,7 +27,8 @@ enum enx_outcome enx_origin_check_code(struct enx_call *call)
 }
 
 /* The relaxation that covers the call, -ENOENT if none does, or -EAGAIN. */
-static int relaxation_of_site(const struct enx_call *call, const struct enx_pins *pins)
+static int relaxation_of_site(const struct enx_call *call,
+			      const struct enx_pins *pins)
 {
 	u64 site = call->regs->ip;
 	int found;
@@ -48,7 +49,7 @@ static int relaxation_of_site(const struct enx_call *call, const struct enx_pins
 }
 
 enum enx_outcome enx_origin_check_unpinned(struct enx_call *call,
-				  const struct enx_pins *pins)
+					   const struct enx_pins *pins)
 {
 	int relaxation;
 

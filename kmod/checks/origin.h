@@ -14,7 +14,8 @@
 /* The i386 and x32 ABIs number their calls differently, so no policy fits. */
 static inline bool enx_origin_is_foreign(u32 number)
 {
-	return in_ia32_syscall() || number - __X32_SYSCALL_BIT < ENX_X32_NUMBERS;
+	return in_ia32_syscall() ||
+	       number - __X32_SYSCALL_BIT < ENX_X32_NUMBERS;
 }
 
 enum enx_outcome enx_origin_refuse_foreign(struct enx_call *call);

@@ -16,12 +16,14 @@ static enum enx_outcome read_report(struct enx_call *call, u32 check)
 	}
 	if (check)
 		answer.report_size = ENX_REPORT(
-			answer.report_size & (ENX_REPORT_ONLY | U16_MAX), check);
+			answer.report_size & (ENX_REPORT_ONLY | U16_MAX),
+			check);
 	return enx_violation_of_walk(call, call->number, answer.report,
 				     answer.report_size);
 }
 
-enum enx_outcome enx_stack_check_verdict(struct enx_call *call, u32 verdict, u32 check)
+enum enx_outcome enx_stack_check_verdict(struct enx_call *call, u32 verdict,
+					 u32 check)
 {
 	if (call->path == ENX_WRAPPER_PATH) {
 		if (verdict & ENX_VERDICT_RELAXED)
@@ -44,8 +46,10 @@ enum enx_outcome enx_stack_check_verdict(struct enx_call *call, u32 verdict, u32
 	return ENX_PASS;
 }
 
-enum enx_outcome enx_stack_check_sigreturn(struct enx_call *call, bool delivered)
+enum enx_outcome enx_stack_check_sigreturn(struct enx_call *call,
+					   bool delivered)
 {
 	return delivered ? ENX_PASS :
-			   enx_violation(call, ENX_STEP_SIGRETURN, ENX_CHECK_STACK, "no-delivery");
+			   enx_violation(call, ENX_STEP_SIGRETURN,
+					 ENX_CHECK_STACK, "no-delivery");
 }

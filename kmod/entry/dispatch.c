@@ -20,7 +20,8 @@
 #include "policy.h"
 #include "request.h"
 
-/* Checks the nonce on the terms of the other checks, then the walk's verdict. */
+/* Checks the nonce on the terms of the other checks, then the walk's verdict.
+ */
 static enum enx_outcome require_nonce(struct enx_call *call)
 {
 	struct enx_nonce_terms terms;
@@ -46,7 +47,8 @@ static enum enx_outcome check_sigreturn(struct enx_call *call)
 {
 	struct enx_signal signal;
 	/* The handler's `ret` has popped the first word of the frame. */
-	bool delivered = enx_signal_frames_take(call->thread, call->regs->sp - 8, &signal);
+	bool delivered = enx_signal_frames_take(call->thread,
+						call->regs->sp - 8, &signal);
 
 	enx_flow_resume(call, delivered ? &signal : NULL);
 	return enx_stack_check_sigreturn(call, delivered);
@@ -88,8 +90,9 @@ static enum enx_outcome run_checks(struct enx_call *call)
 		return outcome;
 
 	/*
-	 * ENX_OP_UPDATE is guarded. When it comes back from the gate, a nonce has
-	 * replaced the upper half of ENX_REQUEST, so it is known by its site.
+	 * ENX_OP_UPDATE is guarded. When it comes back from the gate, a nonce
+	 * has replaced the upper half of ENX_REQUEST, so it is known by its
+	 * site.
 	 */
 	if (call->number == __NR_brk && regs->ip == call->setup->update_site)
 		return require_nonce(call) ?: enx_request_serve(call);
@@ -121,7 +124,7 @@ enum enx_need enx_dispatch_need(const struct enx_process *process, u32 number)
 		return enx_memory_is_write(number) ? ENX_NEEDS_OTHER_FILE :
 						     ENX_NEEDS_ALL;
 	return enx_nonce_guards_number(number) ? ENX_NEEDS_NONCE :
-					      ENX_NEEDS_NOTHING;
+						 ENX_NEEDS_NOTHING;
 }
 
 /*

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Takes a process's policy from its library, and runs the checks that use it. */
+/* Takes a process's policy from its library, and runs the checks that use it.
+ */
 #ifndef KMOD_POLICY_H
 #define KMOD_POLICY_H
 

@@ -98,7 +98,8 @@ static void on_signal(void *unused, int signal, struct kernel_siginfo *info,
 	if (signal == SIGSYS)
 		enx_flow_lose(thread);
 	enx_signal_frames_record(thread, action);
-	thread->position = (struct enx_flow_position){ .state = ENX_FLOW_HANDLER };
+	thread->position =
+		(struct enx_flow_position){ .state = ENX_FLOW_HANDLER };
 }
 
 /* sys_enter is last: it lets processes enrol, and they need the others. */

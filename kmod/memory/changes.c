@@ -116,7 +116,8 @@ static enum enx_outcome check_vector_write(struct enx_call *call,
 /* From now on, code can change without a call that we see. */
 static void note_unseen_changes(struct enx_call *call, bool *cause)
 {
-	if (READ_ONCE(*cause) && READ_ONCE(call->process->facts.hot_code_in_doubt))
+	if (READ_ONCE(*cause) &&
+	    READ_ONCE(call->process->facts.hot_code_in_doubt))
 		return;
 	enx_process_doubt_hot_code(call->process);
 	WRITE_ONCE(*cause, true);
@@ -173,8 +174,8 @@ enum enx_outcome enx_memory_check(struct enx_call *call)
 	if (unlikely(READ_ONCE(facts->remapped_segment)))
 		outcome = enx_seals_verify(call);
 	/*
-	 * The fast path relies on enx_memory_watches(). Asking it here too means
-	 * that a case missing from it fails a test.
+	 * The fast path relies on enx_memory_watches(). Asking it here too
+	 * means that a case missing from it fails a test.
 	 */
 	if (outcome || !enx_memory_watches(call->number))
 		return outcome;

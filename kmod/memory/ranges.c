@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Each function repeats the arithmetic that the kernel does on a call's arguments. */
+/* Each function repeats the arithmetic that the kernel does on a call's
+ * arguments. */
 #include "ranges.h"
 
 #include <linux/hugetlb.h>

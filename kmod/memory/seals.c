@@ -11,7 +11,8 @@
 
 int enx_seals_add(struct enx_process *process, u64 start, u64 size)
 {
-	const struct enx_list_entry entry = { .range = { start, start + size } };
+	const struct enx_list_entry entry = { .range = { start,
+							 start + size } };
 
 	if (!size || offset_in_page(start | size) || start >= TASK_SIZE_MAX ||
 	    size > TASK_SIZE_MAX - start)
@@ -19,7 +20,8 @@ int enx_seals_add(struct enx_process *process, u64 start, u64 size)
 	return enx_shared_list_add(&process->sealed, &entry);
 }
 
-/* A broken seal is reported as `origin`, or else as the first check that runs. */
+/* A broken seal is reported as `origin`, or else as the first check that runs.
+ */
 static u32 owning_check(const struct enx_call *call)
 {
 	u32 checks = call->setup->checks;
@@ -39,9 +41,9 @@ enum enx_outcome enx_seals_check(struct enx_call *call, struct enx_range range,
 
 	if (call->thread->updating || range.start >= range.end)
 		return ENX_PASS;
-	enx_shared_list_for_each(entry, &call->process->sealed)
-		if (enx_ranges_overlap(entry->range, range))
-			return refuse(call, reason);
+	enx_shared_list_for_each(entry, &call->process->sealed) if (
+		enx_ranges_overlap(entry->range, range)) return refuse(call,
+								       reason);
 	return ENX_PASS;
 }
 
@@ -62,7 +64,8 @@ static bool are_intact(const struct enx_process *process)
 	const struct enx_list_entry *entry;
 	int left = SPARE_MAPPINGS;
 
-	enx_shared_list_for_each(entry, &process->sealed) {
+	enx_shared_list_for_each(entry, &process->sealed)
+	{
 		VMA_ITERATOR(mappings, current->mm, entry->range.start);
 		const struct vm_area_struct *vma;
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A seal is a range of memory that only an update may unmap, replace or make
- * writable. The library seals itself, its tables and its maps. Every check rests
- * on those, so seals hold as long as any check runs.
+ * writable. The library seals itself, its tables and its maps. Every check
+ * rests on those, so seals hold as long as any check runs.
  */
 #ifndef KMOD_SEALS_H
 #define KMOD_SEALS_H

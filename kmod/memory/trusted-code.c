@@ -64,7 +64,8 @@ static bool is_trusted(const struct enx_process *process,
 	const struct enx_list_entry *entry;
 
 	*places = 0;
-	enx_shared_list_for_each(entry, &process->trusted) {
+	enx_shared_list_for_each(entry, &process->trusted)
+	{
 		if (entry->code.inode != code->inode ||
 		    entry->code.device != code->device ||
 		    entry->code.generation != code->generation)
@@ -170,8 +171,9 @@ int enx_code_is_trusted(const struct enx_call *call)
 		return 1;
 	if (!mmap_read_trylock(current->mm))
 		return -EAGAIN;
-	trusted = enx_code_is_trusted_at(process, first) &&
-		  (offset_in_page(last) || enx_code_is_trusted_at(process, last));
+	trusted =
+		enx_code_is_trusted_at(process, first) &&
+		(offset_in_page(last) || enx_code_is_trusted_at(process, last));
 	mmap_read_unlock(current->mm);
 	return trusted;
 }
@@ -202,8 +204,9 @@ static int grant(struct enx_process *process, struct enx_list_entry *entry)
 	if (places >= MAX_PLACES)
 		entry->code.base = ANYWHERE;
 	/* Past the limit an object still loads, but cannot make calls. */
-	return enx_shared_list_add(&process->trusted, entry) == -ENOMEM ? -ENOMEM :
-								     0;
+	return enx_shared_list_add(&process->trusted, entry) == -ENOMEM ?
+		       -ENOMEM :
+		       0;
 }
 
 /*

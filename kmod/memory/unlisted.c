@@ -58,8 +58,7 @@ static bool find_unlisted(struct enx_process *process,
 	return false;
 }
 
-static int is_mapped(struct enx_process *process,
-			  const struct enx_pins *pins)
+static int is_mapped(struct enx_process *process, const struct enx_pins *pins)
 {
 	bool found;
 
@@ -72,7 +71,8 @@ static int is_mapped(struct enx_process *process,
 	return found;
 }
 
-int enx_table_is_lifted(struct enx_process *process, const struct enx_pins *pins)
+int enx_table_is_lifted(struct enx_process *process,
+			const struct enx_pins *pins)
 {
 	if (enx_pins_miss_lookups(pins, READ_ONCE(process->facts.sandboxed)))
 		return 1;
@@ -85,7 +85,9 @@ int enx_table_is_lifted_for(const struct enx_call *call,
 	int trusted = enx_code_is_trusted(call);
 
 	/* Untrusted code gets this far only if `origin` is off or audits. */
-	return trusted > 0 ? enx_table_is_lifted(call->process, pins) : trusted ?: 1;
+	return trusted > 0 ? enx_table_is_lifted(call->process, pins) :
+	       trusted	   ?:
+			     1;
 }
 
 static u32 count_undescribed(const struct enx_process *process,
@@ -114,7 +116,8 @@ enum enx_outcome enx_unlisted_note_unmapping(struct enx_call *call)
 	struct enx_facts *facts = &call->process->facts;
 	u32 unlisted = READ_ONCE(facts->unlisted);
 
-	if (!unlisted || range.end <= range.start || !enx_call_is_by_loader(call))
+	if (!unlisted || range.end <= range.start ||
+	    !enx_call_is_by_loader(call))
 		return ENX_PASS;
 	if (!mmap_read_trylock(current->mm))
 		return enx_call_replay(call->regs);

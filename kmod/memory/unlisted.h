@@ -22,7 +22,8 @@ u64 enx_object_pin(u64 address, u16 what);
 /* Whether the policy has that pin. */
 int enx_object_has_pin(const struct enx_pins *pins, u64 address, u16 what);
 /* Whether the process may run code that the policy does not account for. */
-int enx_table_is_lifted(struct enx_process *process, const struct enx_pins *pins);
+int enx_table_is_lifted(struct enx_process *process,
+			const struct enx_pins *pins);
 /* The same, or whether this call itself comes from untrusted code. */
 int enx_table_is_lifted_for(const struct enx_call *call,
 			    const struct enx_pins *pins);

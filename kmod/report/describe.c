@@ -45,9 +45,9 @@ static bool ends_in(const char *name, const char *end)
 }
 
 /*
- * The journal does not say which service a kernel line is about, so the line has
- * to. The unit is the first cgroup in the path that is not a slice; the ones below
- * it may have been named by a user.
+ * The journal does not say which service a kernel line is about, so the line
+ * has to. The unit is the first cgroup in the path that is not a slice; the
+ * ones below it may have been named by a user.
  */
 static const char *find_unit(char buffer[PATH_MAX])
 {
@@ -74,10 +74,10 @@ int enx_describe_image(struct enx_image *image)
 	escape(image->exe, sizeof(image->exe), find_exe(buffer), "");
 	escape(image->unit, sizeof(image->unit), find_unit(buffer), "");
 	kfree(buffer);
-	image->log_group = *image->unit ?
-				(u64)jhash(image->unit, strlen(image->unit), 0)
-					<< 32 :
-				get_random_u64();
+	image->log_group =
+		*image->unit ?
+			(u64)jhash(image->unit, strlen(image->unit), 0) << 32 :
+			get_random_u64();
 	return 0;
 }
 
@@ -172,7 +172,9 @@ int enx_describe_line(char line[ENX_LINE_SIZE], const struct enx_call *call,
 	char number[16];
 	const struct enx_report_head head = {
 		.check = finding->check,
-		.action = finding->fatal ? "kill" : finding->fails ? "errno" : "audit",
+		.action = finding->fatal ? "kill" :
+			  finding->fails ? "errno" :
+					   "audit",
 		.pid = pid,
 		.exe = image->exe,
 		.unit = image->unit,

@@ -28,7 +28,8 @@ static bool is_overdue(const struct enx_process *process)
 /* The thread may be blocked in its write, or may never make another call. */
 static void on_deadline(struct timer_list *timer)
 {
-	struct enx_stderr_copy *copy = container_of(timer, struct enx_stderr_copy, timer);
+	struct enx_stderr_copy *copy =
+		container_of(timer, struct enx_stderr_copy, timer);
 
 	if (copy->fatal) {
 		send_sig(SIGKILL, copy->task, 1);
@@ -63,7 +64,7 @@ int enx_stderr_copy_reserve(struct enx_call *call, bool fatal)
 }
 
 enum enx_outcome enx_stderr_copy_begin(struct enx_call *call,
-				const struct enx_finding *finding)
+				       const struct enx_finding *finding)
 {
 	struct enx_stderr_copy *copy = call->thread->stderr_copy;
 
@@ -84,7 +85,8 @@ void enx_stderr_copy_release(struct enx_thread *thread)
 	if (!thread->stderr_copy)
 		return;
 	timer_delete_sync(&thread->stderr_copy->timer);
-	/* A thread that ends during the copy must still take its process along. */
+	/* A thread that ends during the copy must still take its process along.
+	 */
 	if (thread->stderr_copy->fatal)
 		send_sig(SIGKILL, current, 1);
 	kfree(thread->stderr_copy);

@@ -9,7 +9,7 @@
  * service it may be the journal, which has the kernel's line already.
  */
 static bool goes_to_stderr(const struct enx_call *call,
-		       const struct enx_finding *finding)
+			   const struct enx_finding *finding)
 {
 	return (finding->fatal && !*call->process->image.unit) ||
 	       !enx_log_is_repeat(call, finding);
@@ -35,7 +35,7 @@ static enum enx_outcome report(struct enx_call *call,
 		call->reported |= finding->step;
 		call->thread->reported =
 			(struct enx_reported){ call->regs->ip, call->regs->sp,
-					     call->number, call->reported };
+					       call->number, call->reported };
 	}
 	if (!error)
 		return enx_stderr_copy_begin(call, finding);

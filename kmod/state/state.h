@@ -52,7 +52,8 @@ struct enx_image {
 	u64 log_group;
 	/* The calls that the mtd check has picked for this process. */
 	DECLARE_BITMAP(picked, ENX_FLOW_CALLS);
-	char exe[ENX_REPORT_NAME_SIZE], unit[ENX_REPORT_NAME_SIZE]; /* escaped */
+	char exe[ENX_REPORT_NAME_SIZE],
+		unit[ENX_REPORT_NAME_SIZE]; /* escaped */
 };
 
 /*

@@ -23,8 +23,8 @@ struct enx_authorisation {
 };
 
 /*
- * These two give rdx for ENX_OP_AUTHORISE. `regs` are those in the gate's frame,
- * where the first leaves the request's other arguments.
+ * These two give rdx for ENX_OP_AUTHORISE. `regs` are those in the gate's
+ * frame, where the first leaves the request's other arguments.
  */
 static inline uint64_t
 enx_authorise_by_value(const struct enx_authorisation *plan, uint64_t *regs)
@@ -43,9 +43,9 @@ enx_authorise_by_digest(const struct enx_authorisation *plan,
 			const uint64_t *regs)
 {
 	struct enx_weights weights = enx_arguments_weigh(plan->kinds);
-	uint64_t digest =
-		enx_arguments_digest(&weights, regs[ENX_RDI], regs[ENX_RSI],
-				     regs[ENX_RDX], regs[ENX_RCX], regs[ENX_R8]);
+	uint64_t digest = enx_arguments_digest(&weights, regs[ENX_RDI],
+					       regs[ENX_RSI], regs[ENX_RDX],
+					       regs[ENX_RCX], regs[ENX_R8]);
 
 	return digest << 32 | plan->number;
 }

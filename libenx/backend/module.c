@@ -227,7 +227,8 @@ static bool request_policy(const struct enx_rules *rules)
 	long result = -EFAULT;
 
 	for (int i = 0; i < MAX_TRIES && result == -EFAULT; i++) {
-		make_present(rules->flow, rules->flow ? sizeof(*rules->flow) : 0);
+		make_present(rules->flow,
+			     rules->flow ? sizeof(*rules->flow) : 0);
 		make_present(rules->policy, rules->policy_size);
 		result = request(ENX_OP_POLICY, rules->policy,
 				 rules->policy_size, rules->flow);

@@ -44,7 +44,8 @@ void enx_message(const char *subject, const char *quoted, const char *why)
 	enx_message_write(line, text.length);
 }
 
-_Noreturn void enx_message_fatal(const char *subject, const char *quoted, const char *why)
+_Noreturn void enx_message_fatal(const char *subject, const char *quoted,
+				 const char *why)
 {
 	enx_message(subject, quoted, why);
 	enx_sys(SYS_exit_group, 127);

@@ -36,7 +36,8 @@ void enx_check_allowlist_fill(struct enx_draft draft, struct enx_policy *policy)
 	const struct enx_reach *reach = process->link.reach;
 	bool takes_gaps = enx_backend_can()->takes_gaps;
 
-	/* If the back end cannot be told of a gap, the table has to cover it. */
+	/* If the back end cannot be told of a gap, the table has to cover it.
+	 */
 	for (int i = 0; i < ENX_MAP_CALLS / 64; i++) {
 		policy->table[i] =
 			reach->unbounded && !takes_gaps ?

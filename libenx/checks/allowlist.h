@@ -12,6 +12,7 @@
 #include "libenx/base/read-only.h"
 
 /* Fills in all of a policy but its pins. */
-void enx_check_allowlist_fill(struct enx_draft draft, struct enx_policy *policy);
+void enx_check_allowlist_fill(struct enx_draft draft,
+			      struct enx_policy *policy);
 
 #endif

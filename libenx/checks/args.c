@@ -73,8 +73,8 @@ bool enx_check_args_come_first(int number, bool authorises)
 
 /*
  * A back end that checks programs does so once the process has become one, so a
- * wrapper's earlier refusal is still of use. But a fault that only reports needs
- * no second line, and under a filter the back end alone can act safely.
+ * wrapper's earlier refusal is still of use. But a fault that only reports
+ * needs no second line, and under a filter the back end alone can act safely.
  */
 bool enx_check_args_sees_programs(bool sandboxed)
 {

@@ -46,7 +46,8 @@ static bool restore(const char *store, const char *name, struct enx_digest key,
 	return false;
 }
 
-static bool analyse(const struct enx_process_link *process, struct enx_flow *flow)
+static bool analyse(const struct enx_process_link *process,
+		    struct enx_flow *flow)
 {
 	size_t size = enx_order_room(&process->link);
 	struct enx_digest key = identify(process);
@@ -123,7 +124,8 @@ static enum enx_flow_source choose(struct enx_draft draft,
 		       ENX_FLOW_ANALYSED;
 }
 
-bool enx_check_flow_fill(struct enx_draft draft, struct enx_flow *flow, enum enx_flow_source *source)
+bool enx_check_flow_fill(struct enx_draft draft, struct enx_flow *flow,
+			 enum enx_flow_source *source)
 {
 	*source = choose(draft, flow);
 	if (*source == ENX_FLOW_ANALYSED) {

@@ -13,8 +13,8 @@
 #include "libenx/base/read-only.h"
 
 /*
- * Says where the graph comes from. Unless that is ENX_FLOW_NONE, fills in `flow`,
- * which starts as zeros. False if there is no memory.
+ * Says where the graph comes from. Unless that is ENX_FLOW_NONE, fills in
+ * `flow`, which starts as zeros. False if there is no memory.
  */
 bool enx_check_flow_fill(struct enx_draft draft, struct enx_flow *flow,
 			 enum enx_flow_source *source);

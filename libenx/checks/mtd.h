@@ -9,7 +9,8 @@
 
 #include <enx/calls.h>
 
-/* `picked` starts as zeros. False, and it stays so, if the check does not run. */
+/* `picked` starts as zeros. False, and it stays so, if the check does not run.
+ */
 bool enx_check_mtd_pick(struct enx_calls *picked);
 
 #endif

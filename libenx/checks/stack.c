@@ -52,7 +52,8 @@ static enum enx_learned has_edge(const struct enx_object *caller,
 	struct enx_edge edge;
 
 	(void)above_signal;
-	if (!enx_learn_describe(enx_objects_space(), caller, site, callee, &edge) ||
+	if (!enx_learn_describe(enx_objects_space(), caller, site, callee,
+				&edge) ||
 	    !(caller->flags & known) || !(edge.callee->flags & known))
 		return ENX_LEARNED;
 	if ((caller->flags | edge.callee->flags) & ENX_OBJECT_STALE)

@@ -39,12 +39,11 @@ static bool claim(uint64_t key)
 /* Takes room for a line, and leaves what it does not use as NULs. */
 static struct enx_text begin(const char *word, size_t size, char spare[1])
 {
-	uint64_t at = __atomic_fetch_add(&learning->used, size,
-					 __ATOMIC_RELAXED);
-	struct enx_text text =
-		at < ENX_LEARNING_TEXT - size ?
-			enx_text_in(learning->text + at, size) :
-			enx_text_in(spare, 1);
+	uint64_t at =
+		__atomic_fetch_add(&learning->used, size, __ATOMIC_RELAXED);
+	struct enx_text text = at < ENX_LEARNING_TEXT - size ?
+				       enx_text_in(learning->text + at, size) :
+				       enx_text_in(spare, 1);
 
 	enx_text_add(&text, word);
 	return text;
@@ -79,12 +78,12 @@ static void add_place(struct enx_text *text, const struct enx_object *object,
 	enx_text_number(text, address, 16);
 }
 
-bool enx_learn_describe(const struct enx_space *space, const struct enx_object *caller,
+bool enx_learn_describe(const struct enx_space *space,
+			const struct enx_object *caller,
 			const struct enx_site *site, struct enx_callee callee,
 			struct enx_edge *edge)
 {
-	const struct enx_object *object =
-		callee.object ?: space->libc;
+	const struct enx_object *object = callee.object ?: space->libc;
 	const struct enx_function *function;
 
 	if (!object || !object->map.header)
@@ -209,8 +208,7 @@ void enx_learn_start(bool enrolled)
 		return;
 	}
 	__atomic_fetch_add(&learning->processes, 1, __ATOMIC_RELAXED);
-	__atomic_fetch_add(&learning->enrolled, enrolled,
-			   __ATOMIC_RELAXED);
+	__atomic_fetch_add(&learning->enrolled, enrolled, __ATOMIC_RELAXED);
 	flow_count =
 		(st.st_size - sizeof(*learning)) / sizeof(*learning->flows);
 	enx_learn_program((const char *)getauxval(AT_EXECFN));

@@ -180,8 +180,8 @@ static bool is_this_program(const char *path)
 
 bool enx_children_applies(const char *path, bool in_place)
 {
-	return enx_settings()->children == ENX_CHILDREN_ALL ||
-	       start.script || (path && is_this_program(path)) ||
+	return enx_settings()->children == ENX_CHILDREN_ALL || start.script ||
+	       (path && is_this_program(path)) ||
 	       (in_place && !enx_is_sandboxed() &&
 		enx_sys(SYS_getpid) == start.pid);
 }
@@ -196,8 +196,8 @@ static size_t count_of(char *const *environment)
 }
 
 int enx_children_run(char *const *environment,
-		   int (*run)(const void *context, char *const *environment),
-		   const void *context)
+		     int (*run)(const void *context, char *const *environment),
+		     const void *context)
 {
 	const char *others = preloads_in(environment);
 	const size_t count = count_of(environment);

@@ -15,8 +15,8 @@ bool enx_children_applies(const char *path, bool in_place);
 
 /* Calls `run` with `environment` and what it lacks for protection. */
 int enx_children_run(char *const *environment,
-		   int (*run)(const void *context, char *const *environment),
-		   const void *context);
+		     int (*run)(const void *context, char *const *environment),
+		     const void *context);
 
 /*
  * The same for a command that a shell runs in the process's own environment.

@@ -27,7 +27,7 @@ int enx_hook_syscall(uint64_t *regs)
 int enx_hook_prctl(uint64_t *regs)
 {
 	watch_for_filter(__NR_prctl, regs[ENX_RDI], regs[ENX_RSI],
-			  regs[ENX_RDX]);
+			 regs[ENX_RDX]);
 	return ENX_NO_CALL;
 }
 

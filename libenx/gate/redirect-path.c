@@ -20,7 +20,9 @@ static __attribute__((noinline)) void attach_report(struct enx_walk *walk,
 	struct enx_text text = enx_text_in(buffer, sizeof(buffer));
 
 	enx_finding_describe(walk, &text);
-	answer->report_size = enx_report_size(enx_backend_can(), text.length, walk->fault, enx_fault_is_in(enx_faults()->audited, walk->fault));
+	answer->report_size = enx_report_size(
+		enx_backend_can(), text.length, walk->fault,
+		enx_fault_is_in(enx_faults()->audited, walk->fault));
 	__asm__ volatile("mov %1, %0"
 			 : "=m"(answer->report)
 			 : "r"(text.start)
@@ -35,7 +37,10 @@ uint64_t enx_gate_answer(uint64_t *regs, struct enx_answer *answer)
 		.delivery_count = answer->delivery_count,
 		.deliveries = answer->deliveries,
 		.root = answer->root,
-		.sandboxed = enx_backend_can()->sees_filters ? answer->report_size & ENX_ANSWER_SANDBOXED : enx_is_sandboxed(),
+		.sandboxed =
+			enx_backend_can()->sees_filters ?
+				answer->report_size & ENX_ANSWER_SANDBOXED :
+				enx_is_sandboxed(),
 		.ignored = enx_faults()->ignored,
 		.stack = { answer->sp - ENX_RED_ZONE, answer->stack_end },
 	};

@@ -13,7 +13,8 @@
 
 #include <enx/abi.h>
 
-/* Gives the rax with which to make the call again: its number, nonce and verdict. */
+/* Gives the rax with which to make the call again: its number, nonce and
+ * verdict. */
 uint64_t enx_gate_answer(uint64_t *regs, struct enx_answer *answer);
 
 /* The three entries of redirect-path.S, and its end. */

@@ -42,7 +42,8 @@ void enx_targets_find(void)
 		/* A private alias that this glibc lacks. Nobody calls it. */
 		if (!address)
 			dlerror();
-		target->address = relays ? enx_relay_insert(i, address) : address;
+		target->address =
+			relays ? enx_relay_insert(i, address) : address;
 		target->relayed = target->address != address;
 		enx_wrapper_names[i] = enx_map_name(wrapper->name);
 	}
@@ -56,7 +57,9 @@ static void name_relays(struct enx_space *space)
 	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
 		const struct enx_target *target = &enx_targets[i];
 		const struct enx_object *self =
-			target->relayed ? enx_space_find(space, target->address) : NULL;
+			target->relayed ?
+				enx_space_find(space, target->address) :
+				NULL;
 		const struct enx_row *row =
 			self && self->map.header ?
 				enx_map_row(&self->map,
@@ -74,9 +77,9 @@ static void plan_walk(struct enx_target *target)
 	const struct enx_faults *faults = enx_faults();
 
 	/* A wrong argument that only reports has been looked for already. */
-	target->ignored = faults->ignored |
-			  (faults->audited &
-			   ENX_FAULT_BIT(ENX_FAULT_WRONG_ARGUMENT));
+	target->ignored =
+		faults->ignored |
+		(faults->audited & ENX_FAULT_BIT(ENX_FAULT_WRONG_ARGUMENT));
 	/* A stack with unlisted code fails, and takes the redirect path. */
 	target->unlisted = enx_backend_can()->sees_loads ? ENX_UNLISTED_NONE :
 							   ENX_UNLISTED_UNKNOWN;

@@ -13,7 +13,8 @@
 #include "libenx/base/wrapper-ids.h"
 
 struct enx_wrapper {
-	/* Not pointers, as they are read before relocation: see glibc/early.h. */
+	/* Not pointers, as they are read before relocation: see glibc/early.h.
+	 */
 	char name[32];
 	char version[16]; /* empty for the default one */
 	int (*hook)(uint64_t *regs); /* see hooks.h */

@@ -17,7 +17,8 @@ static __thread struct {
 	bool failed;
 } lookup;
 
-/* All or nothing: on failure the tables stay, and the next update tries again. */
+/* All or nothing: on failure the tables stay, and the next update tries again.
+ */
 static bool catch_up(void)
 {
 	enum enx_flow_source flow;
@@ -47,9 +48,9 @@ bool enx_update_commit(bool incomplete)
 {
 	const struct enx_object_counts *counts = enx_objects_count(ENX_LIVE);
 
-	return enx_backend()->commit((struct enx_commit){
-		counts->total, counts->mapless,
-		incomplete || counts->unlisted });
+	return enx_backend()->commit(
+		(struct enx_commit){ counts->total, counts->mapless,
+				     incomplete || counts->unlisted });
 }
 
 /* It takes nothing from writable memory but the name that dlsym was given. */
@@ -84,7 +85,8 @@ void enx_update_on_load(uint64_t init)
 			enx_hints_set_unlisted(true);
 		return;
 	}
-	/* Even code that is back in its old place has been seen to be mapped. */
+	/* Even code that is back in its old place has been seen to be mapped.
+	 */
 	if (lag || (init && enx_backend_can()->sees_loads)) {
 		mask = enx_sys_block(UINT64_MAX);
 		enx_backend()->update();

@@ -10,7 +10,8 @@
 
 /* For a walk that has passed by relaxations: whether it may. */
 bool enx_verdict_may_relax(struct enx_walk *walk);
-/* For one that has failed: a fault that only reports must not hide a fatal one. */
+/* For one that has failed: a fault that only reports must not hide a fatal one.
+ */
 void enx_verdict_prefer_fatal(struct enx_walk *walk, const char *kinds);
 
 static inline bool enx_verdict_passes(struct enx_walk *walk, const char *kinds)

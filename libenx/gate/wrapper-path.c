@@ -35,7 +35,7 @@ static inline void start_at_wrapper(struct enx_walk *walk, uint64_t *regs,
 
 /* For a walk with no authorisation before it to give the stack's extent. */
 static inline void start_unaided(struct enx_walk *walk, uint64_t *regs,
-					uint32_t index)
+				 uint32_t index)
 {
 	start_at_wrapper(walk, regs, index);
 	walk->stack = enx_check_stack_extent(regs[ENX_RSP]);
@@ -50,8 +50,8 @@ static __attribute__((noinline)) void validate_alone(uint64_t *regs,
 
 	start_unaided(&walk, regs, index);
 	if (enx_verdict(&walk, index == ENX_WRAPPER_syscall ?
-				 enx_check_args_of_syscall(number) :
-				 enx_wrappers[index].kinds) == ENX_FAILED)
+				       enx_check_args_of_syscall(number) :
+				       enx_wrappers[index].kinds) == ENX_FAILED)
 		enx_report_violation(&walk, number);
 	else if (walk.relaxed)
 		enx_relaxed_count(walk.relaxed);
@@ -85,17 +85,18 @@ static struct enx_route before_start_up(const uint64_t *regs, uint32_t index)
 
 	if (index == ENX_WRAPPER_dlsym || index == ENX_WRAPPER_dlvsym)
 		enx_reach_note_early(enx_map_name((const char *)regs[ENX_RSI]));
-	return (struct enx_route){
-		(uint64_t)enx_next_definition(wrapper->name, wrapper->version), 0
-	};
+	return (struct enx_route){ (uint64_t)enx_next_definition(
+					   wrapper->name, wrapper->version),
+				   0 };
 }
 
 static __attribute__((noinline)) struct enx_route
 authorise(uint64_t *regs, const struct enx_authorisation *plan)
 {
-	return (struct enx_route){ 0, plan->by_value ?
-					      enx_authorise_by_value(plan, regs) :
-					      enx_authorise_by_digest(plan, regs) };
+	return (struct enx_route){
+		0, plan->by_value ? enx_authorise_by_value(plan, regs) :
+				    enx_authorise_by_digest(plan, regs)
+	};
 }
 
 static __attribute__((noinline)) struct enx_route choose(uint64_t *regs,
@@ -127,9 +128,8 @@ struct enx_route enx_gate_choose(uint64_t *regs, uint32_t index)
 	const struct enx_target *target = &enx_targets[index];
 
 	if (__builtin_expect(target->at_once && !enx_is_sandboxed(), 1))
-		return (struct enx_route){
-			0, enx_authorise_by_value(&target->plan, regs)
-		};
+		return (struct enx_route){ 0, enx_authorise_by_value(
+						      &target->plan, regs) };
 	return choose(regs, index);
 }
 
@@ -165,13 +165,15 @@ struct enx_route enx_gate_validate(uint64_t *regs, uint32_t index,
 	start_at_wrapper(&walk, regs, index);
 	walk.root = root;
 	walk.stack = (struct enx_range){ (uint64_t)regs, stack_end };
-	/* Only the redirect path is told of a filter, so it makes the excuses. */
+	/* Only the redirect path is told of a filter, so it makes the excuses.
+	 */
 	walk.sandboxed = false;
 	walk.unlisted = target->unlisted;
 	walk.ignored = target->ignored;
 	verdict = enx_verdict(&walk, target->plan.kinds);
 	/* The redirect path would meet any other fault again. */
-	if (verdict == ENX_FAILED && enx_fault_check(walk.fault) == ENX_CHECK_ARGS)
+	if (verdict == ENX_FAILED &&
+	    enx_fault_check(walk.fault) == ENX_CHECK_ARGS)
 		enx_report_violation(&walk, (int)target->plan.number);
 	else if (walk.relaxed && verdict != ENX_FAILED)
 		verdict = leave_relaxed(regs, &walk);

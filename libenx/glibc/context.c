@@ -58,6 +58,5 @@ ENX_EXPORT void makecontext(ucontext_t *context, void (*function)(void),
 
 	mark = (struct enx_context_mark *)&sp[extra + 1];
 	mark->sp = (uint64_t)sp;
-	mark->seal =
-		enx_context_seal(key, (uint64_t)mark, mark->sp);
+	mark->seal = enx_context_seal(key, (uint64_t)mark, mark->sp);
 }

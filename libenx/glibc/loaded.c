@@ -90,7 +90,9 @@ const char *enx_loaded_start(bool foreign_threads)
 	loader.thread_id = thread_id[2];
 	find_private_fields(self.dlfo_link_map);
 	return loader.namespaces && loader.link_map_phdr &&
-	       loader.link_map_scope ? self.dlfo_link_map->l_name : NULL;
+			       loader.link_map_scope ?
+		       self.dlfo_link_map->l_name :
+		       NULL;
 }
 
 uint64_t enx_loaded_loader(void)
@@ -130,8 +132,7 @@ void enx_loaded_find_lock(void)
  */
 static bool is_loading(void)
 {
-	return !loader.foreign_threads && loader.lock &&
-	       is_ours(loader.lock);
+	return !loader.foreign_threads && loader.lock && is_ours(loader.lock);
 }
 
 static const char *const *scopes_of(const struct link_map *map)

@@ -130,7 +130,8 @@ static int go_between(struct job *job)
  */
 static bool may_start(void)
 {
-	return enx_inode_equal(enx_process()->root, enx_sys_inode(AT_FDCWD, "/")) &&
+	return enx_inode_equal(enx_process()->root,
+			       enx_sys_inode(AT_FDCWD, "/")) &&
 	       enx_inode_equal(
 		       enx_sys_inode(AT_FDCWD, "/proc/thread-self/ns/pid"),
 		       enx_sys_inode(AT_FDCWD,

@@ -51,9 +51,9 @@ struct enx_object *enx_objects_of(struct enx_draft draft);
 const struct enx_object_counts *enx_objects_count(struct enx_draft draft);
 
 /* It includes free slots, whose size is 0. */
-#define enx_for_each_object(object, draft)                             \
-	for (struct enx_object * (object) = enx_objects_of(draft),     \
-				 *end = (object) +                     \
+#define enx_for_each_object(object, draft)                                  \
+	for (struct enx_object * (object) = enx_objects_of(draft),          \
+				 *end = (object) +                          \
 					enx_objects_space_of(draft)->count; \
 	     (object) < end; (object)++)
 

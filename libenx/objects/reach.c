@@ -14,7 +14,8 @@
 
 static struct enx_process_link live ENX_TABLE;
 static struct enx_part parts[ENX_MAX_MAPS] ENX_TABLE_LARGE;
-static uint64_t reached[sizeof(struct enx_reach) / 8 + LINK_WORDS] ENX_TABLE_LARGE;
+static uint64_t
+	reached[sizeof(struct enx_reach) / 8 + LINK_WORDS] ENX_TABLE_LARGE;
 /* The names that objects without a map define. Each update lists them anew. */
 static uint32_t mapless_names[MAX_MAPLESS_NAMES] ENX_TABLE_LARGE;
 
@@ -62,9 +63,8 @@ int enx_reach_part(struct enx_draft draft, const struct enx_object *object)
 
 static void add_objects(struct enx_draft draft)
 {
-	enx_for_each_object(object, draft)
-		if (counts(object))
-			enx_link_add(link_of(draft), &object->map);
+	enx_for_each_object(object, draft) if (counts(object))
+		enx_link_add(link_of(draft), &object->map);
 }
 
 static void lose_track_of_lookups(struct enx_draft draft)
@@ -101,7 +101,8 @@ static void follow_mapless(struct enx_draft draft, struct enx_round *round,
 	struct enx_symbols symbols;
 
 	if (!enx_symbols_find(object, &symbols)) {
-		enx_objects_space_of(draft)->mapless_name_count = ENX_EVERY_NAME;
+		enx_objects_space_of(draft)->mapless_name_count =
+			ENX_EVERY_NAME;
 		lose_track_of_lookups(draft);
 		return;
 	}
@@ -125,7 +126,8 @@ static void annotate_objects(struct enx_draft draft)
 {
 	const struct enx_link *link = link_of(draft);
 
-	enx_for_each_object(object, draft) {
+	enx_for_each_object(object, draft)
+	{
 		int part = enx_reach_part(draft, object);
 
 		if (part < 0) {
@@ -162,9 +164,9 @@ static bool follow(struct enx_draft draft, uint32_t name, bool mapless)
 	if (name)
 		enx_link_look_up(&round, name);
 	enx_objects_space_of(draft)->mapless_name_count = 0;
-	enx_for_each_object(object, draft)
-		if (mapless && object->size && !object->map.header)
-			follow_mapless(draft, &round, object);
+	enx_for_each_object(object, draft) if (mapless && object->size &&
+					       !object->map.header)
+		follow_mapless(draft, &round, object);
 	enx_link_run(&round);
 	enx_sys(SYS_munmap, round.steps, size);
 	return true;

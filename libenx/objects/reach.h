@@ -22,7 +22,8 @@ void enx_reach_note_early(uint32_t name);
 bool enx_reach_start(void);
 /* `name` is one that dlsym was given, or 0. */
 bool enx_reach_catch_up(struct enx_draft draft, uint32_t name);
-/* Makes a draft's link ready to be moved into place, and of no use until then. */
+/* Makes a draft's link ready to be moved into place, and of no use until then.
+ */
 void enx_reach_end_update(struct enx_draft draft);
 
 const struct enx_process_link *enx_reach_of(struct enx_draft draft);

@@ -55,7 +55,8 @@ static bool reuse(const struct wanted *wanted)
 {
 	const struct kept_map *kept = enx_draft_of(wanted->draft, maps[0]);
 
-	for (uint32_t left = *enx_draft_of(wanted->draft, map_count); left; left--, kept++) {
+	for (uint32_t left = *enx_draft_of(wanted->draft, map_count); left;
+	     left--, kept++) {
 		if ((wanted->content_known ||
 		     enx_digests_equal(kept->identity, wanted->identity)) &&
 		    describes(kept->map.header, wanted)) {
@@ -74,7 +75,8 @@ static bool keep(const struct wanted *wanted, void *data, size_t size,
 	struct enx_map map;
 
 	if (enx_map_open_stamped(&map, data, size, stamp) ||
-	    !describes(map.header, wanted) || !enx_backend()->seal(data, size)) {
+	    !describes(map.header, wanted) ||
+	    !enx_backend()->seal(data, size)) {
 		enx_sys(SYS_munmap, data, size);
 		return false;
 	}
@@ -154,10 +156,8 @@ void enx_store_release(void)
 static int open_file(const char *store, const char *name, int flags,
 		     struct stat *st)
 {
-	bool is_held = store == held.path &&
-		    !(flags & O_CREAT);
-	int directory = is_held ? held.fd :
-			       open_store(store, flags & O_CREAT);
+	bool is_held = store == held.path && !(flags & O_CREAT);
+	int directory = is_held ? held.fd : open_store(store, flags & O_CREAT);
 	int fd;
 
 	if (directory < 0)

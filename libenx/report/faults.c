@@ -9,9 +9,9 @@
 struct enx_faults enx_faults_settled ENX_FIXED;
 
 /*
- * Applies a profile's mode for one fault. A back end that takes every report for
- * a failed walk would kill for a fault that is only to be reported, so there it
- * is ignored.
+ * Applies a profile's mode for one fault. A back end that takes every report
+ * for a failed walk would kill for a fault that is only to be reported, so
+ * there it is ignored.
  */
 static void narrow(enum enx_fault fault, enum enx_narrow how)
 {

@@ -27,7 +27,8 @@ const char *enx_site_reason(enum enx_fault fault)
 const struct enx_object *enx_site_object(uint64_t ip,
 					 struct enx_object *scratch)
 {
-	const struct enx_object *object = enx_space_find(enx_objects_space(), ip);
+	const struct enx_object *object =
+		enx_space_find(enx_objects_space(), ip);
 
 	if (object && !(object->flags & ENX_OBJECT_LATE))
 		return object;

@@ -328,9 +328,9 @@ TEST(the_floor_takes_its_own_frames_below_main_and_no_others)
 	world.space.program = &world.objects[0];
 	world.space.main_frames =
 		(struct enx_main_frames){ { world.space.program, MAIN },
-				    { helper, starter, START_CALLS_ANY },
-				    { 16, 16 },
-				    &map->rules[map->sites->rule] };
+					  { helper, starter, START_CALLS_ANY },
+					  { 16, 16 },
+					  &map->rules[map->sites->rule] };
 	STACK(&world, WORK_CALLS_OPEN, MAIN_CALLS_WORK, helper, starter,
 	      START_CALLS_ANY);
 	assert_true(enx_walk(&world.walk));

@@ -177,8 +177,8 @@ struct enx_map_header *library_map(void)
 	const uint32_t nodes[] = { 0, 1, 1, 1, 1, 1 };
 	const uint32_t edges[] = { ENX_EDGE_NUMBER | 2 };
 	const struct enx_argument arguments[] = {
-		{ ENX_ARGUMENT_FROM_CALLER, ENX_RDI, ENX_RDI, OFFSET(OPEN_SYSCALL),
-		  .keep = UINT32_MAX }
+		{ ENX_ARGUMENT_FROM_CALLER, ENX_RDI, ENX_RDI,
+		  OFFSET(OPEN_SYSCALL), .keep = UINT32_MAX }
 	};
 	const struct enx_pin pins[] = { { 2, OFFSET(OPEN_SYSCALL) } };
 	const struct enx_event events[] = { { 0, ENX_EVENT_SYSCALL,

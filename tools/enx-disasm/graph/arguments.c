@@ -184,7 +184,8 @@ static void follow_jump(struct finder *finder, uint64_t at,
 	uint64_t start;
 
 	if (from == ENX_MAP_NONE ||
-	    (!demand.import && enx_program_has_tail(program, demand.callee, from)))
+	    (!demand.import &&
+	     enx_program_has_tail(program, demand.callee, from)))
 		return;
 	start = program->routines.items[from].address;
 	slot = enx_insn_stub(&program->image, start);

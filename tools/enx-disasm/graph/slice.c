@@ -396,8 +396,8 @@ static void follow(struct search *search, struct point point,
 
 static void add_given(struct search *search, const struct point *point)
 {
-	struct enx_source source = { point->at, point->reg, ENX_SOURCE_FROM_CALLER,
-				     UINT32_MAX, 0 };
+	struct enx_source source = { point->at, point->reg,
+				     ENX_SOURCE_FROM_CALLER, UINT32_MAX, 0 };
 
 	for (int i = point->sum_count; i--;) {
 		if (point->arith[i] == ENX_ARITH_OR) {
@@ -436,8 +436,9 @@ static bool meet_entry(struct search *search, const struct point *point)
 		    !enx_program_spend(program, 1))
 			lose(search, point);
 		else if (mention->kind == ENX_MENTION_JUMP &&
-			 enx_program_has_tail(program, function,
-					enx_program_function_at(program, from)))
+			 enx_program_has_tail(
+				 program, function,
+				 enx_program_function_at(program, from)))
 			undo(search, *point, from);
 	}
 	return true;

@@ -15,7 +15,8 @@ enum enx_source_kind {
 	 */
 	ENX_SOURCE_EXPORTED, /* and other objects can call that */
 	ENX_SOURCE_TAKEN, /* and a pointer can lead there */
-	ENX_SOURCE_FROM_CALLER, /* which is a function; `keep` and `set` then apply */
+	ENX_SOURCE_FROM_CALLER, /* which is a function; `keep` and `set` then
+				   apply */
 };
 
 struct enx_source {

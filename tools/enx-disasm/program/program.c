@@ -156,7 +156,7 @@ const struct enx_call *enx_program_call_at(const struct enx_program *program,
 }
 
 bool enx_program_has_tail(const struct enx_program *program, uint32_t function,
-		    uint32_t tail)
+			  uint32_t tail)
 {
 	const struct enx_function *known;
 

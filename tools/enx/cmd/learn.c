@@ -107,7 +107,9 @@ static int learn_command(char **command, const char *output,
 				   NULL),
 		       true);
 	status = run_command(path, command);
-	return enx_learning_run_end(&learning_run, output ?: usual) ? status : EXIT_FAILURE;
+	return enx_learning_run_end(&learning_run, output ?: usual) ?
+		       status :
+		       EXIT_FAILURE;
 }
 
 /* Any user can read what a unit says itself, so the file's name is elsewhere.
@@ -206,7 +208,8 @@ static int learn_unit(const char *name, const char *output, guint64 seconds,
 	enx_learning_run_begin(&learning_run, "/run");
 	drop_in = g_strdup_printf(LEARNING_DROP_IN, name);
 	secret = g_build_filename(learning_run.directory, "environment", NULL);
-	done = write_drop_in(drop_in, secret, change.unit, &config, &learning_run) &&
+	done = write_drop_in(drop_in, secret, change.unit, &config,
+			     &learning_run) &&
 	       restart_all(services);
 	/* Learning can take days, and other units need not wait for it. */
 	close(change.lock);
@@ -234,7 +237,9 @@ int enx_learn_command(int argc, char **argv)
 		&(struct enx_syntax){
 			usage, options, 1, separated ? INT_MAX : 1,
 			"name one unit, or a command after --", separated });
-	struct enx_learning_run learning_run = { .flows = flow ? ENX_LEARNING_FLOWS : 0 };
+	struct enx_learning_run learning_run = {
+		.flows = flow ? ENX_LEARNING_FLOWS : 0
+	};
 	guint64 seconds = 0;
 
 	if (flow && !enx_module_is_loaded())

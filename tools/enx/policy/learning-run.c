@@ -25,16 +25,14 @@ void enx_learning_run_begin(struct enx_learning_run *run, const char *parent)
 	run->directory = g_build_filename(parent, "enx-learn-XXXXXX", NULL);
 	if (getrandom(secret, sizeof(secret), 0) != sizeof(secret) ||
 	    !g_mkdtemp(run->directory) || chmod(run->directory, 0711))
-		enx_quit(EXIT_FAILURE, run->directory, "%s",
-			 strerror(errno));
+		enx_quit(EXIT_FAILURE, run->directory, "%s", strerror(errno));
 	run->path = g_strdup_printf("%s/%016lx%016lx", run->directory,
-				       secret[0], secret[1]);
+				    secret[0], secret[1]);
 	fd = open(run->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	/* A full disk would otherwise kill a process that writes to it. */
 	if (fd >= 0 && !fchmod(fd, 0666) &&
 	    !(errno = posix_fallocate(fd, 0, (off_t)size)))
-		run->learning =
-			mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+		run->learning = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
 	if (!run->learning || run->learning == MAP_FAILED) {
 		enx_complain(run->directory, "%s", strerror(errno));
 		unlink(run->path);
