@@ -31,35 +31,36 @@ def alone(words):
     return f"violations test_without_module and ({words})"
 
 
-WALK, TRACE, ROOT, GATE = (f"libenx/{name}" for name in ["walk.c", "trace.c", "root.h", "gate.c"])
-FLOOR = "libenx/floor.h"
+WALK, FULL_WALK, ROOT, STACK_READ, MAIN_FRAMES = (
+    f"core/walk/{name}" for name in ["walk.c", "full-walk.c", "root.h", "stack-read.h", "main-frames.h"]
+)
 WALKER = [
     on("usual-edge", WALK, "enx_edge_exists(walk, at.object, at.site, below)", "walk"),
     on("usual-callee", WALK, "at->site->callee == (uint32_t)below", "walk"),
     on("usual-taken", WALK, "enx_is_plainly_taken(at->object, below)", "walk"),
     on("usual-syscall", WALK, "at->site->kind == ENX_SITE_SYSCALL", "walk"),
     on("usual-thread-root", WALK, "enx_root_is_thread(walk, at->sp)", "walk"),
-    off("usual-upwards", "libenx/trace.h", "cfa < *sp + 8", "walk"),
+    off("usual-upwards", STACK_READ, "cfa < *sp + 8", "walk"),
     off("usual-saved-rbp", WALK, "lag.sp != at.sp", "walk"),
-    on("floor-of-main", WALK, "below.id == space->main_frames.main.id", "walk"),
-    on("floor-first", WALK, "ip == space->main_frames.ips[0]", "walk"),
-    off("floor-rest", FLOOR, "ip != floor->ips[i]", "walk"),
+    on("main-function", WALK, "below.id == space->main_frames.main.id", "walk"),
+    on("main-frames-first", WALK, "ip == space->main_frames.ips[0]", "walk"),
+    off("main-frames-rest", MAIN_FRAMES, "ip != frames->ips[i]", "walk"),
     on(
-        "floor-root",
-        FLOOR,
-        "enx_root_is_entry(walk, walk->space->program, floor->rule, sp)",
+        "main-frames-root",
+        MAIN_FRAMES,
+        "enx_root_is_entry(walk, walk->space->program, frames->rule, sp)",
         "walk",
     ),
-    off("syscall", TRACE, "!site || site->kind != ENX_SITE_SYSCALL", "walk"),
-    off("call-precedes", TRACE, "site->kind == ENX_SITE_SYSCALL && !at->below_gate", "walk"),
-    Mutant("callee", TRACE, "check_edge(at, object, site);", "(void)check_edge;", "walk"),
-    off("upwards", TRACE, "at->regs[ENX_RSP] < sp", "walk"),
-    off("delivery", TRACE, "at->walk->root && !delivery", "walk"),
-    Mutant("delivery-wins", TRACE, "at->regs[ENX_RIP] = delivery->ip;", "", "walk"),
-    Mutant("unknown-code", TRACE, "if (at->below_signal) {", "if (1) {", "walk"),
-    Mutant("no-rule", TRACE, "fail(at, ENX_FAULT_NO_RULE, true);", "finish(at);", "walk"),
-    Mutant("unreadable", TRACE, "get_lost(at, ENX_FAULT_UNREADABLE);", "finish(at);", "walk"),
-    off("stack-bounds", "libenx/trace.h", "address >= limit", "walk"),
+    off("syscall", FULL_WALK, "!site || site->kind != ENX_SITE_SYSCALL", "walk"),
+    off("call-precedes", FULL_WALK, "site->kind == ENX_SITE_SYSCALL && !at->below_gate", "walk"),
+    Mutant("callee", FULL_WALK, "check_edge(at, object, site);", "(void)check_edge;", "walk"),
+    off("upwards", FULL_WALK, "at->regs[ENX_RSP] < sp", "walk"),
+    off("delivery", FULL_WALK, "at->walk->root && !delivery", "walk"),
+    Mutant("delivery-wins", FULL_WALK, "at->regs[ENX_RIP] = delivery->ip;", "", "walk"),
+    Mutant("unknown-code", FULL_WALK, "if (at->below_signal) {", "if (1) {", "walk"),
+    Mutant("no-rule", FULL_WALK, "fail(at, ENX_FAULT_NO_RULE, true);", "finish(at);", "walk"),
+    Mutant("unreadable", FULL_WALK, "get_lost(at, ENX_FAULT_UNREADABLE);", "finish(at);", "walk"),
+    off("stack-bounds", STACK_READ, "address >= limit", "walk"),
     off("entry-object", ROOT, "!(object->flags & ENX_OBJECT_ENTRY)", "walk"),
     off("entry-thread", ROOT, "walk->root && walk->root != entry", "walk"),
     on("entry-position", ROOT, "entry + 8 - sp <= ENX_ENTRY_SLACK", "walk"),
@@ -71,96 +72,96 @@ WALKER = [
         "walk",
     ),
     Mutant(
-        "endless-walk", TRACE, "fail(at, ENX_FAULT_TOO_DEEP, false)", "finish(at)", alone("loop")
+        "endless-walk", FULL_WALK, "fail(at, ENX_FAULT_TOO_DEEP, false)", "finish(at)", alone("loop")
     ),
-    on("context-root", TRACE, "is_context_root(at, true)", alone("context_root")),
-    off("mapless-call", TRACE, "kind != ENX_SITE_INDIRECT", alone("no_call_in_plugin")),
-    off("map-checksum", "libenx/map.c", "header->checksum != enx_map_checksum(header)", "map"),
-    off("map-stamp", "libenx/map.c", "stamp != enx_store_stamp(header)", "map"),
-    on("map-tables", "libenx/map.c", "tables_fit(header)", "map"),
+    on("context-root", FULL_WALK, "is_context_root(at, true)", alone("context_root")),
+    off("mapless-call", FULL_WALK, "kind != ENX_SITE_INDIRECT", alone("no_call_in_plugin")),
+    off("map-checksum", "core/map/map.c", "header->checksum != enx_map_checksum(header)", "map"),
+    off("map-stamp", "core/map/map.c", "stamp != enx_store_stamp(header)", "map"),
+    on("map-tables", "core/map/map.c", "tables_fit(header)", "map"),
 ]
 
-STORE = "libenx/store.c"
+STORE, STACK = "libenx/objects/store.c", "libenx/checks/stack.c"
+WRAPPER_PATH, READ_ONLY = "libenx/gate/wrapper-path.c", "libenx/base/read-only.c"
 LIBRARY = [
     Mutant(
         "walk-alone",
-        GATE,
+        WRAPPER_PATH,
         "validate_alone(regs, index, number);",
         "(void)validate_alone;",
         alone("far_no_call"),
     ),
     Mutant(
-        "walk-first-way",
-        GATE,
-        "verdict = judge(&walk, target->kinds)",
-        "verdict = 0 * judge(&walk, target->kinds)",
+        "walk-wrapper-path",
+        WRAPPER_PATH,
+        "verdict = enx_verdict(&walk, target->plan.kinds)",
+        "verdict = 0 * enx_verdict(&walk, target->plan.kinds)",
         stopped("far_no_call"),
     ),
-    off("walk-second-way", GATE, "verdict == FAILED", stopped("far_no_call")),
-    off("jit-needs-setting", GATE, "!enx_tables.settings.jit", "violations names_the_jit_setting"),
-    off("jit-native-frames", GATE, "!walk->jit_like", "violations jit_still_checks"),
-    Mutant("kill-alone", "libenx/report.c", "if (!audit)", "if (0)", alone("far_no_call")),
+    off("walk-redirect-path", "libenx/gate/redirect-path.c", "verdict == ENX_FAILED", stopped("far_no_call")),
+    off("jit-needs-setting", STACK, "!enx_settings()->jit", "violations names_the_jit_setting"),
+    off("jit-native-frames", STACK, "!walk->jit_like", "violations jit_still_checks"),
+    Mutant("kill-alone", "libenx/backend/wrappers.c", "if (!violation->audit)", "if (0)", alone("far_no_call")),
     off(
         "tables-read-only",
-        "libenx/tables.c",
-        "enx_sys(SYS_mprotect, &enx_tables, sizeof(enx_tables), PROT_READ)",
+        READ_ONLY,
+        "enx_sys(SYS_mprotect, enx_area_start, AREA_SIZE, PROT_READ)",
         alone("tables_written"),
     ),
     on(
         "update-read-only",
-        "libenx/tables.c",
-        "!enx_sys(SYS_mprotect, draft, DRAFT_SIZE, PROT_READ)",
+        READ_ONLY,
+        "!enx_sys(SYS_mprotect, copy, TABLES_SIZE, PROT_READ)",
         "awkward root and tables_watched",
     ),
     on(
         "tables-sealed",
-        "libenx/enrol.c",
-        "enx_tables_seal(__ehdr_start, _end - __ehdr_start)",
+        "libenx/main.c",
+        "backend->seal(__ehdr_start, _end - __ehdr_start)",
         stopped("tables_"),
     ),
-    on("maps-sealed", STORE, "enx_tables_seal(data, size)", stopped("tables_")),
-    on("map-owner", STORE, "enx_store_trusts(&st, enx_tables.user)", "core another_user"),
+    on("maps-sealed", STORE, "enx_backend()->seal(data, size)", stopped("tables_")),
+    on("map-owner", STORE, "enx_store_trusts(&st, enx_process()->user)", "core another_user"),
     on("map-of-this-file", STORE, "describes(map.header, wanted)", "core another_file"),
-    off("kernel-required", "libenx/enrol.c", "settings->require_kernel", "core require_kernel"),
+    off("kernel-required", "libenx/backend/module.c", "settings->require_kernel", "core require_kernel"),
     on(
-        "allowed-site", "libenx/site.c", "settings->allowed[i] == id", "service exempt_and_no_other"
+        "allowed-site", "libenx/report/site.c", "settings->allowed[i] == id", "service exempt_and_no_other"
     ),
     Mutant(
         "allowed-file",
-        "libenx/site.c",
+        "libenx/report/site.c",
         "place->file = object->map.header->content;",
         "place->file.low = object->head;",
         "service content_of_the_file",
     ),
     Mutant(
         "above-allowed-call",
-        TRACE,
+        FULL_WALK,
         "if (!fault || is_allowed(at, fault))",
         "if (!fault)",
         "service above_an_exempt_call",
     ),
 ]
 
-CHECK, CODE, MEMORY, NONCE, REQUEST, PROBES = (
-    f"kmod/{name}.c" for name in ["check", "code", "memory", "nonce", "request", "probes"]
-)
-NONCE_H, RANGES, SEALS = "kmod/nonce.h", "kmod/ranges.c", "kmod/seals.c"
+DISPATCH, REQUEST, PROBES = (f"kmod/entry/{name}.c" for name in ["dispatch", "request", "probes"])
+CODE, MEMORY, RANGES, SEALS = (f"kmod/memory/{name}.c" for name in ["trusted-code", "changes", "ranges", "seals"])
+NONCE, NONCE_H, ORIGIN_H = (f"kmod/checks/{name}" for name in ["nonce.c", "nonce.h", "origin.h"])
 MODULE = [
-    off("32-bit", CHECK, "in_ia32_syscall()", stopped("entry_32_bit")),
-    off("x32", CHECK, "number - __X32_SYSCALL_BIT < X32_NUMBERS", stopped("entry_x32")),
+    off("32-bit", ORIGIN_H, "in_ia32_syscall()", stopped("entry_32_bit")),
+    off("x32", ORIGIN_H, "number - __X32_SYSCALL_BIT < ENX_X32_NUMBERS", stopped("entry_x32")),
     Mutant(
-        "origin", CHECK, "outcome = enx_code_check(call);", "(void)0;", stopped("anonymous_code")
+        "origin", DISPATCH, "outcome = enx_origin_check_code(call);", "(void)0;", stopped("anonymous_code")
     ),
-    off("guarded-set", CHECK, "enx_nonce_guards(call)", stopped("far_no_call")),
-    off("update-guarded", CHECK, "regs->ip == call->setup->update_site", "module through_the_gate"),
-    off("update-ends", CHECK, "regs->ip != call.setup->raw_site", "module ends_an_update"),
+    off("guarded-set", DISPATCH, "enx_nonce_guards(call)", stopped("far_no_call")),
+    off("update-guarded", DISPATCH, "regs->ip == call->setup->update_site", "module through_the_gate"),
+    off("update-ends", DISPATCH, "regs->ip != call.setup->raw_site", "module ends_an_update"),
     Mutant(
-        "call-voids-nonce", CHECK, "thread->nonce.way = ENX_NO_NONCE;", "", stopped("by_short_cut")
+        "call-voids-nonce", DISPATCH, "thread->nonce.path = ENX_NO_NONCE;", "", stopped("by_short_cut")
     ),
     Mutant(
         "signal-voids-nonce",
         PROBES,
-        "thread->nonce.way = ENX_NO_NONCE;",
+        "thread->nonce.path = ENX_NO_NONCE;",
         "",
         stopped("by_short_cut"),
     ),
@@ -177,8 +178,8 @@ MODULE = [
     off("real-file", CODE, "path->mnt->mnt_flags & MNT_INTERNAL", stopped("memfd")),
     on("loaded-file", CODE, "is_trusted(process, &code, &places)", stopped("file_mapped")),
     on("loaded-place", CODE, "entry->code.base == code->base", stopped("elsewhere")),
-    on("both-bytes", CODE, "holds_trusted_code(process, last)", stopped("instruction_")),
-    off("short-cut-ends", CODE, "READ_ONCE(process->facts.suspect)", stopped("made_writable")),
+    on("both-bytes", CODE, "enx_code_is_trusted_at(process, last)", stopped("instruction_")),
+    off("short-cut-ends", CODE, "READ_ONCE(process->facts.hot_code_in_doubt)", stopped("made_writable")),
     off("shared-mapping", CODE, "fd_file(fd)->f_mode & FMODE_WRITE", stopped("by_shared_mapping")),
     off("userfaultfd", CODE, "may_be_supplied(process, vma)", stopped("userfaultfd")),
     on("sealed", SEALS, "call->thread->updating", stopped("tables_")),
@@ -188,8 +189,8 @@ MODULE = [
     Mutant("io-uring", MEMORY, "WRITE_ONCE(*cause, true);", "", "violations io_uring_reduces"),
     on(
         "sigreturn",
-        "kmod/signals.c",
-        "thread->signals[i].frame == call->regs->sp - 8",
+        "kmod/call/signal-frames.c",
+        "thread->signals[i].frame == frame",
         stopped("sigreturn"),
     ),
     on("nonce-value", NONCE_H, "value == nonce->value", stopped("nonce_")),
@@ -203,7 +204,7 @@ MODULE = [
         "enx_range_holds(call->process->image.hot[ENX_LIBC], regs->ip)",
         stopped("nonce_"),
     ),
-    off("verdict", NONCE, "word & ENX_VERDICT_FAILED", stopped("far_no_call")),
+    off("verdict", "kmod/checks/stack.c", "verdict & ENX_VERDICT_FAILED", stopped("far_no_call")),
     on("stack-exists", NONCE, "enx_range_holds(stack, sp - 1)", stopped("read_only_memory")),
     on("authorise-site", REQUEST, "regs->ip == call->setup->authorise_site", "module one_site"),
     on("update-site", REQUEST, "regs->ip == call->setup->update_site", "module one_site"),
@@ -211,24 +212,24 @@ MODULE = [
     Mutant("seal-in-update", REQUEST, "if (thread->updating)", "if (1)", "module out_of_turn"),
     off("pid-1", REQUEST, "is_global_init(current)", "module of_the_machine"),
     on("one-thread", REQUEST, "thread_group_empty(current)", "module test_enrolment"),
-    Mutant("kill", "kmod/violation.c", "send_sig(SIGKILL, current, 1);", "", stopped("in_sandbox")),
+    Mutant("kill", "kmod/call/call.h", "send_sig(SIGKILL, current, 1);", "", stopped("in_sandbox")),
     Mutant(
-        "cancel", "kmod/violation.c", "enx_call_answer(regs, -EPERM);", "", stopped("in_sandbox")
+        "cancel", "kmod/call/call.h", "enx_call_answer(regs, -EPERM);", "", stopped("in_sandbox")
     ),
 ]
 
-POLICY, LINKER = "kmod/policy.c", "libenx/linker.c"
+POLICY, LINKER = "kmod/entry/policy.c", "core/link/linker.c"
 TABLES = [
     Mutant(
-        "pins", POLICY, "outcome = check_pin(call, pins);", "(void)check_pin;", "tables stopped"
+        "pins", POLICY, "outcome = enx_origin_check_unpinned(call, pins);", "(void)enx_origin_check_unpinned;", "tables stopped"
     ),
     on("table", POLICY, "outcome || test_bit(number, pins->table)", "tables stopped"),
-    off("removed", POLICY, "test_bit(number, pins->removed)", "tables removed_call"),
+    off("removed", "kmod/checks/allowlist.c", "test_bit(number, pins->removed)", "tables removed_call"),
     on("restart-site", POLICY, "site == call->thread->last_ip", "tables restart_syscall"),
-    on("lifted-by-stranger", POLICY, "enx_code_has_stranger(process, pins)", "tables stopped"),
+    Mutant("lifted-by-unlisted", "kmod/memory/unlisted.c", "return is_mapped(process, pins);", "return 1 || is_mapped(process, pins);", "tables stopped"),
     Mutant(
         "pins-of-fork",
-        "kmod/state.c",
+        "kmod/state/state.c",
         "RCU_INIT_POINTER(process->pins, enx_pins_get(&parent->pins));",
         "",
         "tables in_child",
@@ -236,13 +237,13 @@ TABLES = [
     on("link-checksum", LINKER, "reach->checksum == checksum(reach)", "tables damaged_one"),
     off(
         "own-references",
-        "libenx/reach.c",
+        "libenx/objects/reach.c",
         "object->flags & ENX_OBJECT_SELF",
         "tables inspect_shows",
     ),
 ]
 
-EDGE, ARGUMENTS, GIVEN = "libenx/edge.c", "libenx/arguments.c", "libenx/given.h"
+EDGE, ARGUMENTS, USUAL_ARGUMENTS = "core/walk/edge.c", "core/walk/arguments.c", "core/walk/arguments-fastpath.h"
 CALLS = [
     Mutant(
         "taken",
@@ -253,105 +254,105 @@ CALLS = [
     ),
     on(
         "plainly-taken",
-        "libenx/edge.h",
+        "core/walk/edge.h",
         "enx_is_plainly_taken(callee.object, callee.id)",
         "calls root and a_way_to",
     ),
     off("relay", EDGE, "space->relays[i].function == callee.id", "calls guest and a_relay"),
     on("usual-pointer", WALK, "!at.site->constrained", "calls root and given_pointer"),
-    on("usual-number", GIVEN, "value == row->value", "calls root and changed_argument"),
+    on("usual-number", USUAL_ARGUMENTS, "value == row->value", "calls root and changed_argument"),
     on(
         "usual-address",
-        GIVEN,
+        USUAL_ARGUMENTS,
         "value == object->bias + row->value",
         "calls root and changed_argument",
     ),
-    on("usual-handed-down", GIVEN, "!listed", "calls root and handed_down"),
+    on("usual-handed-down", USUAL_ARGUMENTS, "!listed", "calls root and handed_down"),
     Mutant(
         "pointer",
-        TRACE,
+        FULL_WALK,
         "fault = ENX_FAULT_WRONG_POINTER;",
         "(void)0;",
         "calls root and given_pointer",
     ),
-    on("arguments", GATE, "enx_arguments_check(walk, kinds)", "calls root and changed_argument"),
+    on("arguments", "libenx/checks/args.h", "enx_arguments_check(walk, kinds)", "calls root and changed_argument"),
     off(
-        "arguments-first-way",
-        GATE,
+        "arguments-wrapper-path",
+        WRAPPER_PATH,
         "enx_fault_check(walk.fault) == ENX_CHECK_ARGS",
         "calls guest and first_way_alone",
     ),
     Mutant(
         "arguments-of-child",
-        GATE,
+        WRAPPER_PATH,
         "check_arguments(regs, index);",
         "(void)check_arguments;",
         "calls guest and for_the_shell",
     ),
-    Mutant("handed-down", ARGUMENTS, "given = row;", "return 0;", "calls root and handed_down"),
-    Mutant("fatal-first", GATE, "*walk = strict;", "(void)0;", "calls root and hides_no_other"),
+    Mutant("handed-down", ARGUMENTS, "inherited = row;", "return 0;", "calls root and handed_down"),
+    Mutant("fatal-first", "libenx/gate/verdict.c", "*walk = strict;", "(void)0;", "calls root and hides_no_other"),
     on(
         "nonce-arguments",
-        NONCE,
-        "enx_nonce_has_arguments(nonce, regs)",
+        "kmod/checks/args.c",
+        "enx_binding_holds(&call->thread->nonce, call->regs)",
         stopped("other_arguments"),
     ),
     on(
         "learned-edge",
-        "libenx/profile.c",
+        STACK,
         "enx_profile_has(edge.key)",
         "calls root and never_took",
     ),
     off(
         "listed-program",
-        "libenx/programs.c",
+        "libenx/checks/args.c",
         "try_path(path) == UNLISTED",
         "calls root and never_started",
     ),
     off(
         "listed-program-in-module",
-        "kmod/programs.c",
-        "!is_listed(programs, path)",
+        "kmod/checks/args.c",
+        "!enx_programs_have(programs, path)",
         "calls module_sees",
     ),
 ]
 
-QUICK, FLOW = "kmod/quick.c", "kmod/flow.c"
+FASTPATH, FLOW = "kmod/entry/fastpath.c", "kmod/checks/flow.c"
 ORDER = [
     on(
         "usual-pin",
-        QUICK,
+        FASTPATH,
         "enx_pins_have(pins, ENX_PIN(ip, number))",
         "tables borrowed_from_the_table",
     ),
-    on("usual-table", QUICK, "test_bit(number, pins->table)", "tables unused_function"),
-    off("usual-suspect", QUICK, "READ_ONCE(process->facts.suspect)", stopped("libc_made_writable")),
-    off("usual-flow", QUICK, "!allowed", "order plain"),
-    off("recent-site", QUICK, "recent->ips[slot_of(number)] != ip", stopped("after_genuine_call")),
-    off("recent-number", QUICK, "recent->numbers[slot_of(number)] != number", "tables slot_mate"),
+    on("usual-table", FASTPATH, "test_bit(number, pins->table)", "tables unused_function"),
+    off("usual-hot-code", FASTPATH, "READ_ONCE(process->facts.hot_code_in_doubt)", stopped("libc_made_writable")),
+    off("usual-flow", FASTPATH, "!allowed", "order plain"),
+    off("cache-site", FASTPATH, "cache->ips[slot_of(number)] != ip", stopped("after_genuine_call")),
+    off("cache-number", FASTPATH, "cache->numbers[slot_of(number)] != number", "tables slot_mate"),
     Mutant(
-        "recent-ends",
-        "kmod/state.h",
+        "cache-ends",
+        "kmod/state/state.h",
         "atomic_long_inc_return(&process->epoch);",
         "",
         stopped("writable_and_left"),
     ),
-    off("usual-write", QUICK, "enx_memory_may_be_own(regs->di)", stopped("proc_mem_write")),
-    off("usual-way", QUICK, "nonce->way != ENX_BY_WRAPPER", stopped("by_short_cut")),
+    off("usual-write", FASTPATH, "enx_memory_may_be_own(regs->di)", stopped("proc_mem_write")),
+    off("usual-path", FASTPATH, "nonce->path != ENX_WRAPPER_PATH", stopped("by_short_cut")),
     Mutant(
         "usual-call-voids-nonce",
-        QUICK,
-        "thread->nonce.way = ENX_NO_NONCE;",
+        FASTPATH,
+        "thread->nonce.path = ENX_NO_NONCE;",
         "",
         stopped("by_short_cut"),
     ),
     on(
         "usual-authorise-site",
-        QUICK,
+        FASTPATH,
         "ip == process->image.setup.authorise_site",
         "module one_site",
     ),
-    off("flow", FLOW, "progress->state != ENX_FLOW_ANY", "order plain"),
+    off("flow", FLOW, "position->state != ENX_FLOW_ANY", "order plain"),
     Mutant(
         "flow-of-handler",
         PROBES,
@@ -361,13 +362,13 @@ ORDER = [
     ),
     Mutant(
         "flow-restored",
-        "kmod/signals.c",
-        "call->thread->progress = signal->progress;",
+        FLOW,
+        "call->thread->position = signal->position;",
         "",
         "order around",
     ),
     Mutant("flow-under-filter", FLOW, "thread->watched = true;", "", "order under_filter"),
-    off("picked", NONCE, "has(call->process->image.picked, call->number)", "order picked_write"),
+    off("picked", "kmod/checks/mtd.c", "call->setup->checks & ENX_CHECK_MTD", "order picked_write"),
 ]
 
 BOUNDS = [
@@ -380,9 +381,9 @@ BOUNDS = [
     ),
     Mutant("seals-without-origin", SEALS, " ?: checks & -checks", "", stopped("tables_made")),
     off("seals-bounded", SEALS, "!left--", "module long_to_look"),
-    Mutant("overdraft", "kmod/alloc.c", "return over;", "return false;", "module cgroups_limit"),
+    Mutant("overdraft", "kmod/base/alloc.c", "return over;", "return false;", "module cgroups_limit"),
     Mutant(
-        "report-timer", "kmod/echo.c", "mod_timer(", "(void)sizeof mod_timer(", "module never_ends"
+        "report-timer", "kmod/report/stderr-copy.c", "mod_timer(", "(void)sizeof mod_timer(", "module never_ends"
     ),
     Mutant(
         "gate-stack-abandoned",
@@ -391,7 +392,7 @@ BOUNDS = [
         "",
         "awkward guest and handlers_stay",
     ),
-    on("usual-nonce-arguments", QUICK, "enx_nonce_has_arguments(nonce, regs)", "module short_cut"),
+    on("usual-nonce-arguments", FASTPATH, "enx_binding_holds(nonce, regs)", "module short_cut"),
     on(
         "usual-late-object", WALK, "enx_space_is_current(space, object, ip)", alone("closed_unseen")
     ),
@@ -403,14 +404,14 @@ BOUNDS = [
     ),
     on(
         "full-in-module",
-        "kmod/relax.c",
+        "kmod/report/relax.c",
         "!(call->process->image.extension.flags & ENX_EXTEND_REQUIRE_FULL)",
         "relaxations shown_or_refused and uring",
     ),
     on(
         "full-in-library",
-        "libenx/relaxed.c",
-        "!enx_tables.settings.require_full",
+        "libenx/report/relaxed.c",
+        "!enx_settings()->require_full",
         "relaxations shown_or_refused and tails",
     ),
     on(
@@ -419,7 +420,7 @@ BOUNDS = [
         "has_flag(callee, ENX_FUNCTION_FINDABLE)",
         "relaxations root and no_lookup",
     ),
-    off("own-scope", TRACE, "exact && !at->met_own_scope", "relaxations root and unmarks"),
+    off("own-scope", FULL_WALK, "exact && !at->met_own_scope", "relaxations root and unmarks"),
 ]
 
 MUTANTS = [*WALKER, *LIBRARY, *MODULE, *TABLES, *CALLS, *ORDER, *BOUNDS]
