@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "programs.h"
 
+#include <enx/abi.h>
+
+#include "kmod/base/alloc.h"
 #include "kmod/base/user-memory.h"
 
-int enx_programs_set(struct enx_process *process, u64 address, u64 size,
+int enx_programs_set(struct enx_programs **place, u64 address, u64 size,
 		     bool only_report)
 {
 	struct enx_programs *programs;
@@ -21,16 +24,16 @@ int enx_programs_set(struct enx_process *process, u64 address, u64 size,
 		error = -EFAULT;
 	else if (size && programs->paths[size - 1])
 		error = -EINVAL;
-	else if (cmpxchg(&process->programs, NULL, programs))
+	else if (cmpxchg(place, NULL, programs))
 		error = -EEXIST;
 	if (error)
 		kfree(programs);
 	return error;
 }
 
-struct enx_programs *enx_programs_get(const struct enx_process *process)
+struct enx_programs *enx_programs_get(struct enx_programs *const *place)
 {
-	struct enx_programs *programs = READ_ONCE(process->programs);
+	struct enx_programs *programs = READ_ONCE(*place);
 
 	if (programs)
 		refcount_inc(&programs->references);

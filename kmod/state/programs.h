@@ -3,7 +3,8 @@
 #ifndef KMOD_PROGRAMS_H
 #define KMOD_PROGRAMS_H
 
-#include "state.h"
+#include <linux/refcount.h>
+#include <linux/types.h>
 
 /* Never changes once a process has it. Forks share it. */
 struct enx_programs {
@@ -13,11 +14,11 @@ struct enx_programs {
 	char paths[]; /* `size` bytes; each path ends in a NUL */
 };
 
-/* ENX_OP_PROGRAMS. */
-int enx_programs_set(struct enx_process *process, u64 address, u64 size,
+/* ENX_OP_PROGRAMS. `place` is where the process keeps its list. */
+int enx_programs_set(struct enx_programs **place, u64 address, u64 size,
 		     bool only_report);
 /* A new reference to the process's list, or NULL if it has none. */
-struct enx_programs *enx_programs_get(const struct enx_process *process);
+struct enx_programs *enx_programs_get(struct enx_programs *const *place);
 void enx_programs_put(struct enx_programs *programs);
 bool enx_programs_have(const struct enx_programs *programs, const char *path);
 

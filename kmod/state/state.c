@@ -29,7 +29,7 @@ static struct enx_process *process_new(const struct enx_process *parent)
 		enx_shared_list_share(&process->trusted, &parent->trusted);
 		enx_shared_list_share(&process->sealed, &parent->sealed);
 		RCU_INIT_POINTER(process->pins, enx_pins_get(&parent->pins));
-		process->programs = enx_programs_get(parent);
+		process->programs = enx_programs_get(&parent->programs);
 	}
 	enx_count(enrolled, 1);
 	return process;

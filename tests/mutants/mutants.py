@@ -101,7 +101,7 @@ LIBRARY = [
     off("walk-redirect-path", "libenx/gate/redirect-path.c", "verdict == ENX_FAILED", stopped("far_no_call")),
     off("jit-needs-setting", STACK, "!enx_settings()->jit", "violations names_the_jit_setting"),
     off("jit-native-frames", STACK, "!walk->jit_like", "violations jit_still_checks"),
-    Mutant("kill-alone", "libenx/backend/wrappers.c", "if (!violation->audit)", "if (0)", alone("far_no_call")),
+    Mutant("kill-alone", "libenx/report/report.c", "if (!violation.audit)", "if (0)", alone("far_no_call")),
     off(
         "tables-read-only",
         READ_ONLY,
