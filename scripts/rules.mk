@@ -1,5 +1,5 @@
 # Each of these installs what it lacks first, so the building is left to a second make.
-.PHONY: demo test test-full lint kmod-all guest-root clean-root
+.PHONY: demo check test test-full test-setup run-unit run-pytest lint kmod-all guest-root clean-root
 
 comma := ,
 KERNELS ?= $(or $(subst $(comma), ,$(ENX_TEST_KERNELS)),6.1 6.12)
@@ -10,23 +10,31 @@ PYTEST = $(PYTHON) -m pytest -n $(JOBS) --maxprocesses 4 --dist loadgroup $(PYTE
 demo:
 	@scripts/demo
 
-define prepare-tests
+# Needs no guest, no test root and no privilege, once the packages are installed.
+check:
 	@scripts/deps test
-	@echo "==> Building enx, its tests and the guests"
-	@+$(SUBMAKE) guest-root kmod-all test-programs ROOT=$(1) KERNELS="$(2)"
-	@set -e; for test in $(UNIT_TESTS); do $$test; done
-endef
+	@+$(SUBMAKE) test-programs
+	@+$(SUBMAKE) run-unit
+	$(PYTEST) -m "host and not full"
 
-test:
-	$(call prepare-tests,,$(KERNELS))
+test: test-setup
+	@+$(SUBMAKE) run-unit
 	ENX_TEST_KERNELS="$(KERNELS)" $(PYTEST) -m "not full"
 
 test-full:
-	$(call prepare-tests,full,$(KERNELS) debug)
-	@scripts/deps bench
-	@$(MAKE) -s deb bench-programs
-	ENX_TEST_KERNELS="$(KERNELS) debug" $(PYTEST)
-	tests/mutants/run
+	@scripts/deps test
+	@ENX_TEST_KERNELS="$(KERNELS)" env -u MAKEFLAGS scripts/test-full $(PARTS)
+
+test-setup:
+	@scripts/deps test
+	@echo "==> Building enx, its tests and the guests"
+	@+$(SUBMAKE) guest-root kmod-all test-programs
+
+run-unit: $(UNIT_TESTS)
+	@set -e; for test in $^; do $$test; done
+
+run-pytest:
+	ENX_TEST_KERNELS="$(KERNELS)" $(PYTEST)
 
 lint:
 	@scripts/deps lint

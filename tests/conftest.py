@@ -11,10 +11,15 @@ from contextlib import ExitStack
 
 import pytest
 from harness import KERNELS, REPO, SEED, Guest, Host, Root, hand_of
+from harness.parts import PARTS, part_of
 
 GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
 DEBUG = "guest-debug"
 STOCK = [guest for guest in GUESTS if guest != DEBUG]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--part", choices=PARTS, help="run one part of `make test-full`")
 
 
 def pytest_configure():
@@ -31,6 +36,12 @@ def pytest_report_header():
 def guests_of(item):
     params = item.callspec.params if hasattr(item, "callspec") else {}
     return [value for value in params.values() if isinstance(value, str) and value in GUESTS]
+
+
+def runs_on_host_alone(item):
+    params = item.callspec.params.values() if hasattr(item, "callspec") else []
+    elsewhere = {"root", "installed", "own_guest"} & {*item.fixturenames, *(mark.name for mark in item.iter_markers())}
+    return not (elsewhere or guests_of(item) or "root" in params)
 
 
 def is_too_slow(item):
@@ -50,13 +61,17 @@ def is_out_of_turn(item):
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """In a parallel run, each guest boots in one process, and those start first."""
     items[:] = [item for item in items if not is_too_slow(item)]
+    if part := config.getoption("part"):
+        items[:] = [item for item in items if part_of(item.nodeid) == part]
     for item in items:
         guests = guests_of(item)
         if guests:
             item.add_marker("guest")
+        if runs_on_host_alone(item):
+            item.add_marker("host")
         if is_out_of_turn(item):
             item.add_marker("full")
         item.add_marker(pytest.mark.xdist_group(guests[0] if guests else item.path.stem))

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from harness import BUILD, KERNELS, REPO
 
+pytestmark = pytest.mark.own_guest
+
 KERNEL = KERNELS[-1]
 
 

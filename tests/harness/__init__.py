@@ -3,7 +3,8 @@
 from .guest import KERNELS, Guest
 from .local import Host, Root
 from .machine import Machine, MachineError, Process
-from .paths import BUILD, DISASM, ENX, LIBENX, PROGRAMS, RELEASED, REPO
+from .paths import BUILD, DISASM, ENX, LIBENX, PROGRAMS, REPO
+from .released import RELEASED, build_release
 from .result import Report, Result
 from .seed import SEED, hand_of
 from .systemd import SystemdGuest
@@ -27,5 +28,6 @@ __all__ = [
     "Result",
     "Root",
     "SystemdGuest",
+    "build_release",
     "hand_of",
 ]

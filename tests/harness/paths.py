@@ -9,5 +9,3 @@ LIBENX = BUILD / "libenx.so"
 DISASM = BUILD / "enx-disasm"
 ENX = BUILD / "enx"
 AGENT = ["/usr/bin/python3", "-ISB", str(REPO / "tests/guest/agent.py")]
-# The last release, whose module a reboot may still be waiting to replace.
-RELEASED = "d7b36bd"

@@ -423,4 +423,6 @@ BOUNDS = [
     off("own-scope", FULL_WALK, "exact && !at->met_own_scope", "relaxations root and unmarks"),
 ]
 
-MUTANTS = [*WALKER, *LIBRARY, *MODULE, *TABLES, *CALLS, *ORDER, *BOUNDS]
+# Each is a part of `make test-full`.
+GROUPS = {"walker": WALKER, "library": LIBRARY, "module": MODULE, "tables": TABLES, "calls": CALLS, "order": ORDER, "bounds": BOUNDS}
+MUTANTS = [mutant for group in GROUPS.values() for mutant in group]

@@ -1,10 +1,9 @@
 """A reboot may be pending, so each half of enx works with the other half of an earlier release."""
 
 import json
-import subprocess
 
 import pytest
-from harness import BUILD, ENX, KERNELS, PROGRAMS, RELEASED, REPO, Guest
+from harness import BUILD, ENX, KERNELS, PROGRAMS, RELEASED, Guest, build_release
 from relaxations import run, staying
 
 pytestmark = pytest.mark.full
@@ -17,11 +16,7 @@ INNOCENT = "load call_through_plugin interrupt call_looked_up=fchown call_looked
 
 
 def build(commit, *targets):
-    tree = BUILD / f"released-{commit}"
-    script = f"""mkdir -p {tree}; git archive {commit} | tar -xC {tree}
-        make -s -j$(nproc) -C {tree} {" ".join(targets)} KDIR={BUILD}/kernels/{KERNEL}/headers"""
-    subprocess.run(["sh", "-ec", script], cwd=REPO, check=True)
-    return tree / "build"
+    return build_release(commit, *targets, f"KDIR={BUILD}/kernels/{KERNEL}/headers")
 
 
 def guest_with_module_of(commit):
@@ -48,7 +43,7 @@ def assert_protects(guest, **env):
     run(guest, [STEPS, "bad-origin"], **env).dies("untrusted-code")
 
 
-@pytest.mark.parametrize("commit", [RELEASED, FIRST])
+@pytest.mark.parametrize("commit", [*RELEASED, FIRST])
 def test_this_library_with_an_earlier_module(commit):
     with guest_with_module_of(commit) as guest:
         assert_protects(guest)
@@ -61,7 +56,8 @@ def test_this_library_with_an_earlier_module(commit):
         run(guest, [STEPS, "create"], ENX_PROFILE=profile).dies("unlearned-edge")
 
 
-def test_the_released_library_with_this_module():
-    library = build(RELEASED, "build/libenx.so", "build/enx-disasm") / "libenx.so"
+@pytest.mark.parametrize("commit", RELEASED)
+def test_the_released_library_with_this_module(commit):
+    library = build(commit, "build/libenx.so", "build/enx-disasm") / "libenx.so"
     with Guest(KERNEL) as guest:
         assert_protects(guest, LD_PRELOAD=library)

@@ -1,0 +1,21 @@
+"""The parts into which `make test-full` divides pytest's tests. Each test is in exactly one."""
+
+# A test belongs to the first part that has a piece of its ID.
+PARTS = {
+    "fuzz": ["test_the_fuzzer_finds_nothing"],
+    "sanitized": ["module/test_sanitized.py"],
+    "debug": ["guest-debug"],
+    "cpython": ["compat/test_cpython.py"],
+    "stress": ["compat/test_stress_ng.py"],
+    "software": ["compat/test_software.py"],
+    "compat": ["tests/compat/"],
+    "packages": ["service/test_packages.py", "service/test_systemd.py"],
+    "released": ["test_older.py", "test_released.py"],
+    "bench": ["core/test_bench.py"],
+    "guests": ["guest-"],
+    "rest": [""],
+}
+
+
+def part_of(test_id: str) -> str:
+    return next(name for name, pieces in PARTS.items() if any(p in test_id for p in pieces))
