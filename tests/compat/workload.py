@@ -30,9 +30,9 @@ class Workload:
     by_chance: str = ""
     """Those that a run uses only if a signal comes at a certain moment."""
     with_flow: str = ""
-    """Those that the check `flow` adds."""
+    """Those that the check `flow` adds. With `jit` it always adds `no-flow`."""
     warnings: str = ""
-    """What `enx status` may warn of."""
+    """What `enx status` may warn of, besides its relaxations."""
 
     def __str__(self) -> str:
         return self.name
@@ -44,8 +44,10 @@ class Workload:
 
     def certain(self, checks: str = "") -> set[str]:
         """The relaxations that a run with the module must use, under ENX_CHECKS=`checks`."""
-        names = f"{self.relaxations} {self.with_flow if '+flow' in checks else ''}".split()
-        return {*names, *(["jit"] if self.jit else [])}
+        names = words(self.relaxations) | ({"jit"} if self.jit else set())
+        if "+flow" in checks:
+            names |= words(self.with_flow) | ({"no-flow"} if self.jit else set())
+        return names
 
     def analyse(self, machine: Machine) -> None:
         if isinstance(machine, Guest):
@@ -68,7 +70,7 @@ class Run:
     counted: dict[str, int]
     """How far each of the module's counters rose; empty without the module."""
     relaxed: set[str]
-    """The relaxations that the module counted."""
+    """The relaxations that the module counted, or that `enx status` showed."""
 
 
 def counters(machine: Machine) -> dict[str, int]:
@@ -85,8 +87,12 @@ def words(listed: str) -> set[str]:
 
 def check_proofs(
     workload: Workload, machine: Machine, result: Result, checks: str = "", mode: str = "enforce"
-) -> None:
-    """Each line of `enx status` must show all the protection that the workload can have."""
+) -> set[str]:
+    """Each line of `enx status` must show all the protection that the workload can have.
+
+    Returns the relaxations that the lines show.
+    """
+    shown = set()
     needed = {"jit"} if workload.jit else set()
     if not machine.has_module:
         needed.add("no-module")
@@ -101,8 +107,10 @@ def check_proofs(
         assert status.get("state") == ("reduced" if reasons else "full"), (name, line)
         assert needed <= reasons, (name, line)
         assert reasons | used <= possible, (name, line)
-        assert warnings <= words(workload.warnings), (name, line)
+        assert warnings <= words(workload.warnings) | reasons, (name, line)
         assert (status["mode"], status["mapless"]) == (mode, "0"), (name, line)
+        shown |= reasons | used
+    return shown
 
 
 @functools.cache
@@ -119,7 +127,7 @@ def protected(workload: Workload, machine: Machine, checks: str = "") -> Run:
     counted = {name: value - before[name] for name, value in counters(machine).items()}
     relaxed = {name for name, _ in relaxations(machine).items() - relaxed_before.items()}
     result.check()
-    check_proofs(workload, machine, result, checks)
+    relaxed |= check_proofs(workload, machine, result, checks)
     if machine.has_module:
         assert (counted["by_wrapper"] > 0) != ("+mtd" in checks) and counted[
             "sent_back"
