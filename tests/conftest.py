@@ -40,7 +40,10 @@ def guests_of(item):
 
 def runs_on_host_alone(item):
     params = item.callspec.params.values() if hasattr(item, "callspec") else []
-    elsewhere = {"root", "installed", "own_guest"} & {*item.fixturenames, *(mark.name for mark in item.iter_markers())}
+    elsewhere = {"root", "installed", "guest", "own_guest"} & {
+        *item.fixturenames,
+        *(mark.name for mark in item.iter_markers()),
+    }
     return not (elsewhere or guests_of(item) or "root" in params)
 
 

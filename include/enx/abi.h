@@ -112,8 +112,9 @@
 /* A nonce's low bits are 0. The gate puts what the walk found there. */
 #define ENX_VERDICT_UNROOTED 0x1 /* passed, but not at a true root */
 #define ENX_VERDICT_MAPLESS 0x2 /* crossed an object that has no map */
-#define ENX_VERDICT_FAILED 0x4 /* on the redirect path; see enx_answer.report \
-				*/
+#define ENX_VERDICT_FAILED                                 \
+	0x4 /* on the redirect path; see enx_answer.report \
+	     */
 #define ENX_VERDICT_MASK 0x7
 /*
  * The same bit, from an extended process's wrapper: the walk passed by a set of

@@ -175,8 +175,9 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 		break;
 	case ENX_OP_PROGRAMS:
 		if (thread->updating)
-			result = enx_programs_set(&call->process->programs, regs->dx,
-						  regs->r10, regs->r8);
+			result =
+				enx_programs_set(&call->process->programs,
+						 regs->dx, regs->r10, regs->r8);
 		break;
 	case ENX_OP_PICK:
 		if (thread->updating)

@@ -24,21 +24,42 @@ QUICK = [
     Workload("nginx", "nginx", "nginx", f"{WEB} sed /usr/lib/nginx/modules"),
     Workload("redis", "redis", "redis-server", "redis-cli redis-benchmark"),
     Workload("memcached", "memcached", "memcached"),
-    Workload("openssh", "openssh", "sshd", f"{LOGIN} sftp ssh ssh-keygen /usr/lib/openssh", relaxations="unseen-lookups", by_chance="unknown-order"),
+    Workload(
+        "openssh",
+        "openssh",
+        "sshd",
+        f"{LOGIN} sftp ssh ssh-keygen /usr/lib/openssh",
+        relaxations="unseen-lookups",
+        by_chance="unknown-order",
+    ),
     Workload("vsftpd", "vsftpd", "vsftpd", f"{LOGIN} curl", relaxations="unseen-lookups"),
     Workload("luajit", "luajit", "luajit", jit=True),
 ]
 
 NODE_EXPORTER = Workload(
-    "node-exporter", "node-exporter", "prometheus-node-exporter", "curl", jit=True, warnings="no-pie"
+    "node-exporter",
+    "node-exporter",
+    "prometheus-node-exporter",
+    "curl",
+    jit=True,
+    warnings="no-pie",
 )
-PILLOW = Workload("pillow", "pillow", "python3", f"{PYTHON} /usr/lib/python3/dist-packages/PIL", warnings="no-pie")
+PILLOW = Workload(
+    "pillow", "pillow", "python3", f"{PYTHON} /usr/lib/python3/dist-packages/PIL", warnings="no-pie"
+)
 
 SLOW = [
     Workload("apache-event", "apache event", "apache2", APACHE),
     Workload("apache-prefork", "apache prefork", "apache2", APACHE),
     Workload("named", "named", "named", "dig nsupdate"),
-    Workload("php-fpm", "php-fpm", "php-fpm", "cgi-fcgi php-fpm8.2 /usr/lib/php", relaxations="unseen-lookups", with_flow="no-flow"),
+    Workload(
+        "php-fpm",
+        "php-fpm",
+        "php-fpm",
+        "cgi-fcgi php-fpm8.2 /usr/lib/php",
+        relaxations="unseen-lookups",
+        with_flow="no-flow",
+    ),
     Workload("postgresql", "postgresql", "postgres", POSTGRES),
     Workload(
         "postgresql-jit",
@@ -76,13 +97,17 @@ CPYTHON = [
 ]
 
 
-def stress_ng(name: str, stressors: str, *settings: str, user: str | None = "nobody", relaxations: str = "") -> Workload:
+def stress_ng(
+    name: str, stressors: str, *settings: str, user: str | None = "nobody", relaxations: str = ""
+) -> Workload:
     """`stressors` holds words of the form NAME=OPERATIONS."""
     job = ["run sequential", "timeout 300", *settings]
     for word in stressors.split():
         stressor, operations = word.split("=")
         job += [f"{stressor} 1", f"{stressor}-ops {operations}"]
-    return Workload(name, "stress-ng", "stress-ng", "awk", "\n".join([*job, ""]), user, relaxations=relaxations)
+    return Workload(
+        name, "stress-ng", "stress-ng", "awk", "\n".join([*job, ""]), user, relaxations=relaxations
+    )
 
 
 # sigio is left out: it races with its own child, and overruns its count without enx too.

@@ -48,7 +48,9 @@ def test_report_names_the_jit_variable(debian, workload):
 
 @pytest.mark.full
 @pytest.mark.one_kernel
-@pytest.mark.parametrize("workload", [each for each in QUICK + SLOW if each.name in STRICT], ids=str)
+@pytest.mark.parametrize(
+    "workload", [each for each in QUICK + SLOW if each.name in STRICT], ids=str
+)
 def test_a_common_daemon_uses_no_relaxation(guest, workload):
     assert protected(workload, guest).relaxed == set()
 

@@ -3,8 +3,9 @@
 import signal
 
 import pytest
-from core import map_name, status
 from harness.nginx import nginx
+
+from core import map_name, status
 
 SCRIPTS = {
     "bash": (

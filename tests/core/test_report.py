@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+
 from core import STEPS, assert_killed, steps
 
 FRAME = r"[^ ,]+\+0x[0-9a-f]+"

@@ -1,6 +1,7 @@
 """The ENX_* variables."""
 
 import pytest
+
 from core import assert_audited, assert_clean, assert_killed, steps
 
 BAD = [

@@ -3,8 +3,9 @@
 from contextlib import contextmanager
 
 import pytest
-from core import STEPS, status
 from harness import ENX
+
+from core import STEPS, status
 
 
 @contextmanager

@@ -4,8 +4,9 @@ import os
 from contextlib import contextmanager
 
 import pytest
-from core import FIND_MAP, STEPS, assert_clean, assert_killed, map_name, steps
 from harness import DISASM, LIBENX
+
+from core import FIND_MAP, STEPS, assert_clean, assert_killed, map_name, steps
 
 PROTECTED = "active=1 enrolled=0 mapless=0\ndone\n"
 

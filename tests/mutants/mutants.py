@@ -32,7 +32,8 @@ def alone(words):
 
 
 WALK, FULL_WALK, ROOT, STACK_READ, MAIN_FRAMES = (
-    f"core/walk/{name}" for name in ["walk.c", "full-walk.c", "root.h", "stack-read.h", "main-frames.h"]
+    f"core/walk/{name}"
+    for name in ["walk.c", "full-walk.c", "root.h", "stack-read.h", "main-frames.h"]
 )
 WALKER = [
     on("usual-edge", WALK, "enx_edge_exists(walk, at.object, at.site, below)", "walk"),
@@ -72,7 +73,11 @@ WALKER = [
         "walk",
     ),
     Mutant(
-        "endless-walk", FULL_WALK, "fail(at, ENX_FAULT_TOO_DEEP, false)", "finish(at)", alone("loop")
+        "endless-walk",
+        FULL_WALK,
+        "fail(at, ENX_FAULT_TOO_DEEP, false)",
+        "finish(at)",
+        alone("loop"),
     ),
     on("context-root", FULL_WALK, "is_context_root(at, true)", alone("context_root")),
     off("mapless-call", FULL_WALK, "kind != ENX_SITE_INDIRECT", alone("no_call_in_plugin")),
@@ -98,10 +103,21 @@ LIBRARY = [
         "verdict = 0 * enx_verdict(&walk, target->plan.kinds)",
         stopped("far_no_call"),
     ),
-    off("walk-redirect-path", "libenx/gate/redirect-path.c", "verdict == ENX_FAILED", stopped("far_no_call")),
+    off(
+        "walk-redirect-path",
+        "libenx/gate/redirect-path.c",
+        "verdict == ENX_FAILED",
+        stopped("far_no_call"),
+    ),
     off("jit-needs-setting", STACK, "!enx_settings()->jit", "violations names_the_jit_setting"),
     off("jit-native-frames", STACK, "!walk->jit_like", "violations jit_still_checks"),
-    Mutant("kill-alone", "libenx/report/report.c", "if (!violation.audit)", "if (0)", alone("far_no_call")),
+    Mutant(
+        "kill-alone",
+        "libenx/report/report.c",
+        "if (!violation.audit)",
+        "if (0)",
+        alone("far_no_call"),
+    ),
     off(
         "tables-read-only",
         READ_ONLY,
@@ -123,9 +139,17 @@ LIBRARY = [
     on("maps-sealed", STORE, "enx_backend()->seal(data, size)", stopped("tables_")),
     on("map-owner", STORE, "enx_store_trusts(&st, enx_process()->user)", "core another_user"),
     on("map-of-this-file", STORE, "describes(map.header, wanted)", "core another_file"),
-    off("kernel-required", "libenx/backend/module.c", "settings->require_kernel", "core require_kernel"),
+    off(
+        "kernel-required",
+        "libenx/backend/module.c",
+        "settings->require_kernel",
+        "core require_kernel",
+    ),
     on(
-        "allowed-site", "libenx/report/site.c", "settings->allowed[i] == id", "service exempt_and_no_other"
+        "allowed-site",
+        "libenx/report/site.c",
+        "settings->allowed[i] == id",
+        "service exempt_and_no_other",
     ),
     Mutant(
         "allowed-file",
@@ -144,19 +168,34 @@ LIBRARY = [
 ]
 
 DISPATCH, REQUEST, PROBES = (f"kmod/entry/{name}.c" for name in ["dispatch", "request", "probes"])
-CODE, MEMORY, RANGES, SEALS = (f"kmod/memory/{name}.c" for name in ["trusted-code", "changes", "ranges", "seals"])
+CODE, MEMORY, RANGES, SEALS = (
+    f"kmod/memory/{name}.c" for name in ["trusted-code", "changes", "ranges", "seals"]
+)
 NONCE, NONCE_H, ORIGIN_H = (f"kmod/checks/{name}" for name in ["nonce.c", "nonce.h", "origin.h"])
 MODULE = [
     off("32-bit", ORIGIN_H, "in_ia32_syscall()", stopped("entry_32_bit")),
     off("x32", ORIGIN_H, "number - __X32_SYSCALL_BIT < ENX_X32_NUMBERS", stopped("entry_x32")),
     Mutant(
-        "origin", DISPATCH, "outcome = enx_origin_check_code(call);", "(void)0;", stopped("anonymous_code")
+        "origin",
+        DISPATCH,
+        "outcome = enx_origin_check_code(call);",
+        "(void)0;",
+        stopped("anonymous_code"),
     ),
     off("guarded-set", DISPATCH, "enx_nonce_guards(call)", stopped("far_no_call")),
-    off("update-guarded", DISPATCH, "regs->ip == call->setup->update_site", "module through_the_gate"),
+    off(
+        "update-guarded",
+        DISPATCH,
+        "regs->ip == call->setup->update_site",
+        "module through_the_gate",
+    ),
     off("update-ends", DISPATCH, "regs->ip != call.setup->raw_site", "module ends_an_update"),
     Mutant(
-        "call-voids-nonce", DISPATCH, "thread->nonce.path = ENX_NO_NONCE;", "", stopped("by_short_cut")
+        "call-voids-nonce",
+        DISPATCH,
+        "thread->nonce.path = ENX_NO_NONCE;",
+        "",
+        stopped("by_short_cut"),
     ),
     Mutant(
         "signal-voids-nonce",
@@ -179,7 +218,12 @@ MODULE = [
     on("loaded-file", CODE, "is_trusted(process, &code, &places)", stopped("file_mapped")),
     on("loaded-place", CODE, "entry->code.base == code->base", stopped("elsewhere")),
     on("both-bytes", CODE, "enx_code_is_trusted_at(process, last)", stopped("instruction_")),
-    off("short-cut-ends", CODE, "READ_ONCE(process->facts.hot_code_in_doubt)", stopped("made_writable")),
+    off(
+        "short-cut-ends",
+        CODE,
+        "READ_ONCE(process->facts.hot_code_in_doubt)",
+        stopped("made_writable"),
+    ),
     off("shared-mapping", CODE, "fd_file(fd)->f_mode & FMODE_WRITE", stopped("by_shared_mapping")),
     off("userfaultfd", CODE, "may_be_supplied(process, vma)", stopped("userfaultfd")),
     on("sealed", SEALS, "call->thread->updating", stopped("tables_")),
@@ -221,12 +265,27 @@ MODULE = [
 POLICY, LINKER = "kmod/entry/policy.c", "core/link/linker.c"
 TABLES = [
     Mutant(
-        "pins", POLICY, "outcome = enx_origin_check_unpinned(call, pins);", "(void)enx_origin_check_unpinned;", "tables stopped"
+        "pins",
+        POLICY,
+        "outcome = enx_origin_check_unpinned(call, pins);",
+        "(void)enx_origin_check_unpinned;",
+        "tables stopped",
     ),
     on("table", POLICY, "outcome || test_bit(number, pins->table)", "tables stopped"),
-    off("removed", "kmod/checks/allowlist.c", "test_bit(number, pins->removed)", "tables removed_call"),
+    off(
+        "removed",
+        "kmod/checks/allowlist.c",
+        "test_bit(number, pins->removed)",
+        "tables removed_call",
+    ),
     on("restart-site", POLICY, "site == call->thread->last_ip", "tables restart_syscall"),
-    Mutant("lifted-by-unlisted", "kmod/memory/unlisted.c", "return is_mapped(process, pins);", "return 1 || is_mapped(process, pins);", "tables stopped"),
+    Mutant(
+        "lifted-by-unlisted",
+        "kmod/memory/unlisted.c",
+        "return is_mapped(process, pins);",
+        "return 1 || is_mapped(process, pins);",
+        "tables stopped",
+    ),
     Mutant(
         "pins-of-fork",
         "kmod/state/state.c",
@@ -243,7 +302,11 @@ TABLES = [
     ),
 ]
 
-EDGE, ARGUMENTS, USUAL_ARGUMENTS = "core/walk/edge.c", "core/walk/arguments.c", "core/walk/arguments-fastpath.h"
+EDGE, ARGUMENTS, USUAL_ARGUMENTS = (
+    "core/walk/edge.c",
+    "core/walk/arguments.c",
+    "core/walk/arguments-fastpath.h",
+)
 CALLS = [
     Mutant(
         "taken",
@@ -275,7 +338,12 @@ CALLS = [
         "(void)0;",
         "calls root and given_pointer",
     ),
-    on("arguments", "libenx/checks/args.h", "enx_arguments_check(walk, kinds)", "calls root and changed_argument"),
+    on(
+        "arguments",
+        "libenx/checks/args.h",
+        "enx_arguments_check(walk, kinds)",
+        "calls root and changed_argument",
+    ),
     off(
         "arguments-wrapper-path",
         WRAPPER_PATH,
@@ -290,7 +358,13 @@ CALLS = [
         "calls guest and for_the_shell",
     ),
     Mutant("handed-down", ARGUMENTS, "inherited = row;", "return 0;", "calls root and handed_down"),
-    Mutant("fatal-first", "libenx/gate/verdict.c", "*walk = strict;", "(void)0;", "calls root and hides_no_other"),
+    Mutant(
+        "fatal-first",
+        "libenx/gate/verdict.c",
+        "*walk = strict;",
+        "(void)0;",
+        "calls root and hides_no_other",
+    ),
     on(
         "nonce-arguments",
         "kmod/checks/args.c",
@@ -326,7 +400,12 @@ ORDER = [
         "tables borrowed_from_the_table",
     ),
     on("usual-table", FASTPATH, "test_bit(number, pins->table)", "tables unused_function"),
-    off("usual-hot-code", FASTPATH, "READ_ONCE(process->facts.hot_code_in_doubt)", stopped("libc_made_writable")),
+    off(
+        "usual-hot-code",
+        FASTPATH,
+        "READ_ONCE(process->facts.hot_code_in_doubt)",
+        stopped("libc_made_writable"),
+    ),
     off("usual-flow", FASTPATH, "!allowed", "order plain"),
     off("cache-site", FASTPATH, "cache->ips[slot_of(number)] != ip", stopped("after_genuine_call")),
     off("cache-number", FASTPATH, "cache->numbers[slot_of(number)] != number", "tables slot_mate"),
@@ -381,9 +460,15 @@ BOUNDS = [
     ),
     Mutant("seals-without-origin", SEALS, " ?: checks & -checks", "", stopped("tables_made")),
     off("seals-bounded", SEALS, "!left--", "module long_to_look"),
-    Mutant("overdraft", "kmod/base/alloc.c", "return over;", "return false;", "module cgroups_limit"),
     Mutant(
-        "report-timer", "kmod/report/stderr-copy.c", "mod_timer(", "(void)sizeof mod_timer(", "module never_ends"
+        "overdraft", "kmod/base/alloc.c", "return over;", "return false;", "module cgroups_limit"
+    ),
+    Mutant(
+        "report-timer",
+        "kmod/report/stderr-copy.c",
+        "mod_timer(",
+        "(void)sizeof mod_timer(",
+        "module never_ends",
     ),
     Mutant(
         "gate-stack-abandoned",
@@ -424,5 +509,13 @@ BOUNDS = [
 ]
 
 # Each is a part of `make test-full`.
-GROUPS = {"walker": WALKER, "library": LIBRARY, "module": MODULE, "tables": TABLES, "calls": CALLS, "order": ORDER, "bounds": BOUNDS}
+GROUPS = {
+    "walker": WALKER,
+    "library": LIBRARY,
+    "module": MODULE,
+    "tables": TABLES,
+    "calls": CALLS,
+    "order": ORDER,
+    "bounds": BOUNDS,
+}
 MUTANTS = [mutant for group in GROUPS.values() for mutant in group]

@@ -16,8 +16,8 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 
+#include <enx/abi.h>
 #include <enx/arguments.h>
-
 #include <enx/gate-frame.h>
 
 #include "violate.h"
