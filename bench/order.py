@@ -1,4 +1,4 @@
-"""Counts the states and transitions of real programs' flows, for docs/order.md."""
+"""Counts the states and transitions of real programs' flows, for docs/checks.md."""
 
 import json
 import statistics
