@@ -65,6 +65,13 @@ static const struct enx_function *function(const char *label)
 	return enx_map_function(&shapes.map, row(label)->function);
 }
 
+/* Without those that say how other code gets to it. */
+static uint32_t own_flags(const char *label)
+{
+	return function(label)->flags &
+	       ~(ENX_FUNCTION_FINDABLE | ENX_FUNCTION_JUMPED_TO);
+}
+
 static bool reaches(const struct enx_function *from, const char *label)
 {
 	return enx_map_has_local(&shapes.map, from, row(label)->function);
@@ -117,21 +124,23 @@ TEST(tail_jumps_are_closed_over)
 	const struct enx_function *first = function("tail_first");
 	const uint32_t *tails = enx_map_table(&shapes.map, ENX_TABLE_TAILS);
 
-	assert_int_equal(first->flags, 0);
+	assert_int_equal(own_flags("tail_first"), 0);
 	assert_int_equal(first->locals, 2);
 	assert_true(reaches(first, "tail_second") && reaches(first, "leaf"));
 	assert_int_equal(first->imports, 1);
 	assert_int_equal(tails[first->first + 2], enx_map_name("puts"));
 	assert_int_equal(function("caller")->locals, 0);
+	assert_int_equal(function("caller")->flags, ENX_FUNCTION_FINDABLE);
+	assert_true(function("tail_second")->flags & ENX_FUNCTION_JUMPED_TO);
 }
 
 TEST(jumps_to_anywhere_make_a_function_open)
 {
-	assert_int_equal(function("tail_pointer")->flags, ENX_FUNCTION_OPEN);
-	assert_int_equal(function("tail_to_open")->flags, ENX_FUNCTION_OPEN);
-	assert_int_equal(function("tail_table")->flags, ENX_FUNCTION_OPEN);
-	assert_int_equal(function("push_and_return")->flags, ENX_FUNCTION_OPEN);
-	assert_int_equal(function("retpoline")->flags, ENX_FUNCTION_OPEN);
+	assert_int_equal(own_flags("tail_pointer"), ENX_FUNCTION_OPEN);
+	assert_int_equal(own_flags("tail_to_open"), ENX_FUNCTION_OPEN);
+	assert_int_equal(own_flags("tail_table"), ENX_FUNCTION_OPEN);
+	assert_int_equal(own_flags("push_and_return"), ENX_FUNCTION_OPEN);
+	assert_int_equal(own_flags("retpoline"), ENX_FUNCTION_OPEN);
 	assert_true(row_rule("in_retpoline")->flags & ENX_RULE_RESUME);
 	assert_int_equal(row_rule("in_retpoline")->saved[ENX_RSP].offset, 8);
 }
@@ -145,7 +154,7 @@ TEST(a_function_may_fall_into_the_next)
 
 TEST(cases_and_landing_pads_lead_to_fragments)
 {
-	assert_int_equal(function("switcher")->flags, 0);
+	assert_int_equal(own_flags("switcher"), 0);
 	assert_int_equal(function("switcher")->locals, 1);
 	assert_true(reaches(function("switcher"), "switcher_cold"));
 	assert_true(reaches(function("catcher"), "catcher_cold"));
@@ -228,7 +237,7 @@ TEST(a_switch_of_stacks_resumes_another_frame)
 	assert_saved(rule, ENX_RBP, AT_REGISTER, ENX_RSP, 0);
 	assert_saved(rule, ENX_RIP, AT_REGISTER, ENX_RSP, 8);
 	assert_saved(rule, ENX_RSP, IN_REGISTER, ENX_RSP, 16);
-	assert_int_equal(function("switch_stacks")->flags, 0);
+	assert_int_equal(own_flags("switch_stacks"), 0);
 }
 
 TEST(wrong_unwind_data_is_overridden)
@@ -276,7 +285,7 @@ TEST(frames_are_inferred)
 TEST(inference_follows_computed_jumps)
 {
 	assert_cfa(row_rule("bare_case"), ENX_RSP, 16);
-	assert_int_equal(function("bare_switch")->flags, 0);
+	assert_int_equal(own_flags("bare_switch"), 0);
 	assert_cfa(row_rule("bare_label"), ENX_RSP, 16);
 }
 

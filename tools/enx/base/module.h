@@ -10,7 +10,7 @@ struct enx_module {
 };
 
 bool enx_module_is_loaded(void);
-/* Whether it lets processes enrol, which it does once its veto is proven. */
+/* Whether it lets processes enrol, which it does after its self-test. */
 bool enx_module_is_ready(void);
 /* NULL if it is not loaded, or too old to say. */
 char *enx_module_version(void);
