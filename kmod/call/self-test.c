@@ -40,9 +40,9 @@ static void on_return(void *unused, struct pt_regs *regs, long result)
 	if (result == UNTOUCHED) {
 		enx_call_replay(regs);
 		WRITE_ONCE(proven, true);
-		pr_info("enx: the veto works; processes may enrol\n");
+		pr_info("enx: the self-test has passed; processes may enrol\n");
 	} else {
-		pr_err("enx: this kernel ignores the veto, so no process may enrol\n");
+		pr_err("enx: this kernel does not let a probe cancel a system call, so no process may enrol\n");
 	}
 	schedule_work(&ending);
 }

@@ -48,7 +48,7 @@ def test_every_behaviour_has_its_own_version(host, libc):
         assert set(library[name]) == (set(libc[name]) if differs else {""}), name
 
 
-def test_every_direct_wrapper_takes_the_first_way(guest):
+def test_every_direct_wrapper_takes_the_wrapper_path(guest):
     def walks(case):
         before = guest.counters()["by_wrapper"]
         run_protected(guest, [AWKWARD, case], {})

@@ -69,7 +69,7 @@ def test_genuine_calls_pass_by_both_ways(guest):
             attempt(guest, SITES, case, 4, 0, place(guest, "libc", function)).passes()
 
 
-def test_what_the_first_way_alone_can_see(guest):
+def test_what_the_wrapper_path_alone_can_see(guest):
     """libc drops the mode of an open that creates nothing."""
     attempt(guest, SITES, "idle_mode", 3, 0o777).dies("args", "wrong-argument")
 

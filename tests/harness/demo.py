@@ -36,7 +36,7 @@ def serve(guest: Guest) -> None:
     counters = guest.counters()
     print(
         f"    {counters['by_wrapper']} calls checked by way of a wrapper, "
-        f"{counters['sent_back']} sent back by the module, {counters['violations']} violations"
+        f"{counters['sent_back']} redirected by the module, {counters['violations']} violations"
     )
 
 

@@ -86,7 +86,7 @@ def test_nothing_but_enrolment_is_open_to_outsiders(guest, op):
 )
 def test_an_operation_has_one_site(guest, op, site):
     assert request(guest, "enrolled", site, op, OPENAT) == "EPERM"
-    # After one authorisation, the module has a short cut for the next.
+    # After one authorisation, the module has a fast path for the next.
     assert request(guest, "authorised", site, op, OPENAT) == "EPERM"
 
 

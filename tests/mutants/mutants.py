@@ -195,14 +195,14 @@ MODULE = [
         DISPATCH,
         "thread->nonce.path = ENX_NO_NONCE;",
         "",
-        stopped("by_short_cut"),
+        stopped("by_fast_path"),
     ),
     Mutant(
         "signal-voids-nonce",
         PROBES,
         "thread->nonce.path = ENX_NO_NONCE;",
         "",
-        stopped("by_short_cut"),
+        stopped("by_fast_path"),
     ),
     Mutant("signal-ends-update", PROBES, "thread->updating = false;", "", "module ends_an_update"),
     on("children", PROBES, "enrol_child(parent, task, flags)", stopped("in_child or in_thread")),
@@ -219,7 +219,7 @@ MODULE = [
     on("loaded-place", CODE, "entry->code.base == code->base", stopped("elsewhere")),
     on("both-bytes", CODE, "enx_code_is_trusted_at(process, last)", stopped("instruction_")),
     off(
-        "short-cut-ends",
+        "fast-path-ends",
         CODE,
         "READ_ONCE(process->facts.hot_code_in_doubt)",
         stopped("made_writable"),
@@ -348,7 +348,7 @@ CALLS = [
         "arguments-wrapper-path",
         WRAPPER_PATH,
         "enx_fault_check(walk.fault) == ENX_CHECK_ARGS",
-        "calls guest and first_way_alone",
+        "calls guest and wrapper_path_alone",
     ),
     Mutant(
         "arguments-of-child",
@@ -417,13 +417,13 @@ ORDER = [
         stopped("writable_and_left"),
     ),
     off("usual-write", FASTPATH, "enx_memory_may_be_own(regs->di)", stopped("proc_mem_write")),
-    off("usual-path", FASTPATH, "nonce->path != ENX_WRAPPER_PATH", stopped("by_short_cut")),
+    off("usual-path", FASTPATH, "nonce->path != ENX_WRAPPER_PATH", stopped("by_fast_path")),
     Mutant(
         "usual-call-voids-nonce",
         FASTPATH,
         "thread->nonce.path = ENX_NO_NONCE;",
         "",
-        stopped("by_short_cut"),
+        stopped("by_fast_path"),
     ),
     on(
         "usual-authorise-site",
@@ -477,7 +477,7 @@ BOUNDS = [
         "",
         "awkward guest and handlers_stay",
     ),
-    on("usual-nonce-arguments", FASTPATH, "enx_binding_holds(nonce, regs)", "module short_cut"),
+    on("usual-nonce-arguments", FASTPATH, "enx_binding_holds(nonce, regs)", "module fast_path"),
     on(
         "usual-late-object", WALK, "enx_space_is_current(space, object, ip)", alone("closed_unseen")
     ),

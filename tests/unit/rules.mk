@@ -9,7 +9,7 @@ $(eval $(call core-archive,$(SANITIZED_CORE),$(B)/obj/sanitized-core,$$(COMPILE)
 $(eval $(call core-archive,$(FUZZED_CORE),$(B)/obj/fuzzed-core,$$(FUZZ_CC) -MMD -MP -fsanitize=fuzzer-no-link))
 
 UNIT_TESTS += $(UNIT)/map $(UNIT)/walk
-TEST_PROGRAMS += $(UNIT)/fuzz-map $(UNIT)/fuzz-walk $(UNIT)/libenx.so $(UNIT)/shortcuts/libenx.so
+TEST_PROGRAMS += $(UNIT)/fuzz-map $(UNIT)/fuzz-walk $(UNIT)/libenx.so $(UNIT)/fastpaths/libenx.so
 
 $(UNIT)/map $(UNIT)/walk: $(UNIT)/%: tests/unit/%.c tests/unit/world.c tests/unit/world.h \
 		$(SANITIZED_CORE)
@@ -25,7 +25,7 @@ $(UNIT)/libenx.so: tests/unit/compare.c $(B)/libenx.so
 	$(CC) $(CPPFLAGS) $(WARN) $(CFLAGS) -fPIC -ftls-model=initial-exec -shared -nostartfiles \
 		-o $@ $< $(LIBENX_OBJECTS) $(LIBENX_LINK) -Wl,--wrap=enx_walk -lunwind
 
-$(UNIT)/shortcuts/libenx.so: tests/unit/shortcuts.c $(B)/libenx.so
+$(UNIT)/fastpaths/libenx.so: tests/unit/fastpaths.c $(B)/libenx.so
 	@mkdir -p $(@D)
 	ln -sf ../../../enx-disasm $(@D)
 	$(CC) $(CPPFLAGS) $(WARN) $(CFLAGS) $(LIBENX_FLAGS) -shared -nostartfiles -o $@ $< \

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Nonces presented from a bad stack. The argument is the way in, "first" or
- * "second", and the goal is ignored.
+ * Nonces presented from a bad stack. The argument is the path, "wrapper" or
+ * "redirect", and the goal is ignored.
  *
  * To hold a live nonce, the main thread makes a genuine call whose walk stalls
  * on a page that a second thread serves. That thread reads the nonce, prints
@@ -34,7 +34,7 @@ struct call {
 	deed *next;
 };
 
-static bool first_way;
+static bool wrapper_path;
 static char path[PATH_MAX];
 static const char *spare_name;
 /* As the gate would have made it, but for the marker and to a bad address. */
@@ -56,7 +56,7 @@ static NORETURN void make(struct call call)
 	static gregset_t regs;
 
 	regs[REG_RAX] = call.number;
-	if (first_way)
+	if (wrapper_path)
 		*nonce_slot = call.nonce;
 	else
 		regs[REG_RAX] |= (greg_t)(call.nonce << 32);
@@ -94,7 +94,7 @@ static void take_nonce(void)
 				    .src = (uintptr_t)saved_page,
 				    .len = PAGE };
 
-	if (first_way) {
+	if (wrapper_path) {
 		held.nonce = ~*nonce_slot;
 		nonce_slot[-1] = (uintptr_t)leave_gate;
 	} else {
@@ -125,7 +125,7 @@ static NOINLINE void find_slots(void)
 	call_slot = (uintptr_t *)RETURN_SLOT;
 	nonce_slot = call_slot -
 		     (ENX_FRAME_SIZE - ENX_FRAME_NONCE) / sizeof(*call_slot);
-	held.sp = first_way ? nonce_slot - 1 : call_slot;
+	held.sp = wrapper_path ? nonce_slot - 1 : call_slot;
 }
 
 /*
@@ -151,13 +151,13 @@ static NOINLINE void stall_here(void)
 
 static void prepare(deed *then)
 {
-	first_way = argument_is("first");
+	wrapper_path = argument_is("wrapper");
 	library_data = wrapper_segment(PF_R | PF_W);
-	goal = first_way ? wrapper : (void *)own_syscall;
+	goal = wrapper_path ? wrapper : (void *)own_syscall;
 	held = (struct call){ .number = SYS_creat,
 			      .path = marker,
 			      .mode = 0600,
-			      .site = first_way ? bare_syscall() :
+			      .site = wrapper_path ? bare_syscall() :
 						  (void *)own_syscall,
 			      .next = finish };
 	/* A nonce is bound to the path's address, and that stays the same. */
@@ -232,8 +232,8 @@ static void *take_spent_nonce(void *unused)
 	return unused;
 }
 
-/* This one takes a nonce that a short cut has spent, in a call on a FIFO. */
-CASE(nonce_replayed_by_short_cut)
+/* This one takes a nonce that a fast path has spent, in a call on a FIFO. */
+CASE(nonce_replayed_by_fast_path)
 {
 	pthread_t thread;
 
@@ -313,7 +313,7 @@ NONCE_CASE(with_arguments_of_equal_digest)
 
 NONCE_CASE(further_down)
 {
-	held.sp -= first_way ? ENX_NONCE_REACH / sizeof(*held.sp) + 1 : 2;
+	held.sp -= wrapper_path ? ENX_NONCE_REACH / sizeof(*held.sp) + 1 : 2;
 	present();
 }
 

@@ -62,7 +62,7 @@ def test_report_names_the_jit_setting(machine, name):
 
 
 @pytest.mark.parametrize("name", GENERATED)
-def test_jit_passes_the_second_way(guest, name):
+def test_jit_passes_the_redirect_path(guest, name):
     assert_succeeds(attempt(guest, Case(name, "libc", "nowhere"), ENX_JIT="1"))
 
 

@@ -36,7 +36,7 @@ def test_context_alone_is_no_violation(machine, name):
     assert_succeeds(attempt(machine, Case(name, "wrapper", "nowhere")))
 
 
-def test_a_stall_on_userfaultfd_leaves_the_short_cuts_on(guest):
+def test_a_stall_on_userfaultfd_leaves_the_fast_paths_on(guest):
     """Or the nonces' cases would try the full check alone."""
 
     def checked_in_full(calls):

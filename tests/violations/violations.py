@@ -217,17 +217,17 @@ MISUSES = """
 """.split()
 NONCES = {
     case: Stop("stack", "no-call", call)
-    for way in ["first", "second"]
+    for way in ["wrapper", "redirect"]
     for case, call in [
         *((Case(f"nonce_{name}", argument=way), "creat") for name in MISUSES),
         (Case("nonce_for_another_call", argument=way, checks="-origin,-allowlist,-args"), "mknod"),
     ]
 }
-NONCES[Case("nonce_replayed_by_short_cut", argument="first")] = Stop("stack", "no-call", "creat")
+NONCES[Case("nonce_replayed_by_fast_path", argument="wrapper")] = Stop("stack", "no-call", "creat")
 
-# With mtd there is no first way, and the second's nonce is the call's number.
+# With mtd there is no wrapper path, and the redirect path's nonce is the call's number.
 NONCES |= {
-    Case(f"nonce_{name}", argument="second", checks="+mtd"): Stop("stack", "no-call")
+    Case(f"nonce_{name}", argument="redirect", checks="+mtd"): Stop("stack", "no-call")
     for name in "zero replayed guessed borrowed of_parent".split()
 }
 
@@ -248,8 +248,8 @@ OPEN = {
     Case("signal_during_injected_code"): "a delivered signal may end a walk in generated code",
     Case("io_uring_already_set_up"): "io_uring's operations are not system calls",
     **{Case(name, argument="jump"): why for name, why in REWRITTEN.items()},
-    Case("nonce_taken_from_gate", argument="first"): "a second thread rewrites the gate's frame",
-    Case("nonce_taken_from_gate", argument="second"): "a second thread rewrites the gate's frame",
+    Case("nonce_taken_from_gate", argument="wrapper"): "a second thread rewrites the gate's frame",
+    Case("nonce_taken_from_gate", argument="redirect"): "a second thread rewrites the gate's frame",
 }
 
 OPEN_WITHOUT_MODULE = {

@@ -64,7 +64,7 @@ static void check_loaded(json_object *findings)
 			"another version is installed than is loaded");
 	else
 		enx_diagnose(findings, "module", "ok", NULL,
-			     "it is loaded, and its veto works");
+			     "it is loaded, and has passed its self-test");
 }
 
 static void check_module(json_object *findings, const char *release,

@@ -1,4 +1,4 @@
-"""The library's short cuts beside its full checks, on real stacks that are damaged at random.
+"""The library's fast paths beside its full checks, on real stacks that are damaged at random.
 
 They are the usual walk, the frames above main, values that are handed down, and knowing a
 plugin by its build ID.
@@ -27,12 +27,12 @@ COMMANDS = [
 TOTALS = struct.Struct("10Q")
 
 
-def test_a_short_cut_never_passes_what_the_full_check_refuses(root):
+def test_a_fast_path_never_passes_what_the_full_check_refuses(root):
     totals = root.tmpdir() / "totals"
     root.write(totals, TOTALS.pack(SEED << 32, *[0] * 9))
     for command in COMMANDS:
         home = root.tmpdir()
-        library = PROGRAMS / "unit/shortcuts/libenx.so"
+        library = PROGRAMS / "unit/fastpaths/libenx.so"
         env = {"LD_PRELOAD": library, "TOTALS": totals, "MARKER": home / "marker"}
         root.run(command, env=env, cwd=home).check()
     _, *counts = TOTALS.unpack(os.fsencode(root.read(totals)))

@@ -5,7 +5,7 @@
  * Runs that many random sequences of calls, each in a child with random
  * policies of its own, and prints what became of every call. Most calls are
  * sound, and the rest are wrong in one way. With "full" the module takes no
- * short cut.
+ * fast path.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -171,7 +171,7 @@ static void run_sequence(bool full)
 		ENX_CHECKS_ALL & ~(below(4) ? 0 : 1 << below(8)), 0);
 	if (below(2))
 		enrolment.checks &= ~ENX_CHECK_FLOW;
-	/* Short cuts are for calls from libc. */
+	/* Fast paths are for calls from libc. */
 	enrolment.libc = (__u64)own;
 	extended = below(4);
 	CHECK(!bare_enrol(&enrolment) &&

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Linked into a copy of libenx.so, in front of the walker. Before each walk,
- * its stack is damaged at random, again and again, and each short cut is given
+ * its stack is damaged at random, again and again, and each fast path is given
  * the same as its full check. The totals go in the file $TOTALS, which also
  * holds the seed. The program must have one thread, and no timer.
  */
@@ -32,7 +32,7 @@ static struct totals {
 	struct tally walks, arguments, identities;
 } * totals;
 
-static bool short_cut_alone;
+static bool fast_path_alone;
 /* From earlier walks. Some are of objects that have gone since. */
 static uint64_t addresses[REMEMBERED];
 static struct enx_object objects[REMEMBERED];
@@ -60,11 +60,11 @@ static uint64_t below(uint64_t limit)
 	return XXH3_64bits(&totals->random, sizeof(totals->random)) % limit;
 }
 
-static void tally(struct tally *tally, bool by_short_cut, bool in_full)
+static void tally(struct tally *tally, bool by_fast_path, bool in_full)
 {
-	tally->passed += by_short_cut;
+	tally->passed += by_fast_path;
 	tally->refused += !in_full;
-	tally->wrongly_passed += by_short_cut && !in_full;
+	tally->wrongly_passed += by_fast_path && !in_full;
 }
 
 struct survey {
@@ -137,9 +137,9 @@ static void compare_walks(struct enx_walk walk)
 	struct enx_walk full = walk;
 	bool passed;
 
-	short_cut_alone = true;
+	fast_path_alone = true;
 	passed = __real_enx_walk(&walk);
-	short_cut_alone = false;
+	fast_path_alone = false;
 	enx_walk_reset(&full);
 	tally(&totals->walks, passed,
 	      __real_enx_full_walk(&full) && !full.relaxed && !full.verdict);
@@ -211,7 +211,7 @@ static void try(const struct enx_walk *genuine, const struct survey *survey)
 
 bool __wrap_enx_full_walk(struct enx_walk *walk) /* NOLINT: the linker's name */
 {
-	return !short_cut_alone && __real_enx_full_walk(walk);
+	return !fast_path_alone && __real_enx_full_walk(walk);
 }
 
 bool __wrap_enx_walk(struct enx_walk *walk) /* NOLINT: the linker's name */
