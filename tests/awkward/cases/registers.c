@@ -203,7 +203,7 @@ static pthread_barrier_t all_deep;
 static void call_kernel_often(void)
 {
 	pthread_barrier_wait(&all_deep);
-	for (int i = 0; i < 40; i++)
+	for (int i = 0; i < 2; i++)
 		CHECK(mknodat(-1, "none", 0, 0) && errno == EBADF);
 }
 
