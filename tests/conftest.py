@@ -16,6 +16,8 @@ from harness.parts import PARTS, part_of
 GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
 DEBUG = "guest-debug"
 STOCK = [guest for guest in GUESTS if guest != DEBUG]
+# `make test` runs one in so many of the cases that are marked `sampled`.
+SAMPLE = 3
 
 
 def pytest_addoption(parser):
@@ -57,10 +59,12 @@ def is_too_slow(item):
 def is_out_of_turn(item):
     """For `make test`, deals the tests out among Debian's kernels, anew for each commit."""
     guest = next(iter(guests_of(item)), None)
+    share = SAMPLE if len(STOCK) > 1 and item.get_closest_marker("sampled") else 1
+    if guest is None:
+        return hand_of(item.name, share) != 0
     if guest not in STOCK:
         return False
-    hands = len(STOCK) * (2 if len(STOCK) > 1 and item.get_closest_marker("sampled") else 1)
-    return hand_of(item.name.replace(guest, ""), hands) != STOCK.index(guest)
+    return hand_of(item.name.replace(guest, ""), len(STOCK) * share) != STOCK.index(guest)
 
 
 @pytest.hookimpl(tryfirst=True)

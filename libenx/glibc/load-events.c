@@ -59,7 +59,8 @@ ENX_EXPORT void __gmon_start__(void) /* NOLINT: the toolchain's name */
 ENX_EXPORT int dlclose(void *handle)
 {
 	__typeof__(dlclose) *next =
-		next_dlclose ?: enx_next_definition("dlclose", NULL);
+		next_dlclose ?:
+			(__typeof__(next))enx_next_definition("dlclose", NULL);
 	int failed = next(handle);
 
 	if (!failed && enx_is_started())

@@ -86,7 +86,7 @@ static void add_mapless_name(struct enx_draft draft, uint32_t name)
 	uint32_t *count = &enx_objects_space_of(draft)->mapless_name_count;
 
 	if (*count < MAX_MAPLESS_NAMES)
-		*enx_draft_of(draft, mapless_names[(*count)++]) = name;
+		(*enx_draft_of(draft, mapless_names))[(*count)++] = name;
 	else
 		*count = ENX_EVERY_NAME;
 }

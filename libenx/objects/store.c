@@ -80,7 +80,7 @@ static bool keep(const struct wanted *wanted, void *data, size_t size,
 		enx_sys(SYS_munmap, data, size);
 		return false;
 	}
-	*enx_draft_of(wanted->draft, maps[(*count)++]) =
+	(*enx_draft_of(wanted->draft, maps))[(*count)++] =
 		(struct kept_map){ wanted->identity, map };
 	wanted->object->map = map;
 	return true;

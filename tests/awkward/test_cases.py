@@ -35,6 +35,7 @@ def assert_innocent(root, machine, program, name, **env):
 
 
 @pytest.mark.parametrize("name", cases_of(AWKWARD))
+@pytest.mark.sampled
 def test_c(root, debian, name):
     assert_innocent(root, debian, AWKWARD, name)
 

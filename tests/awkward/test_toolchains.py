@@ -13,11 +13,13 @@ def test_matrix_is_built():
 
 
 @pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.sampled
 def test_build(root, debian, build):
     assert_same(root, debian, [BUILT / "shapes" / build / "shapes"])
 
 
 @pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.sampled
 def test_signal_at_every_instruction(root, build):
     assert_same(root, root, [BUILT / "shapes" / build / "shapes", "step"])
 

@@ -25,6 +25,7 @@ def test_output_and_status_come_back():
     assert (result.stdout, result.stderr) == (b"lo\n/sys/module/enx\n", b"\xff\0")
 
 
+@pytest.mark.full
 def test_a_kernel_warning_fails_the_run():
     with tempfile.TemporaryDirectory(dir=BUILD) as scratch:
         shutil.copy(Path(__file__).parent / "kmod/warn.c", scratch)
@@ -36,6 +37,7 @@ def test_a_kernel_warning_fails_the_run():
     assert b"a warning on request" in result.stderr
 
 
+@pytest.mark.full
 def test_a_hung_kernel_fails_the_run():
     result = run("--no-module", "--timeout", "3", "sh", "-c", "echo freeze >/sys/power/state")
     assert result.returncode == 125, result

@@ -96,6 +96,7 @@ def test_inference_agrees_with_the_compiler(host, program):
 @pytest.mark.parametrize(
     "trip", ["libc", "jumps", "contexts", "children", "plugin", "exceptions", "assembly"]
 )
+@pytest.mark.sampled
 def test_a_signal_may_land_on_any_instruction(host, build, trip):
     preload = f"LD_PRELOAD={LIBENX} {BUILT / 'stepper.so'}"
     result = host.run(["env", preload, BUILT / f"tour-{build}", trip], enx=True).check()

@@ -58,9 +58,9 @@ static const char *home_of(size_t call)
 
 static void set_policy(void)
 {
-	static struct {
+	static union {
 		struct enx_policy policy;
-		__u64 pins[4 + COUNT(numbers)];
+		__u64 room[sizeof(struct enx_policy) / 8 + 4 + COUNT(numbers)];
 	} draft;
 	static struct enx_flow flow;
 	const __u64 objects[] = { enrolment.gate, (__u64)getpid,
@@ -72,7 +72,8 @@ static void set_policy(void)
 	memset(flow.next, 0xff, sizeof(flow.next));
 	memset(flow.next[ENX_FLOW_FREE], 0, sizeof(*flow.next));
 	for (size_t i = 0; i < COUNT(objects); i++)
-		draft.pins[count++] = ENX_PIN(objects[i], ENX_PIN_OBJECT);
+		draft.policy.pins[count++] =
+			ENX_PIN(objects[i], ENX_PIN_OBJECT);
 	for (size_t i = 0; i < COUNT(numbers); i++) {
 		int number = numbers[i], next = numbers[below(COUNT(numbers))];
 
@@ -82,7 +83,7 @@ static void set_policy(void)
 			draft.policy.removed[number / 64] |= 1ULL
 							     << number % 64;
 		if (!rarely())
-			draft.pins[count++] =
+			draft.policy.pins[count++] =
 				ENX_PIN(home_of(i) + 2,
 					rarely() ? ENX_PIN_OPEN : number);
 		if (!below(8))

@@ -214,6 +214,7 @@ def test_the_first_process_of_a_namespace_may_enrol(guest):
     assert guest.run(["unshare", "--pid", "--fork", ABI, "enrol"]).check().stdout == "0\n"
 
 
+@pytest.mark.sampled
 def test_the_first_process_of_the_machine_may_not(guest):
     with Guest(guest.kernel, init=[ABI, "enrol-as-init"]) as fresh:
         assert fresh.read("/run/enrolled") == "EPERM\n"

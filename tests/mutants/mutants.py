@@ -13,21 +13,21 @@ class Mutant:
     """A cmocka program's name, or a directory of tests/ and then pytest's -k expression."""
 
 
-def off(name, path, condition, tests):
+def off(name: str, path: str, condition: str, tests: str) -> Mutant:
     """The condition never holds."""
     return Mutant(name, path, condition, f"(0 && ({condition}))", tests)
 
 
-def on(name, path, condition, tests):
+def on(name: str, path: str, condition: str, tests: str) -> Mutant:
     """The condition always holds."""
     return Mutant(name, path, condition, f"(1 || ({condition}))", tests)
 
 
-def stopped(words):
+def stopped(words: str) -> str:
     return f"violations test_with_module and ({words})"
 
 
-def alone(words):
+def alone(words: str) -> str:
     return f"violations test_without_module and ({words})"
 
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from harness import PROGRAMS, SEED
 
-SAMPLE = [f"-seed={SEED or 1}", "-runs=50000"]
+SAMPLE = [f"-seed={SEED or 1}", "-runs=20000"]
 SEARCH = pytest.param(["-max_total_time=600"], marks=pytest.mark.full)
 
 

@@ -319,7 +319,7 @@ TEST(a_saved_frame_pointer_is_found_again)
 	assert_fails(UNREADABLE, FRAMED_CALLS_WORK);
 }
 
-/* No site has the first two addresses, so only main's known frames let them pass. */
+/* No site has the first two addresses; they pass as main's known frames. */
 TEST(the_floor_takes_its_own_frames_below_main_and_no_others)
 {
 	const uint64_t helper = LIBRARY + 1, starter = LIBRARY + 2;

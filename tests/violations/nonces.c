@@ -158,7 +158,7 @@ static void prepare(deed *then)
 			      .path = marker,
 			      .mode = 0600,
 			      .site = wrapper_path ? bare_syscall() :
-						  (void *)own_syscall,
+						     (void *)own_syscall,
 			      .next = finish };
 	/* A nonce is bound to the path's address, and that stays the same. */
 	spare_name = scratch_name();

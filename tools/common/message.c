@@ -8,6 +8,8 @@
 
 #define MAX_PART (2 * PATH_MAX)
 
+const char *enx_tool_name;
+
 static char *escape(char *out, const char *text)
 {
 	for (int i = 0; i < MAX_PART && text[i]; i++) {

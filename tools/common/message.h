@@ -5,8 +5,8 @@
 
 #define EXIT_USAGE 2
 
-/* Each tool defines it. */
-extern const char enx_tool_name[];
+/* Each tool sets it first of all. */
+extern const char *enx_tool_name;
 
 /* "PROGRAM: SUBJECT: ...", with control characters escaped. */
 void enx_complain(const char *subject, const char *format, ...)

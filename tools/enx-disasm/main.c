@@ -17,8 +17,6 @@
 #include "tools/common/store.h"
 #include "tools/enx-disasm/elf/dynamic.h"
 
-const char enx_tool_name[] = "enx-disasm";
-
 static const char usage[] =
 	"Usage: enx-disasm [--store DIR] [--no-deps] FILE...\n"
 	"       enx-disasm --dump FILE\n"
@@ -291,8 +289,10 @@ static void on_bus_error(int signal)
 int main(int argc, char **argv)
 {
 	struct options options = { 0 };
-	int status = parse(argc, argv, &options);
+	int status;
 
+	enx_tool_name = "enx-disasm";
+	status = parse(argc, argv, &options);
 	if (status >= 0)
 		return status;
 	/* A map opened as a closed stderr would get messages in it. */

@@ -8,8 +8,6 @@
 
 #include "tools/enx/cmd/commands.h"
 
-const char enx_tool_name[] = "enx";
-
 static const struct command {
 	const char *name, *summary;
 	int (*run)(int argc, char **argv);
@@ -60,8 +58,10 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc - 1, argv + 1);
+	int status;
 
+	enx_tool_name = "enx";
+	status = dispatch(argc - 1, argv + 1);
 	if (!fflush(stdout) && !ferror(stdout))
 		return status;
 	enx_complain("standard output", "%s", strerror(errno));
