@@ -48,3 +48,29 @@ def test_a_test_that_always_fails_catches_no_mutant(runner):
     runner["is_caught"].__globals__["fails"] = lambda _: True
     with pytest.raises(SystemExit, match="with every check in place"):
         runner["is_caught"](runner["MUTANTS"][0])
+
+
+def test_the_full_suite_resumes_until_the_tree_changes(tmp_path, monkeypatch):
+    tree, log, cure = tmp_path / "tree", tmp_path / "log", tmp_path / "cure"
+    subprocess.run(["git", "init", "-q", tree], check=True)
+    scripts = {"good": f"echo good >>{log}", "bad": f"echo bad >>{log}; test -e {cure}"}
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    monkeypatch.setattr(sys, "argv", ["test-full"])
+    main = runpy.run_path(str(REPO / "scripts/test-full"))["main"]
+    main.__globals__.update(
+        REPO=tree,
+        RECORDS=tmp_path / "records",
+        parts=lambda: ["bad", "good"],
+        commands=lambda part: [["sh", "-c", scripts[part]]],
+    )
+
+    def run():
+        log.write_text("")
+        return main(), log.read_text().split()
+
+    assert run() == ("test-full: failed: bad", ["bad", "good"])
+    cure.touch()
+    assert run() == (None, ["bad"])
+    assert run() == (None, [])
+    (tree / "new.c").touch()
+    assert run() == (None, ["bad", "good"])
