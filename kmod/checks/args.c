@@ -1,16 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "args.h"
 
-#include "kmod/call/binding.h"
 #include "kmod/report/log.h"
 #include "kmod/state/programs.h"
-
-bool enx_args_match_nonce(const struct enx_call *call)
-{
-	return call->path == ENX_NO_NONCE ||
-	       !(call->setup->checks & ENX_CHECK_ARGS) ||
-	       enx_binding_holds(&call->thread->nonce, call->regs);
-}
 
 static noinline void refuse(struct enx_thread *thread, const char *path,
 			    bool only_report)

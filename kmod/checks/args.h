@@ -6,11 +6,17 @@
 #ifndef KMOD_ARGS_H
 #define KMOD_ARGS_H
 
-#include "kmod/call/call.h"
+#include "kmod/call/binding.h"
 
-/* False if the thread's nonce was issued for other arguments. */
-bool enx_args_match_nonce(const struct enx_call *call);
 /* The thread has executed `path`, and has yet to run any of it. */
 void enx_args_check_program(struct enx_thread *thread, const char *path);
+
+/* False if the thread's nonce was issued for other arguments. */
+static inline bool enx_args_match_nonce(const struct enx_call *call)
+{
+	return call->path == ENX_NO_NONCE ||
+	       !(call->setup->checks & ENX_CHECK_ARGS) ||
+	       enx_binding_holds(&call->thread->nonce, call->regs);
+}
 
 #endif

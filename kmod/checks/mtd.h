@@ -7,10 +7,19 @@
 #ifndef KMOD_MTD_H
 #define KMOD_MTD_H
 
+#include <linux/nospec.h>
+
 #include "kmod/call/call.h"
 
 /* ENX_OP_PICK. */
 int enx_mtd_pick(struct enx_process *process, u64 address);
-bool enx_mtd_has_picked(const struct enx_call *call);
+
+static inline bool enx_mtd_has_picked(const struct enx_call *call)
+{
+	return call->setup->checks & ENX_CHECK_MTD &&
+	       call->number < ENX_FLOW_CALLS &&
+	       test_bit(array_index_nospec(call->number, ENX_FLOW_CALLS),
+			call->process->image.picked);
+}
 
 #endif

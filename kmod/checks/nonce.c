@@ -2,8 +2,6 @@
 #include "nonce.h"
 
 #include <linux/mm.h>
-#include <linux/nospec.h>
-#include <linux/prctl.h>
 
 #include <enx/guarded.h>
 
@@ -14,14 +12,13 @@
 #include "kmod/call/stack-extent.h"
 #include "kmod/report/violation.h"
 
-#define NUMBERS ENX_FLOW_CALLS
 #define ANSWER_SIZE                  \
 	(sizeof(struct enx_answer) + \
 	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery))
 
 static_assert(ANSWER_SIZE <= ENX_MIN_GATE_STACK / 2);
 
-static DECLARE_BITMAP(guarded, NUMBERS) __ro_after_init;
+DECLARE_BITMAP(enx_guarded_calls, ENX_FLOW_CALLS) __ro_after_init;
 /*
  * Where an answer is put together. Too big for the kernel's stack. kmemleak
  * does not look in a module's __ro_after_init data, so the pointer is not
@@ -31,9 +28,9 @@ static struct enx_answer __percpu *drafts __read_mostly;
 
 int __init enx_nonce_start(void)
 {
-	for (u32 number = 0; number < NUMBERS; number++)
+	for (u32 number = 0; number < ENX_FLOW_CALLS; number++)
 		if (enx_guarded_name(number))
-			__set_bit(number, guarded);
+			__set_bit(number, enx_guarded_calls);
 	drafts = __alloc_percpu(ANSWER_SIZE, __alignof__(*drafts));
 	return drafts ? 0 : -ENOMEM;
 }
@@ -41,24 +38,6 @@ int __init enx_nonce_start(void)
 void enx_nonce_stop(void)
 {
 	free_percpu(drafts);
-}
-
-bool enx_nonce_guards_number(u32 number)
-{
-	return number < NUMBERS &&
-	       test_bit(array_index_nospec(number, NUMBERS), guarded);
-}
-
-bool enx_nonce_guards(const struct enx_call *call)
-{
-	/*
-	 * The gate has to see a filter go in, or the library would trip it. And
-	 * new bounds for the heap let brk unmap anything.
-	 */
-	if (call->number == __NR_prctl)
-		return (u32)call->regs->di == PR_SET_SECCOMP ||
-		       (u32)call->regs->di == PR_SET_MM;
-	return enx_nonce_guards_number(call->number);
 }
 
 enum enx_outcome enx_nonce_authorise(struct enx_call *call)

@@ -9,6 +9,9 @@
 #define KMOD_NONCE_H
 
 #include "kmod/call/call.h"
+#include <linux/nospec.h>
+#include <linux/prctl.h>
+
 #include "kmod/base/random.h"
 
 /* What other checks ask of a call's nonce. */
@@ -18,12 +21,11 @@ struct enx_nonce_terms {
 	u32 check; /* that a violation is reported under */
 };
 
+extern DECLARE_BITMAP(enx_guarded_calls, ENX_FLOW_CALLS);
+
 int enx_nonce_start(void);
 void enx_nonce_stop(void);
 
-bool enx_nonce_guards(const struct enx_call *call);
-/* Whether such a call is guarded whatever its arguments. */
-bool enx_nonce_guards_number(u32 number);
 /* ENX_OP_AUTHORISE. */
 enum enx_outcome enx_nonce_authorise(struct enx_call *call);
 /*
@@ -32,6 +34,26 @@ enum enx_outcome enx_nonce_authorise(struct enx_call *call);
  */
 enum enx_outcome enx_nonce_check(struct enx_call *call,
 				 struct enx_nonce_terms terms, u32 *verdict);
+
+/* Whether such a call is guarded whatever its arguments. */
+static inline bool enx_nonce_guards_number(u32 number)
+{
+	return number < ENX_FLOW_CALLS &&
+	       test_bit(array_index_nospec(number, ENX_FLOW_CALLS),
+			enx_guarded_calls);
+}
+
+static inline bool enx_nonce_guards(const struct enx_call *call)
+{
+	/*
+	 * The gate has to see a filter go in, or the library would trip it. And
+	 * new bounds for the heap let brk unmap anything.
+	 */
+	if (call->number == __NR_prctl)
+		return (u32)call->regs->di == PR_SET_SECCOMP ||
+		       (u32)call->regs->di == PR_SET_MM;
+	return enx_nonce_guards_number(call->number);
+}
 
 /* Answers an ENX_OP_AUTHORISE. */
 static __always_inline enum enx_outcome

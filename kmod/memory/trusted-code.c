@@ -128,14 +128,6 @@ int enx_code_enrol(struct enx_process *process)
 	return error;
 }
 
-static bool is_hot(const struct enx_process *process, u64 address)
-{
-	for (int i = 0; i < ENX_HOT_COUNT; i++)
-		if (enx_range_holds(process->image.hot[i], address))
-			return !READ_ONCE(process->facts.hot_code_in_doubt);
-	return false;
-}
-
 /*
  * userfaultfd can put pages of its own into a mapping of a tmpfs file, and they
  * stay when it lets go. They look like those that hold a debugger's
@@ -159,16 +151,11 @@ bool enx_code_is_trusted_at(const struct enx_process *process, u64 address)
 		is_trusted(process, &code, &places));
 }
 
-int enx_code_is_trusted(const struct enx_call *call)
+int enx_code_look_up(const struct enx_process *process, u64 first)
 {
-	const struct enx_process *process = call->process;
-	/* The instruction can lie across two mappings. */
-	u64 first = call->regs->ip - ENX_SYSCALL_SIZE, last = first + 1;
+	u64 last = first + 1;
 	bool trusted;
 
-	if (likely(is_hot(process, first) &&
-		   (offset_in_page(last) || is_hot(process, last))))
-		return 1;
 	if (!mmap_read_trylock(current->mm))
 		return -EAGAIN;
 	trusted =

@@ -17,7 +17,10 @@ FAULTS = {
     "beside it": {"core/calls/names.c": '#include "core/map/map.h"'},
     "another part": {"tools/enx/main.c": '#include "../../libenx/base/sys.h"'},
     "stay independent": {"libenx/checks/flow.c": '#include "args.h"'},
-    "a circle": {"libenx/base/sys.c": '#include "text.h"', "libenx/base/text.h": '#include "sys.h"'},
+    "a circle": {
+        "libenx/base/sys.c": '#include "text.h"',
+        "libenx/base/text.h": '#include "sys.h"',
+    },
     "2 files named": {"libenx/gate/args.c": ""},
     "the limit is": {f"kmod/base/{number}.c": "" for number in range(31)},
     "in no layer": {"kmod/misc/other.c": ""},

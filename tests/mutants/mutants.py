@@ -220,7 +220,7 @@ MODULE = [
     on("both-bytes", CODE, "enx_code_is_trusted_at(process, last)", stopped("instruction_")),
     off(
         "fast-path-ends",
-        CODE,
+        "kmod/memory/trusted-code.h",
         "READ_ONCE(process->facts.hot_code_in_doubt)",
         stopped("made_writable"),
     ),
@@ -367,7 +367,7 @@ CALLS = [
     ),
     on(
         "nonce-arguments",
-        "kmod/checks/args.c",
+        "kmod/checks/args.h",
         "enx_binding_holds(&call->thread->nonce, call->regs)",
         stopped("other_arguments"),
     ),
@@ -447,7 +447,7 @@ ORDER = [
         "order around",
     ),
     Mutant("flow-under-filter", FLOW, "thread->watched = true;", "", "order under_filter"),
-    off("picked", "kmod/checks/mtd.c", "call->setup->checks & ENX_CHECK_MTD", "order picked_write"),
+    off("picked", "kmod/checks/mtd.h", "call->setup->checks & ENX_CHECK_MTD", "order picked_write"),
 ]
 
 BOUNDS = [
