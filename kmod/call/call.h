@@ -40,6 +40,7 @@ struct enx_call {
 	u32 reported; /* enum enx_step */
 	/* How the thread got the nonce that this call has used up, if any. */
 	enum enx_path path;
+	u32 verdict; /* the ENX_VERDICT_* bits, if that nonce was valid */
 	u32 relaxed; /* the set of relaxations that it has needed so far */
 	bool keeps_gate_stack;
 };

@@ -167,13 +167,12 @@ static enum enx_outcome redirect(struct enx_call *call, u32 check)
 }
 
 enum enx_outcome enx_nonce_check(struct enx_call *call,
-				 struct enx_nonce_terms terms, u32 *verdict)
+				 struct enx_nonce_terms terms)
 {
 	bool again = upper_32_bits(call->regs->orig_ax) &&
 		     call->regs->orig_ax != ENX_REQUEST;
 	u64 word = presented(call);
 
-	*verdict = 0;
 	if (!is_valid(call, terms, word)) {
 		if (again || (word && call->path == ENX_WRAPPER_PATH))
 			enx_tally(call->thread, nonce_refused);
@@ -184,6 +183,6 @@ enum enx_outcome enx_nonce_check(struct enx_call *call,
 	}
 	if (call->path == ENX_WRAPPER_PATH)
 		enx_tally(call->thread, by_wrapper);
-	*verdict = word & ENX_VERDICT_MASK;
+	call->verdict = word & ENX_VERDICT_MASK;
 	return ENX_PASS;
 }

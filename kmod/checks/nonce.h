@@ -28,12 +28,9 @@ void enx_nonce_stop(void);
 
 /* ENX_OP_AUTHORISE. */
 enum enx_outcome enx_nonce_authorise(struct enx_call *call);
-/*
- * Passes a call that has its nonce, and redirects any other. `verdict` gets the
- * ENX_VERDICT_* bits that came with a valid nonce, or else 0.
- */
+/* Passes a call that has its nonce, and sets `verdict`. Redirects any other. */
 enum enx_outcome enx_nonce_check(struct enx_call *call,
-				 struct enx_nonce_terms terms, u32 *verdict);
+				 struct enx_nonce_terms terms);
 
 /* Whether such a call is guarded whatever its arguments. */
 static inline bool enx_nonce_guards_number(u32 number)

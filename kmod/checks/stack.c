@@ -22,23 +22,22 @@ static enum enx_outcome read_report(struct enx_call *call, u32 check)
 				     answer.report_size);
 }
 
-enum enx_outcome enx_stack_check_verdict(struct enx_call *call, u32 verdict,
-					 u32 check)
+enum enx_outcome enx_stack_check_verdict(struct enx_call *call, u32 check)
 {
 	if (call->path == ENX_WRAPPER_PATH) {
-		if (verdict & ENX_VERDICT_RELAXED)
+		if (call->verdict & ENX_VERDICT_RELAXED)
 			call->relaxed |= enx_user_half_word(
 				call->thread->nonce.sp + ENX_RELAXED_OFFSET);
-	} else if (verdict & ENX_VERDICT_FAILED) {
+	} else if (call->verdict & ENX_VERDICT_FAILED) {
 		enum enx_outcome outcome = read_report(call, check);
 
 		if (outcome)
 			return outcome;
 	}
-	if (verdict & ENX_VERDICT_UNROOTED)
+	if (call->verdict & ENX_VERDICT_UNROOTED)
 		enx_tally(call->thread, unrooted);
 	/* An update is asked for from inside the object that it is to add. */
-	if (verdict & ENX_VERDICT_MAPLESS &&
+	if (call->verdict & ENX_VERDICT_MAPLESS &&
 	    call->regs->ip != call->setup->update_site) {
 		enx_count(mapless, 1);
 		WRITE_ONCE(call->process->facts.walked_mapless, true);

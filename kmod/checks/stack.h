@@ -9,11 +9,10 @@
 #include "kmod/call/call.h"
 
 /*
- * `verdict` came with a valid nonce. A failed walk is reported under `check`,
+ * Acts on the call's `verdict`. A failed walk is reported under `check`,
  * or if that is 0 under the check that the library names.
  */
-enum enx_outcome enx_stack_check_verdict(struct enx_call *call, u32 verdict,
-					 u32 check);
+enum enx_outcome enx_stack_check_verdict(struct enx_call *call, u32 check);
 /* `delivered` says whether the kernel built the frame that the call returns to.
  */
 enum enx_outcome enx_stack_check_sigreturn(struct enx_call *call,

@@ -22,12 +22,11 @@
 
 /* Checks the nonce on the terms of the other checks, then the walk's verdict.
  */
-static enum enx_outcome require_nonce(struct enx_call *call)
+static __always_inline enum enx_outcome require_nonce(struct enx_call *call)
 {
 	struct enx_nonce_terms terms;
 	enum enx_outcome outcome;
 	bool only_for_mtd;
-	u32 verdict;
 
 	if (!(call->setup->checks & ENX_CHECK_NONCE) ||
 	    call->thread->updating || call->reported & ENX_STEP_GUARD)
@@ -36,11 +35,10 @@ static enum enx_outcome require_nonce(struct enx_call *call)
 	terms.redirect_only = enx_mtd_has_picked(call);
 	only_for_mtd = terms.redirect_only && !enx_nonce_guards(call);
 	terms.check = only_for_mtd ? ENX_CHECK_MTD : ENX_CHECK_NONCE;
-	outcome = enx_nonce_check(call, terms, &verdict);
-	if (outcome || !verdict)
+	outcome = enx_nonce_check(call, terms);
+	if (outcome || !call->verdict)
 		return outcome;
-	return enx_stack_check_verdict(call, verdict,
-				       only_for_mtd ? ENX_CHECK_MTD : 0);
+	return enx_stack_check_verdict(call, only_for_mtd ? ENX_CHECK_MTD : 0);
 }
 
 static enum enx_outcome check_sigreturn(struct enx_call *call)
@@ -54,7 +52,7 @@ static enum enx_outcome check_sigreturn(struct enx_call *call)
 	return enx_stack_check_sigreturn(call, delivered);
 }
 
-static enum enx_outcome check_guarded(struct enx_call *call)
+static __always_inline enum enx_outcome check_guarded(struct enx_call *call)
 {
 	struct enx_facts *facts = &call->process->facts;
 	struct pt_regs *regs = call->regs;
@@ -76,7 +74,7 @@ static enum enx_outcome check_guarded(struct enx_call *call)
 	return ENX_PASS;
 }
 
-static enum enx_outcome run_checks(struct enx_call *call)
+static __always_inline enum enx_outcome run_checks(struct enx_call *call)
 {
 	struct pt_regs *regs = call->regs;
 	enum enx_outcome outcome = ENX_PASS;

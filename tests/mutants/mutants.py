@@ -248,7 +248,12 @@ MODULE = [
         "enx_range_holds(call->process->image.hot[ENX_LIBC], regs->ip)",
         stopped("nonce_"),
     ),
-    off("verdict", "kmod/checks/stack.c", "verdict & ENX_VERDICT_FAILED", stopped("far_no_call")),
+    off(
+        "verdict",
+        "kmod/checks/stack.c",
+        "call->verdict & ENX_VERDICT_FAILED",
+        stopped("far_no_call"),
+    ),
     on("stack-exists", NONCE, "enx_range_holds(stack, sp - 1)", stopped("read_only_memory")),
     on("authorise-site", REQUEST, "regs->ip == call->setup->authorise_site", "module one_site"),
     on("update-site", REQUEST, "regs->ip == call->setup->update_site", "module one_site"),
