@@ -19,6 +19,7 @@ HostKey $work/host_key
 PidFile none
 LogLevel ERROR
 UsePAM yes
+LoginGraceTime 0
 SetEnv $settings
 Subsystem sftp /usr/lib/openssh/sftp-server
 EOF
