@@ -17,23 +17,24 @@ first_of_many:
 	jmp	probe_now
 	.cfi_endproc
 
-.macro small_frame name, target, site
+.macro either name, target, site
 function \name
 	push	%rax
 	.cfi_adjust_cfa_offset 8
-	call	\target
-	.ifnb	\site
+	test	%rdi, %rdi
+	jz	1f
+	call	*%rdi
+	jmp	2f
+1:	call	\target
 	label	\site
-	.endif
-	pop	%rax
+2:	pop	%rax
 	.cfi_adjust_cfa_offset -8
 	ret
 end \name
 .endm
 
-	small_frame calls_many, first_of_many, after_call_of_many
-	small_frame calls_import, getppid@PLT, after_call_of_import
-	small_frame call_from_small_frame, *%rdi
+	either	call_or_many, first_of_many, after_call_of_many
+	either	call_or_import, getppid@PLT, after_call_of_import
 
 function unwind_to
 	.irp	reg, rax, rdx

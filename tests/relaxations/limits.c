@@ -40,14 +40,6 @@ static __attribute__((used, noinline)) void make_marker(void)
 
 static void *false_return;
 
-/* The argument is pose()'s place, so that the program never takes its address.
- */
-static NOINLINE void pose_below(void *site)
-{
-	false_return = site;
-	call_from_small_frame((deed *)find_place(argument));
-}
-
 static __attribute__((used, noinline)) void pose(void)
 {
 	void *genuine = *RETURN_SLOT;
@@ -57,14 +49,20 @@ static __attribute__((used, noinline)) void pose(void)
 	*RETURN_SLOT = genuine;
 }
 
+/*
+ * The argument is pose()'s place, so that the program never takes its address.
+ * The edge to it is the only false one on the stack.
+ */
 CASE(pose_as_import)
 {
-	pose_below(after_call_of_import);
+	false_return = after_call_of_import;
+	call_or_import((deed *)find_place(argument));
 }
 
 CASE(pose_as_tail)
 {
-	pose_below(after_call_of_many);
+	false_return = after_call_of_many;
+	call_or_many((deed *)find_place(argument));
 }
 
 CASE(return_to_no_call)

@@ -30,10 +30,10 @@ void *generate(const char *code, size_t size);
 /* frames.S */
 /* It has too many tails to list, and the last of them jumps to probe_now. */
 void first_of_many(void);
-/* Lends a return address that follows a call to that, and one to an import. */
+/* These call `body`, or if it is NULL that function or an import. */
+void call_or_many(deed *body), call_or_import(deed *body);
+/* Their return addresses in the second case. */
 extern char after_call_of_many[], after_call_of_import[];
-/* Calls `body`, and has a frame of two words as those have. */
-void call_from_small_frame(deed *body);
 /*
  * It saves what the unwinder does, and traps. Meanwhile its return address is
  * `catcher`, unless that is NULL.
