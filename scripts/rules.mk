@@ -46,7 +46,8 @@ guest-root:
 kmod-all:
 	@scripts/kernels $(KERNELS)
 	@set -e; for kernel in $(KERNELS); do \
-		$(MAKE) kmod KDIR=$(B)/kernels/$$kernel/headers; \
+		$$([ $$kernel != sid ] || echo scripts/overlay $(B)/kernels/sid) \
+			$(MAKE) kmod KDIR=$(B)/kernels/$$kernel/headers; \
 	done
 
 # The test root and its maps belong to root.
