@@ -5,7 +5,7 @@ DATADIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),/etc,$(PREFIX)/etc)
 DKMSDIR = $(DESTDIR)$(PREFIX)/src/enx-$(VERSION)
-DKMS_SOURCES := wrappers.def kmod/Kbuild $(wildcard kmod/*.c kmod/*/*.[ch]) \
+DKMS_SOURCES := wrappers.def kmod/Kbuild kmod/base/features.in $(wildcard kmod/*.c kmod/*/*.[ch]) \
 	$(addprefix include/enx/,abi.h arguments.h call-kinds.h guarded.h relaxations.def \
 		relaxations.h report.h settings.h syscall-numbers.h text.h version.h)
 

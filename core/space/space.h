@@ -121,6 +121,8 @@ struct enx_space {
 	struct enx_range (*own_stack)(uint64_t sp);
 	/* Whether a word on a stack of unknown extent can be read. */
 	enum enx_readable (*readable)(uint64_t address);
+	/* If set: whether this is the trampoline of a tracer's uretprobe. */
+	bool (*is_return_probe)(uint64_t address);
 	/* If set: whether the operator exempts this enum enx_fault here. */
 	bool (*is_allowed)(const struct enx_walk *walk, int fault);
 	/* The enum enx_call_type of a name. */

@@ -149,9 +149,23 @@ static const struct enx_delivery *find_delivery(const struct enx_walk *walk,
 						uint64_t frame)
 {
 	for (uint32_t i = 0; i < walk->delivery_count; i++)
-		if (walk->deliveries[i].frame == frame)
+		if (walk->deliveries[i].frame == frame && walk->deliveries[i].sp)
 			return &walk->deliveries[i];
 	return NULL;
+}
+
+/* Takes the return address that a tracer's uretprobe has replaced, if any. */
+static void undo_return_probe(struct cursor *at)
+{
+	for (uint32_t i = 0; i < at->walk->delivery_count; i++) {
+		const struct enx_delivery *probe = &at->walk->deliveries[i];
+
+		if (!probe->sp && probe->frame == at->regs[ENX_RSP] - 8 &&
+		    probe->stack.start == at->regs[ENX_RIP]) {
+			at->regs[ENX_RIP] = probe->ip;
+			return;
+		}
+	}
 }
 
 static void cross_signal(struct cursor *at)
@@ -579,6 +593,7 @@ walk_mapless(struct cursor *at, const struct enx_object *object,
 
 static void meet_unknown_code(struct cursor *at)
 {
+	const struct enx_space *space = at->walk->space;
 	uint64_t ip = at->regs[ENX_RIP];
 
 	if (at->below_signal) {
@@ -587,6 +602,10 @@ static void meet_unknown_code(struct cursor *at)
 		finish(at);
 	} else if (at->arrival == BY_SYSCALL) {
 		fail(at, ENX_FAULT_UNKNOWN_CODE, false);
+	} else if (space->is_return_probe && space->is_return_probe(ip)) {
+		at->walk->verdict |= ENX_VERDICT_UNROOTED;
+		enx_walk_relax(at->walk, ENX_RELAXED(RETURN_PROBE));
+		finish(at);
 	} else if (LOWEST_CODE <= ip && ip < HIGHEST_CODE) {
 		fail(at, ENX_FAULT_UNKNOWN_CODE, true);
 	} else {
@@ -678,6 +697,7 @@ bool enx_full_walk(struct enx_walk *walk)
 	     depth++) {
 		const struct enx_object *object;
 
+		undo_return_probe(&at);
 		walk->below_ip = depth ? walk->last_ip : 0;
 		walk->last_ip = at.regs[ENX_RIP];
 		if (walk->visit)

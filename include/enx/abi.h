@@ -134,7 +134,7 @@
 
 #define ENX_NONCE_REACH 1024
 #define ENX_RED_ZONE 128
-#define ENX_MAX_DELIVERIES 100 /* signal frames of one thread */
+#define ENX_MAX_DELIVERIES 100 /* struct enx_delivery, for one thread */
 #define ENX_MAX_RANGES 16384 /* trusted, and again sealed, per process */
 #define ENX_MAX_PINS 16384
 #define ENX_MAX_PROGRAMS 32768 /* bytes of their paths */
@@ -240,7 +240,11 @@ struct enx_range {
 	__u64 start, end;
 };
 
-/* A signal that the module saw delivered. */
+/*
+ * A signal that the module saw delivered. Or, if `sp` is 0, a return address that
+ * a tracer's uretprobe has replaced: the word at `frame` was `ip`, and is now
+ * `stack.start`.
+ */
 struct enx_delivery {
 	__u64 frame; /* the handler's return address lies here */
 	__u64 ip, sp; /* what it interrupted */

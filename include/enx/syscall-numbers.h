@@ -12,6 +12,9 @@
 #ifndef __NR_uretprobe
 #define __NR_uretprobe 335
 #endif
+#ifndef __NR_uprobe
+#define __NR_uprobe 336
+#endif
 #ifndef __NR_cachestat
 #define __NR_cachestat 451
 #endif
@@ -68,6 +71,21 @@
 #endif
 #ifndef __NR_file_setattr
 #define __NR_file_setattr 469
+#endif
+#ifndef __NR_listns
+#define __NR_listns 470
+#endif
+#ifndef __NR_rseq_slice_yield
+#define __NR_rseq_slice_yield 471
+#endif
+
+/*
+ * Each call up to this one has been looked at: it is in wrappers.def if it must
+ * be guarded, and in kmod/memory/ if it can change sealed memory. A test builds
+ * a module with a lower number.
+ */
+#ifndef ENX_LAST_KNOWN_CALL
+#define ENX_LAST_KNOWN_CALL __NR_rseq_slice_yield
 #endif
 
 #endif

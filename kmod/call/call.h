@@ -69,10 +69,18 @@ static inline enum enx_outcome enx_call_replay(struct pt_regs *regs)
 	return enx_call_divert(regs, regs->ip - ENX_SYSCALL_SIZE);
 }
 
+/* Before the registers are changed to send the thread into the library. */
+static inline void enx_call_begin_detour(const struct enx_call *call)
+{
+	call->thread->on_detour = true;
+	call->thread->cancelled = *call->regs;
+}
+
 /* Has the thread fault in a page that a probe cannot write, and call again. */
 static inline enum enx_outcome enx_call_touch(const struct enx_call *call,
 					      u64 address)
 {
+	enx_call_begin_detour(call);
 	call->regs->cx = call->regs->ip;
 	call->regs->r11 = address;
 	return enx_call_divert(call->regs, call->setup->touch);

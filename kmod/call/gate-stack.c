@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "gate-stack.h"
 
+#include "signal-hold.h"
+
 /* For the upper half of rax. No nonce has this value; it marks a second try. */
 #define VOID_NONCE BIT_ULL(32)
 
@@ -38,7 +40,13 @@ u64 enx_gate_stack_lend(struct enx_call *call)
 	if (!thread->on_gate_stack && !take(thread))
 		return 0;
 	thread->on_gate_stack = call->keeps_gate_stack = true;
-	thread->cancelled = *call->regs;
+	enx_call_begin_detour(call);
+	/*
+	 * A module cannot move a shadow stack's pointer, so such a thread must
+	 * return from the gate's functions by itself.
+	 */
+	if (unlikely(enx_has_shadow_stack()))
+		enx_signal_hold_begin(thread, call->regs, false);
 	return extent_of(thread).end;
 }
 
@@ -47,6 +55,7 @@ enum enx_outcome enx_gate_stack_wait(const struct enx_call *call)
 {
 	struct pt_regs *regs = call->regs;
 
+	enx_call_begin_detour(call);
 	regs->cx = regs->ip;
 	regs->r11 = regs->orig_ax;
 	regs->orig_ax = __NR_sched_yield;
@@ -64,21 +73,24 @@ void enx_gate_stack_release(struct enx_thread *thread)
 
 /*
  * The signal voids the nonce, so the gate's work is lost anyway. The handler
- * finds the thread on its own stack, about to make the call.
+ * finds the thread on its own stack, about to make the call. glibc relies on
+ * that from 2.41: it cancels a thread only if the signal comes there.
  */
 void enx_gate_stack_abandon(struct enx_thread *thread)
 {
 	struct pt_regs *regs = current_pt_regs();
 	unsigned long trap_flag = regs->flags & X86_EFLAGS_TF;
 
-	if (thread->on_gate_stack &&
+	/* On a gate stack it may be in glibc, and off it still in the gate. */
+	if (thread->on_detour &&
 	    (enx_range_holds(extent_of(thread), regs->sp) ||
-	     regs->ip == thread->process->image.setup.touch)) {
+	     enx_range_holds(thread->process->image.hot[ENX_LIBRARY], regs->ip))) {
 		*regs = thread->cancelled;
 		regs->orig_ax = (u32)regs->orig_ax | VOID_NONCE;
 		/* A debugger may have set or cleared it since. */
 		regs->flags = (regs->flags & ~X86_EFLAGS_TF) | trap_flag;
 		enx_call_replay(regs);
 	}
+	thread->on_detour = false;
 	enx_gate_stack_release(thread);
 }

@@ -12,7 +12,7 @@
  */
 static u64 frame_address(const struct k_sigaction *action, u64 sp)
 {
-	u64 fpu_size = current->thread.fpu.fpstate->user_size;
+	u64 fpu_size = enx_current_fpu()->fpstate->user_size;
 
 	if (cpu_feature_enabled(X86_FEATURE_XSAVE))
 		fpu_size += FP_XSTATE_MAGIC2_SIZE;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "allowlist.h"
 
+#include <enx/syscall-numbers.h>
+
 #include "kmod/memory/unlisted.h"
 #include "kmod/report/relax.h"
 #include "kmod/report/violation.h"
@@ -36,6 +38,15 @@ enum enx_outcome enx_allowlist_check_missing(struct enx_call *call,
 	if (relaxation < 0)
 		return enx_violation(call, ENX_STEP_TABLE, ENX_CHECK_ALLOWLIST,
 				     "not-in-table");
+	/*
+	 * Nobody has decided whether such a call must be guarded. So it passes
+	 * only from an instruction that was written for it; any other gets what
+	 * an older kernel would answer.
+	 */
+	if (number > ENX_LAST_KNOWN_CALL && relaxation != ENX_RELAX_NO_MAP &&
+	    !enx_pins_have(pins, ENX_PIN(call->regs->ip, number)) &&
+	    !(call->setup->audit & ENX_CHECK_ALLOWLIST))
+		return enx_call_answer(call->regs, -ENOSYS);
 	if (relaxation == ENX_RELAX_TABLE_LIFTED) {
 		enx_count(lifted, 1);
 		WRITE_ONCE(call->process->facts.lifted, true);

@@ -10,6 +10,7 @@
 #include "kmod/call/signal-hold.h"
 #include "kmod/call/signal-frames.h"
 #include "kmod/call/stack-extent.h"
+#include "kmod/call/uprobes.h"
 #include "kmod/report/violation.h"
 
 #define ANSWER_SIZE                  \
@@ -100,6 +101,15 @@ static u32 answer_flags(const struct enx_process *process)
 	return flags;
 }
 
+/* The frames that the kernel has made or changed. Their number, or -EAGAIN. */
+static int describe_frames(const struct enx_call *call, u64 stack_end, struct enx_delivery *found)
+{
+	int signals = enx_signal_frames_describe(call->thread, (struct enx_range){ call->regs->sp, stack_end }, found);
+	int probes = signals < 0 ? signals : enx_uprobes_describe(found + signals, ENX_MAX_DELIVERIES - signals);
+
+	return probes < 0 ? probes : signals + probes;
+}
+
 /* Cancels the call, issues a nonce for it, and sends the thread to the gate. */
 static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 				  struct enx_answer *answer)
@@ -107,9 +117,7 @@ static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 	bool extended = enx_process_is_extended(call->process);
 	struct enx_thread *thread = call->thread;
 	struct pt_regs *regs = call->regs;
-	int count = enx_signal_frames_describe(
-		thread, (struct enx_range){ regs->sp, stack.end },
-		answer->deliveries);
+	int count = describe_frames(call, stack.end, answer->deliveries);
 	size_t size = struct_size(answer, deliveries, count);
 	u64 top, address;
 

@@ -6,6 +6,7 @@
 #include "kmod/call/gate-stack.h"
 #include "kmod/call/signal-frames.h"
 #include "kmod/call/signal-hold.h"
+#include "kmod/call/uprobes.h"
 #include "kmod/checks/args.h"
 #include "kmod/checks/flow.h"
 #include "kmod/checks/mtd.h"
@@ -148,7 +149,11 @@ void enx_dispatch(struct enx_thread *thread, struct pt_regs *regs)
 	};
 	enum enx_outcome outcome;
 
+	/* The thread is left exactly as it was, even in the middle of the gate. */
+	if (unlikely(enx_uprobes_own(regs)))
+		return;
 	enx_count(checked_in_full, 1);
+	thread->on_detour = false;
 	thread->nonce.path = ENX_NO_NONCE;
 	thread->entered = true;
 	thread->epoch = 0;

@@ -39,7 +39,7 @@ static bool enrol_child(const struct enx_thread *parent,
 
 /* The task is complete and cannot fail, but has not run. */
 static void on_new_task(void *unused, struct task_struct *task,
-			unsigned long flags)
+			enx_clone_flags flags)
 {
 	struct enx_thread *parent = enx_thread_current();
 
@@ -66,7 +66,7 @@ static void leave(void)
 	enx_thread_free(thread);
 }
 
-static void on_exit(void *unused, struct task_struct *task)
+static void on_exit(void *unused, struct task_struct *task ENX_MORE_EXIT_ARGUMENTS)
 {
 	leave();
 }

@@ -199,10 +199,11 @@ struct enx_thread {
 	u32 signal_count;
 	struct enx_signal few_signals[ENX_INLINE_DELIVERIES];
 	struct enx_call_cache cache;
-	/* While it has been lent a gate stack: which, and for what call. */
-	bool on_gate_stack;
-	u8 gate_stack;
+	/* It has been sent to the library, to come back to `cancelled`. */
+	bool on_detour;
 	struct pt_regs cancelled;
+	bool on_gate_stack;
+	u8 gate_stack; /* the last that it was lent */
 	struct rcu_head rcu;
 };
 

@@ -12,6 +12,8 @@
 
 /* The kernel keeps at least this much below the first stack for it alone. */
 #define MAIN_STACK_GAP (128UL << 20)
+/* What lies above the first frame is mostly less than this. */
+#define MAIN_STACK_ARGUMENTS (256UL << 10)
 
 /*
  * Has the kernel read the word, as a signal mask, before it finds that `how` is
@@ -24,6 +26,20 @@ static enum enx_readable probe(uint64_t address)
 	return enx_sys(SYS_rt_sigprocmask, -1, address, 0, 8) == -EFAULT ?
 		       ENX_UNREADABLE :
 		       ENX_READABLE;
+}
+
+/*
+ * The kernel maps the trampoline in the last page of the address space, which is
+ * free under ASLR. Only the module can tell what return address it stands for.
+ */
+static bool is_return_probe(uint64_t address)
+{
+	if (address != (1UL << 47) - 2 * ENX_PAGE && address != (1UL << 56) - 2 * ENX_PAGE)
+		return false;
+	/* Without ASLR that page is the stack's. */
+	if (address - enx_objects_space()->entry_sp < MAIN_STACK_ARGUMENTS)
+		return false;
+	return enx_is_sandboxed() || !enx_sys(SYS_msync, address, ENX_PAGE, MS_ASYNC);
 }
 
 struct enx_range enx_check_stack_extent(uint64_t sp)
@@ -77,6 +93,8 @@ void enx_check_stack_hook(struct enx_space *space)
 {
 	space->own_stack = enx_check_stack_extent;
 	space->readable = probe;
+	if (!enx_backend_can()->needs_nonces)
+		space->is_return_probe = is_return_probe;
 	if (enx_is_learning())
 		space->is_learned = learn_edge;
 	else if (enx_profile() && enx_profile()->text.edges)
