@@ -69,7 +69,7 @@ def await_exit_probe(guest):
     steps, env = USES["unknown-order"]
     before = guest.relaxations().get("unknown-order")
     for _ in range(20):
-        run(guest, steps, **env).passes()
+        run(guest, steps, **env).result.check()
         if guest.relaxations().get("unknown-order") != before:
             return
 
