@@ -134,10 +134,14 @@ enum enx_outcome enx_flow_judge(struct enx_call *call,
 			enx_relax(call, ENX_STEP_FLOW, ENX_RELAX_UNKNOWN_ORDER);
 	if (outcome)
 		return outcome;
-	if (beyond)
+	if (beyond) {
 		enx_flow_lose(call->thread);
-	else
-		*position = (struct enx_flow_position){ ip, number };
+		return ENX_PASS;
+	}
+	*position = (struct enx_flow_position){ ip, number };
+	/* If the call is redirected, this step is not taken again to count it.
+	 */
+	enx_relax_count(call, ENX_RELAXED(UNKNOWN_ORDER));
 	return ENX_PASS;
 }
 

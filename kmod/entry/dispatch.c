@@ -168,7 +168,7 @@ void enx_dispatch(struct enx_thread *thread, struct pt_regs *regs)
 	if (outcome == ENX_DIVERTED)
 		return;
 	if (unlikely(call.relaxed))
-		enx_relax_count(&call);
+		enx_relax_count(&call, call.relaxed);
 	earlier->steps = 0;
 	thread->last_ip = regs->ip;
 	if (unlikely(thread->hold.active) &&

@@ -17,10 +17,11 @@ enum enx_outcome enx_relax(struct enx_call *call, enum enx_step step,
 	return enx_violation(call, step, enx_relaxation_check(which), reason);
 }
 
-void enx_relax_count(const struct enx_call *call)
+void enx_relax_count(struct enx_call *call, u32 set)
 {
-	unsigned long relaxed = call->relaxed, which;
+	unsigned long relaxed = call->relaxed & set, which;
 
+	call->relaxed &= ~set;
 	for_each_set_bit(which, &relaxed, ENX_RELAXATION_COUNT)
 	{
 		atomic_long_inc(&call->process->relaxed[which]);

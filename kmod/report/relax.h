@@ -11,8 +11,11 @@
 /* ENX_PASS, unless the process requires full protection. */
 enum enx_outcome enx_relax(struct enx_call *call, enum enx_step step,
 			   enum enx_relaxation which);
-/* Counts the call's relaxations. Not for a call that will be replayed. */
-void enx_relax_count(const struct enx_call *call);
+/*
+ * Counts the call's relaxations that are in `set`, and forgets them. Not for
+ * one that the call will need again when it is replayed.
+ */
+void enx_relax_count(struct enx_call *call, u32 set);
 /* The relaxations whose causes still hold, as a set of bits. Under RCU. */
 u32 enx_relax_in_force(const struct enx_process *process);
 
