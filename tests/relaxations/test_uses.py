@@ -64,6 +64,16 @@ def assert_cannot_start(machine, words, **env):
     assert result.stderr.startswith("enx: ENX_REQUIRE=full stops") and words in result.stderr
 
 
+def await_exit_probe(guest):
+    """The module attaches it in the background, for the first process with flow and a filter."""
+    steps, env = USES["unknown-order"]
+    before = guest.relaxations().get("unknown-order")
+    for _ in range(20):
+        run(guest, steps, **env).result.check()
+        if guest.relaxations().get("unknown-order") != before:
+            return
+
+
 def test_each_has_a_test():
     assert sorted([*USES, *SETTINGS, *BY_PROFILE, *OTHERS]) == sorted(word for word, _ in LISTED)
 
@@ -91,6 +101,8 @@ def test_a_plain_program_uses_none(guest, required):
 @pytest.mark.parametrize("word", USES)
 def test_a_use_is_shown_or_refused(guest, word):
     steps, env = USES[word]
+    if word == "unknown-order":
+        await_exit_probe(guest)
     assert_shown(guest, word, steps, **env)
     assert_refused(guest, word, steps, **env)
 
