@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The mtd check (moving-target defence). The library picks a random set of
- * calls when a process starts. Those need a nonce from the redirect path,
- * whether or not they are guarded otherwise.
+ * The mtd check (moving-target defence). The calls that it picks are the
+ * guarded ones and any that the operator adds. Each needs a nonce from the
+ * redirect path; a wrapper's will not do.
  */
 #ifndef KMOD_MTD_H
 #define KMOD_MTD_H

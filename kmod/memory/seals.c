@@ -41,9 +41,9 @@ enum enx_outcome enx_seals_check(struct enx_call *call, struct enx_range range,
 
 	if (call->thread->updating || range.start >= range.end)
 		return ENX_PASS;
-	enx_shared_list_for_each(entry, &call->process->sealed) if (
-		enx_ranges_overlap(entry->range, range)) return refuse(call,
-								       reason);
+	enx_shared_list_for_each(entry, &call->process->sealed)
+		if (enx_ranges_overlap(entry->range, range))
+			return refuse(call, reason);
 	return ENX_PASS;
 }
 
@@ -64,8 +64,7 @@ static bool are_intact(const struct enx_process *process)
 	const struct enx_list_entry *entry;
 	int left = SPARE_MAPPINGS;
 
-	enx_shared_list_for_each(entry, &process->sealed)
-	{
+	enx_shared_list_for_each(entry, &process->sealed) {
 		VMA_ITERATOR(mappings, current->mm, entry->range.start);
 		const struct vm_area_struct *vma;
 

@@ -64,8 +64,7 @@ static bool is_trusted(const struct enx_process *process,
 	const struct enx_list_entry *entry;
 
 	*places = 0;
-	enx_shared_list_for_each(entry, &process->trusted)
-	{
+	enx_shared_list_for_each(entry, &process->trusted) {
 		if (entry->code.inode != code->inode ||
 		    entry->code.device != code->device ||
 		    entry->code.generation != code->generation)

@@ -88,8 +88,7 @@ uint32_t enx_check_origin_pin(struct enx_draft draft, __u64 *pins)
 		enx_link_passed(link, &list.passed) &&
 		(!link->reach->unbounded || enx_backend_can()->takes_gaps);
 	add_library(&list);
-	enx_for_each_object(object, draft)
-	{
+	enx_for_each_object(object, draft) {
 		if (enx_reach_part(draft, object) >= 0)
 			add_object(&list, object);
 		else if (object->size && !(object->flags & ENX_OBJECT_SELF))

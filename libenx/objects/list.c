@@ -64,8 +64,7 @@ static void count(struct enx_draft draft, uint32_t unlisted)
 					    .unlisted = unlisted };
 	bool unmarked = false;
 
-	enx_for_each_object(object, draft)
-	{
+	enx_for_each_object(object, draft) {
 		if (!object->size)
 			continue;
 		counts.total++;
@@ -106,8 +105,7 @@ static uint32_t initial_flags(const struct enx_loaded_cursor *cursor,
 
 static void find_program_and_libc(struct enx_space *space, uint64_t in_libc)
 {
-	enx_for_each_object(object, ENX_LIVE)
-	{
+	enx_for_each_object(object, ENX_LIVE) {
 		if (!object->map.header || object->flags & ENX_OBJECT_SELF)
 			continue;
 		if (object->flags & ENX_OBJECT_PROGRAM)

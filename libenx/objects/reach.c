@@ -63,8 +63,9 @@ int enx_reach_part(struct enx_draft draft, const struct enx_object *object)
 
 static void add_objects(struct enx_draft draft)
 {
-	enx_for_each_object(object, draft) if (counts(object))
-		enx_link_add(link_of(draft), &object->map);
+	enx_for_each_object(object, draft)
+		if (counts(object))
+			enx_link_add(link_of(draft), &object->map);
 }
 
 static void lose_track_of_lookups(struct enx_draft draft)
@@ -126,8 +127,7 @@ static void annotate_objects(struct enx_draft draft)
 {
 	const struct enx_link *link = link_of(draft);
 
-	enx_for_each_object(object, draft)
-	{
+	enx_for_each_object(object, draft) {
 		int part = enx_reach_part(draft, object);
 
 		if (part < 0) {
@@ -164,9 +164,9 @@ static bool follow(struct enx_draft draft, uint32_t name, bool mapless)
 	if (name)
 		enx_link_look_up(&round, name);
 	enx_objects_space_of(draft)->mapless_name_count = 0;
-	enx_for_each_object(object, draft) if (mapless && object->size &&
-					       !object->map.header)
-		follow_mapless(draft, &round, object);
+	enx_for_each_object(object, draft)
+		if (mapless && object->size && !object->map.header)
+			follow_mapless(draft, &round, object);
 	enx_link_run(&round);
 	enx_sys(SYS_munmap, round.steps, size);
 	return true;
