@@ -3,10 +3,11 @@ CORE_SOURCES := $(wildcard core/*/*.c)
 CALL_NAMES := $(B)/include/call-names.inc
 
 # For all code that the gate runs. The gate keeps the vector registers by never
-# touching them, and can run on a thread that has no TLS.
+# touching them, and can run on a thread that has no TLS. It is marked for shadow
+# stacks, but not for IBT, as the redirect path jumps back to a syscall instruction.
 FREESTANDING := -fPIC -fvisibility=hidden -mgeneral-regs-only -fno-plt \
 	-fno-stack-protector -fno-jump-tables -ftls-model=initial-exec -fasynchronous-unwind-tables \
-	-ffreestanding -U_FORTIFY_SOURCE
+	-ffreestanding -U_FORTIFY_SOURCE -fcf-protection=return
 
 # Skylake and its kin do not cache a jump that crosses 32 bytes, which slows the walk.
 $(addprefix $(B)/obj/core/,walk/walk.o walk/edge.o space/space.o): \

@@ -17,7 +17,7 @@ $(B)/obj/libenx/%.o: libenx/%
 # Names the symbol versions that wrappers.def uses. The rest stay unversioned.
 $(B)/obj/libenx/versions: wrappers.def
 	@mkdir -p $(@D)
-	grep '^VERSIONS' $< | grep -o 'GLIBC_[0-9.]*' | sort -uV | sed 's/$$/ {};/' >$@
+	grep -E '^(VERSIONS|SINCE)' $< | grep -o 'GLIBC_[0-9.]*' | sort -uV | sed 's/$$/ {};/' >$@
 
 # Renamed into place, as running processes may have the old one mapped.
 $(B)/libenx.so: $(LIBENX_OBJECTS) $(CORE) $(B)/obj/libenx/versions libenx/base/read-only.ld

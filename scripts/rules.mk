@@ -1,8 +1,14 @@
 # Each of these installs what it lacks first, so the building is left to a second make.
-.PHONY: demo check test test-full test-setup run-unit run-pytest lint kmod-all guest-root clean-root
+.PHONY: demo check test test-full test-setup run-unit run-pytest lint kmod-all glibcs guest-root clean-root
 
 comma := ,
 KERNELS ?= $(or $(subst $(comma), ,$(ENX_TEST_KERNELS)),6.1 6.12)
+# Kernels and glibcs besides those: see tests/harness/platforms.py.
+PLATFORMS ?=
+test: PLATFORMS = $(shell cd tests && $(PYTHON) -Bc 'from harness.platforms import sample; print(*sample())')
+TESTED = ENX_TEST_KERNELS="$(KERNELS)" ENX_TEST_PLATFORMS="$(PLATFORMS)"
+ALL_KERNELS = $(sort $(KERNELS) $(foreach name,$(PLATFORMS),$(word 1,$(subst +, ,$(name)))))
+GLIBCS = $(foreach name,$(PLATFORMS),$(word 2,$(subst +, ,$(name))))
 JOBS ?= $(shell nproc)
 SUBMAKE = $(MAKE) -s -j$(JOBS)
 PYTEST = $(PYTHON) -m pytest -n $(JOBS) --maxprocesses 4 --dist loadgroup $(PYTEST_FLAGS)
@@ -19,7 +25,7 @@ check:
 
 test: test-setup
 	@+$(SUBMAKE) run-unit
-	ENX_TEST_KERNELS="$(KERNELS)" $(PYTEST) -m "not full"
+	$(TESTED) $(PYTEST) -m "not full"
 
 test-full:
 	@scripts/deps test
@@ -28,13 +34,13 @@ test-full:
 test-setup:
 	@scripts/deps test
 	@echo "==> Building enx, its tests and the guests"
-	@+$(SUBMAKE) guest-root kmod-all test-programs
+	@+$(SUBMAKE) PLATFORMS="$(PLATFORMS)" guest-root kmod-all glibcs test-programs
 
 run-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
 run-pytest:
-	ENX_TEST_KERNELS="$(KERNELS)" $(PYTEST)
+	$(TESTED) $(PYTEST)
 
 lint:
 	@scripts/deps lint
@@ -43,9 +49,12 @@ lint:
 guest-root:
 	@scripts/root $(ROOT)
 
+glibcs:
+	@scripts/glibcs $(GLIBCS)
+
 kmod-all:
-	@scripts/kernels $(KERNELS)
-	@set -e; for kernel in $(KERNELS); do \
+	@scripts/kernels $(ALL_KERNELS)
+	@set -e; for kernel in $(ALL_KERNELS); do \
 		$$([ $$kernel != sid ] || echo scripts/overlay $(B)/kernels/sid) \
 			$(MAKE) kmod KDIR=$(B)/kernels/$$kernel/headers; \
 	done

@@ -5,6 +5,8 @@ root     the Debian test root, without the module
 guest    the test root in QEMU with the module, once for each of ENX_TEST_KERNELS
 machine  host, then each guest
 debian   root, then each guest: for programs from the test root's packages
+
+In the directories of PORTABLE, all but `root` also stand for each of ENX_TEST_PLATFORMS.
 """
 
 from contextlib import ExitStack
@@ -12,12 +14,18 @@ from contextlib import ExitStack
 import pytest
 from harness import KERNELS, REPO, SEED, Guest, Host, Root, hand_of
 from harness.parts import PARTS, part_of
+from harness.platforms import PLATFORMS, glibc_of, kernel_of
 
 GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
 DEBUG = "guest-debug"
 STOCK = [guest for guest in GUESTS if guest != DEBUG]
 # `make test` runs one in so many of the cases that are marked `sampled`.
 SAMPLE = 3
+# And one in so many of all the cases on another platform.
+PLATFORM_SAMPLE = 16
+PORTABLE = {"awkward", "platforms", "violations"}
+OTHER_GUESTS = [f"guest-{name}" for name in PLATFORMS]
+OTHER_ROOTS = sorted({f"root+{glibc_of(name)}" for name in PLATFORMS if glibc_of(name)})
 
 
 def pytest_addoption(parser):
@@ -35,18 +43,39 @@ def pytest_report_header():
     return f"ENX_TEST_SEED={SEED} repeats this run"
 
 
-def guests_of(item):
+def pytest_generate_tests(metafunc):
+    directory = metafunc.definition.path.parent.name
+    guests, roots = GUESTS, []
+    if directory in PORTABLE:
+        guests, roots = GUESTS + OTHER_GUESTS, OTHER_ROOTS
+    elif directory == "module" and not metafunc.definition.get_closest_marker("one_kernel"):
+        guests = GUESTS + [name for name in OTHER_GUESTS if not glibc_of(name)]
+    choices = {
+        "guest": guests,
+        "machine": ["host", *roots, *guests],
+        "debian": ["root", *roots, *guests],
+    }
+    if roots:
+        choices["host"] = ["host", *roots]
+    for fixture in sorted(choices.keys() & metafunc.fixturenames):
+        metafunc.parametrize(fixture, choices[fixture], indirect=True, scope="session")
+
+
+def machines_of(item, names):
     params = item.callspec.params if hasattr(item, "callspec") else {}
-    return [value for value in params.values() if isinstance(value, str) and value in GUESTS]
+    return [value for value in params.values() if isinstance(value, str) and value in names]
+
+
+def guests_of(item):
+    return machines_of(item, GUESTS + OTHER_GUESTS)
 
 
 def runs_on_host_alone(item):
-    params = item.callspec.params.values() if hasattr(item, "callspec") else []
     elsewhere = {"root", "installed", "guest", "own_guest"} & {
         *item.fixturenames,
         *(mark.name for mark in item.iter_markers()),
     }
-    return not (elsewhere or guests_of(item) or "root" in params)
+    return not (elsewhere or guests_of(item) or machines_of(item, ["root", *OTHER_ROOTS]))
 
 
 def is_too_slow(item):
@@ -58,6 +87,8 @@ def is_too_slow(item):
 
 def is_out_of_turn(item):
     """For `make test`, deals the tests out among Debian's kernels, anew for each commit."""
+    if machines_of(item, OTHER_GUESTS + OTHER_ROOTS):
+        return item.path.parent.name != "platforms" and hand_of(item.name, PLATFORM_SAMPLE) != 0
     guest = next(iter(guests_of(item)), None)
     share = SAMPLE if len(STOCK) > 1 and item.get_closest_marker("sampled") else 1
     if guest is None:
@@ -81,7 +112,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker("host")
         if is_out_of_turn(item):
             item.add_marker("full")
-        item.add_marker(pytest.mark.xdist_group(guests[0] if guests else item.path.stem))
+        group = guests[0].partition("+")[0] if guests else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
     items.sort(key=lambda item: not item.get_closest_marker("guest"))
 
 
@@ -98,13 +130,17 @@ def pytest_runtest_makereport():
 @pytest.fixture(scope="session")
 def machines():
     with ExitStack() as stack:
-        every = [Host(), Root(), *map(Guest, KERNELS)]
-        yield {machine.name: stack.enter_context(machine) for machine in every}
+        kernels = {*KERNELS, *map(kernel_of, PLATFORMS)}
+        every = [Host(), Root(), *map(Guest, kernels)]
+        named = {machine.name: stack.enter_context(machine) for machine in every}
+        for name in OTHER_GUESTS + OTHER_ROOTS:
+            named[name] = named[name.partition("+")[0]].with_glibc(glibc_of(name))
+        yield named
 
 
 @pytest.fixture(scope="session")
-def host(machines):
-    return machines["host"]
+def host(machines, request):
+    return machines[getattr(request, "param", "host")]
 
 
 @pytest.fixture(scope="session")
@@ -112,16 +148,16 @@ def root(machines):
     return machines["root"]
 
 
-@pytest.fixture(scope="session", params=GUESTS)
+@pytest.fixture(scope="session")
 def guest(machines, request):
     return machines[request.param]
 
 
-@pytest.fixture(scope="session", params=["host", *GUESTS])
+@pytest.fixture(scope="session")
 def machine(machines, request):
     return machines[request.param]
 
 
-@pytest.fixture(scope="session", params=["root", *GUESTS])
+@pytest.fixture(scope="session")
 def debian(machines, request):
     return machines[request.param]

@@ -70,7 +70,7 @@ struct enx_main_frames {
 	const struct enx_rule *rule; /* of the last */
 };
 
-#define ENX_MAX_RELAYS 16
+#define ENX_MAX_RELAYS 18
 
 enum enx_readable {
 	ENX_UNREADABLE,

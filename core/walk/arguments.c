@@ -5,6 +5,8 @@
  */
 #include "arguments.h"
 
+#include <asm/unistd.h>
+
 #include "edge.h"
 #include "arguments-fastpath.h"
 #include "stack-read.h"
@@ -291,47 +293,47 @@ static inline uint32_t find_doubts(const struct enx_walk *walk)
 	return doubts;
 }
 
+/* `position` counts the arguments from 1. The call's number is 0. */
+static bool follow_doubt(struct enx_walk *walk, int position, int reg, char kind)
+{
+	struct enx_place place = { walk->object, walk->site, walk->regs[ENX_RSP], walk->regs[ENX_RBP], walk->stack };
+	struct trail trail = { walk, &place, kind, walk->wrapper, .value = walk->regs[reg], .keep = UINT32_MAX };
+	uint64_t site;
+	enum enx_fit fit = judge(&trail, reg, &site);
+
+	if (fit == ENX_FITS)
+		return true;
+	walk->last_ip = site ?: walk->regs[ENX_RIP];
+	walk->below_ip = 0;
+	if (fit == ENX_MAY_FIT) {
+		enx_walk_relax(walk, ENX_RELAXED(UNSURE_ARGUMENT));
+		return true;
+	}
+	if (walk->space->is_allowed &&
+	    walk->space->is_allowed(walk, ENX_FAULT_WRONG_ARGUMENT)) {
+		enx_walk_relax(walk, ENX_RELAXED(ALLOWED_SITE));
+		return true;
+	}
+	walk->fault = ENX_FAULT_WRONG_ARGUMENT;
+	walk->argument = position;
+	walk->jit_like = false;
+	return false;
+}
+
 static __attribute__((noinline)) bool
 follow_doubts(struct enx_walk *walk, const char *kinds, uint32_t doubts)
 {
-	struct enx_place place;
-	struct trail trail = { walk, &place, .wrapper = walk->wrapper };
-
 	if ((walk->site->kind == ENX_SITE_SYSCALL) == !!walk->wrapper)
 		return true;
+	/* A call that is restarted can come back under another number. */
+	if (!walk->wrapper && doubts >> ENX_RAX & 1 && (uint32_t)walk->regs[ENX_RAX] != __NR_restart_syscall &&
+	    !follow_doubt(walk, 0, ENX_RAX, 'n'))
+		return false;
 	for (int i = 0; kinds[i]; i++) {
 		int reg = enx_argument_register(i, !walk->wrapper);
-		enum enx_fit fit;
-		uint64_t site;
 
-		if (kinds[i] == '-' || !(doubts >> reg & 1))
-			continue;
-		place = (struct enx_place){ walk->object, walk->site,
-					    walk->regs[ENX_RSP],
-					    walk->regs[ENX_RBP], walk->stack };
-		trail.kind = kinds[i];
-		trail.value = walk->regs[reg];
-		trail.keep = UINT32_MAX;
-		trail.set = trail.name_count = 0;
-		trail.too_long = false;
-		fit = judge(&trail, reg, &site);
-		if (fit == ENX_FITS)
-			continue;
-		walk->last_ip = site ?: walk->regs[ENX_RIP];
-		walk->below_ip = 0;
-		if (fit == ENX_MAY_FIT) {
-			enx_walk_relax(walk, ENX_RELAXED(UNSURE_ARGUMENT));
-			continue;
-		}
-		if (walk->space->is_allowed &&
-		    walk->space->is_allowed(walk, ENX_FAULT_WRONG_ARGUMENT)) {
-			enx_walk_relax(walk, ENX_RELAXED(ALLOWED_SITE));
-			continue;
-		}
-		walk->fault = ENX_FAULT_WRONG_ARGUMENT;
-		walk->argument = i + 1;
-		walk->jit_like = false;
-		return false;
+		if (kinds[i] != '-' && doubts >> reg & 1 && !follow_doubt(walk, i + 1, reg, kinds[i]))
+			return false;
 	}
 	return true;
 }
@@ -351,7 +353,7 @@ bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
 {
 	uint32_t doubts;
 
-	if (!*kinds || (!walk->site && !find_first_site(walk)))
+	if ((!*kinds && walk->wrapper) || (!walk->site && !find_first_site(walk)))
 		return true;
 	doubts = find_doubts(walk);
 	return !doubts || follow_doubts(walk, kinds, doubts);

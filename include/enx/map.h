@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 7
+#define ENX_MAP_VERSION 8
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -306,6 +306,9 @@ enum enx_argument_kind {
 	ENX_ARGUMENT_TAIL,
 	ENX_ARGUMENT_TAIL_IMPORT,
 };
+
+/* In place of a register: a function's first argument on the stack. */
+#define ENX_SEVENTH ENX_REGISTERS
 
 /*
  * What a register can hold at the call, system call or jump that ends at

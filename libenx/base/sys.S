@@ -13,12 +13,17 @@ function enx_sys_raw
 	mov	8(%rsp), %r9
 	syscall
 label enx_sys_site
+	/* A shadow stack allows no return to an address that no call has pushed. */
+	lea	enx_sys_child(%rip), %rcx
+	cmp	%rcx, (%rsp)
+	je	enx_sys_child
 	ret
 end enx_sys_raw
 
-/* A clone's new stack returns here, and holds a function and its argument. */
+/* A clone's new stack holds this address, then a function and its argument. */
 function enx_sys_child
 	.cfi_undefined %rip
+	pop	%rax
 	pop	%rax
 	pop	%rdi
 	call	*%rax

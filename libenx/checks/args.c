@@ -208,10 +208,12 @@ void enx_check_args_program(struct enx_walk *walk, uint32_t wrapper)
 		break;
 	case ENX_WRAPPER_posix_spawnp:
 	case ENX_WRAPPER_posix_spawnp_old:
+	case ENX_WRAPPER_pidfd_spawnp:
 		searches = true;
 		__attribute__((fallthrough));
 	case ENX_WRAPPER_posix_spawn:
 	case ENX_WRAPPER_posix_spawn_old:
+	case ENX_WRAPPER_pidfd_spawn:
 		path = (const char *)walk->regs[ENX_RSI];
 		break;
 	case ENX_WRAPPER_system:

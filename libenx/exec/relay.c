@@ -170,6 +170,8 @@ RELAY_SPAWN(posix_spawn)
 RELAY_SPAWN(posix_spawn_old)
 RELAY_SPAWN(posix_spawnp)
 RELAY_SPAWN(posix_spawnp_old)
+RELAY_SPAWN(pidfd_spawn)
+RELAY_SPAWN(pidfd_spawnp)
 
 /* These two take no environment, and other threads may be using `environ`. */
 static int relay_system(const char *command)
@@ -213,6 +215,8 @@ uint64_t enx_relay_insert(int wrapper, uint64_t address)
 	RELAY(posix_spawn_old);
 	RELAY(posix_spawnp);
 	RELAY(posix_spawnp_old);
+	RELAY(pidfd_spawn);
+	RELAY(pidfd_spawnp);
 	RELAY(system);
 	RELAY(popen);
 	return address;

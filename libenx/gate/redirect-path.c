@@ -52,6 +52,7 @@ uint64_t enx_gate_answer(uint64_t *regs, struct enx_answer *answer)
 		walk.unlisted = answer->report_size & ENX_ANSWER_UNLISTED ?
 					ENX_UNLISTED_SOME :
 					ENX_UNLISTED_NONE;
+	regs[ENX_RAX] = answer->number;
 	regs[ENX_RIP] = answer->ip;
 	regs[ENX_RSP] = answer->sp;
 	enx_hints_see_call((int)answer->number, regs[ENX_RDI], regs[ENX_RSI],

@@ -10,7 +10,6 @@
 	.type	\name, @function
 \name:
 	.cfi_startproc
-	_CET_ENDBR
 	mov	$.Lindex, %r11d
 	jmp	enx_gate_wrapper
 end \name
@@ -24,9 +23,15 @@ end \name
 	.symver	\name\()_current, \name@@\current, remove
 .endm
 
+.macro since name, version
+	stub	\name\()_since
+	.symver	\name\()_since, \name@\version, remove
+.endm
+
 #define DIRECT(function, call, kinds) stub function
 #define VALIDATE(function, call, kinds) stub function
 #define VERSIONS(function, call, kinds, old, current) versions function, old, current
+#define SINCE(function, call, kinds, version) since function, version
 #define HOOK(function, hook) stub function
 #define GUARD(call, kinds)
 #include "wrappers.def"

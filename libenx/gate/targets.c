@@ -2,6 +2,7 @@
 #include "targets.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 
 #include "hooks.h"
 #include "libenx/backend/backend.h"
@@ -9,25 +10,59 @@
 #include "libenx/checks/nonce.h"
 #include "libenx/config/settings.h"
 #include "libenx/exec/relay.h"
+#include "libenx/glibc/early.h"
 #include "libenx/glibc/next.h"
 #include "libenx/objects/list.h"
 
 const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT] = {
 #define DIRECT(function, call, kinds) \
-	{ #function, "", NULL, __NR_##call, true, kinds },
+	{ #function, "", NULL, __NR_##call, true, false, kinds },
 #define VALIDATE(function, call, kinds) \
-	{ #function, "", NULL, __NR_##call, false, kinds },
+	{ #function, "", NULL, __NR_##call, false, false, kinds },
 #define VERSIONS(function, call, kinds, old, current)         \
-	{ #function, #old, NULL, __NR_##call, false, kinds }, \
-		{ #function, "", NULL, __NR_##call, false, kinds },
+	{ #function, #old, NULL, __NR_##call, false, false, kinds }, \
+		{ #function, "", NULL, __NR_##call, false, false, kinds },
+#define SINCE(function, call, kinds, version) \
+	{ #function, "", NULL, __NR_##call, false, true, kinds },
 #define HOOK(function, hook) \
-	{ #function, "", enx_hook_##hook, ENX_NO_CALL, false, "" },
+	{ #function, "", enx_hook_##hook, ENX_NO_CALL, false, false, "" },
 #define GUARD(call, kinds)
 #include "wrappers.def"
 };
 
 struct enx_target enx_targets[ENX_WRAPPER_COUNT] ENX_FIXED_LARGE;
 uint32_t enx_wrapper_names[ENX_WRAPPER_COUNT] ENX_FIXED;
+
+static int no_spawn(void)
+{
+	return ENOSYS;
+}
+
+static int no_call(void)
+{
+	errno = ENOSYS;
+	return -1;
+}
+
+/* A weak reference can find the wrapper of a function that this glibc lacks. */
+static uint64_t stand_in(const struct enx_wrapper *wrapper)
+{
+	return (uint64_t)(wrapper->number == __NR_clone3 ? no_spawn : no_call);
+}
+
+static uint64_t find_function(const struct enx_wrapper *wrapper)
+{
+	void *found;
+
+	/* Asking dlsym in vain would allocate its message. */
+	if (wrapper->newer && !enx_early_after(enx_next_own_object(), wrapper->name))
+		return stand_in(wrapper);
+	found = enx_next_definition(wrapper->name, wrapper->version);
+	/* A private alias that this glibc lacks. Nobody calls it. */
+	if (!found)
+		dlerror();
+	return (uint64_t)found;
+}
 
 void enx_targets_find(void)
 {
@@ -36,12 +71,8 @@ void enx_targets_find(void)
 	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
 		const struct enx_wrapper *wrapper = &enx_wrappers[i];
 		struct enx_target *target = &enx_targets[i];
-		uint64_t address = (uint64_t)enx_next_definition(
-			wrapper->name, wrapper->version);
+		uint64_t address = find_function(wrapper);
 
-		/* A private alias that this glibc lacks. Nobody calls it. */
-		if (!address)
-			dlerror();
 		target->address =
 			relays ? enx_relay_insert(i, address) : address;
 		target->relayed = target->address != address;

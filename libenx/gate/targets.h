@@ -20,6 +20,7 @@ struct enx_wrapper {
 	int (*hook)(uint64_t *regs); /* see hooks.h */
 	int number; /* the guarded call that it makes, or ENX_NO_CALL */
 	bool direct; /* its function makes that call before anything else */
+	bool newer; /* an older glibc lacks its function */
 	char kinds[ENX_MAX_ARGUMENTS + 1];
 };
 

@@ -88,13 +88,17 @@ void *enx_early_after(const struct link_map *map, const char *name)
 	return found;
 }
 
-void *enx_early_next(const char *name)
+const struct link_map *enx_early_own_object(const struct link_map *map)
 {
-	const struct link_map *map = first_object();
 	const Elf64_Dyn *ours;
 
 	__asm__("lea _DYNAMIC(%%rip), %0" : "=r"(ours));
 	while (map && map->l_ld != ours)
 		map = map->l_next;
-	return enx_early_after(map, name);
+	return map;
+}
+
+void *enx_early_next(const char *name)
+{
+	return enx_early_after(enx_early_own_object(first_object()), name);
 }

@@ -16,5 +16,7 @@ bool enx_early(void);
 /* The default definition of a function after ours, or NULL. */
 void *enx_early_next(const char *name);
 void *enx_early_after(const struct link_map *ours, const char *name);
+/* This library's, in the list that begins with `map`. */
+const struct link_map *enx_early_own_object(const struct link_map *map);
 
 #endif

@@ -9,7 +9,7 @@
 #include <dlfcn.h>
 
 #include "libenx/base/read-only.h"
-#include "loaded.h"
+#include "loader-state.h"
 #include "next.h"
 
 static enx_load_listener *on_event ENX_FIXED;
@@ -24,7 +24,7 @@ static void (*resolve_sync(void))(void)
 	if (enx_is_started())
 		on_event(0);
 	else
-		enx_loaded_find_lock();
+		enx_loader_state_find();
 	return nothing;
 }
 

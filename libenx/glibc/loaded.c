@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "loaded.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
 #include <sys/platform/x86.h>
 
 #include <enx/store.h>
@@ -10,11 +8,11 @@
 
 #include "libenx/base/process.h"
 #include "libenx/base/read-only.h"
+#include "loader-state.h"
 #include "next.h"
 #include "vectors.h"
 
 #define LINK_MAP_WORDS 128
-#define LOADER_STATE_SIZE 4096
 /* The scopes that a struct link_map has room for in itself. */
 #define OWN_SCOPES 4
 
@@ -28,18 +26,24 @@ struct program_headers {
 extern const Elf64_Ehdr __ehdr_start; /* NOLINT: the linker's name */
 
 static struct {
-	const struct r_debug_extended *namespaces;
-	const pthread_mutex_t *lock; /* NULL if it was not found */
-	/* Offsets in glibc's struct link_map, and in its struct pthread. */
-	uint32_t link_map_phdr, link_map_scope;
-	uint32_t thread_id;
+	/* Offsets in glibc's struct link_map. */
+	uint32_t link_map_phdr, link_map_bounds, link_map_scope;
 	uint32_t vectors; /* ENX_VECTORS_* */
 	bool foreign_threads;
 } loader ENX_FIXED;
 
-static bool find_object(uint64_t address, struct dl_find_object *found)
+static bool find_object(uint64_t address, struct enx_found *found)
 {
-	return !enx_find_object(address, found, loader.vectors);
+	const uint64_t *bounds;
+
+	if (enx_can_find_objects())
+		return !enx_find_object(address, found, loader.vectors);
+	found->map = enx_loader_search(address, loader.link_map_bounds);
+	if (!found->map)
+		return false;
+	bounds = (const void *)((const char *)found->map + loader.link_map_bounds);
+	found->image = (struct enx_range){ bounds[0], bounds[1] };
+	return true;
 }
 
 static uint32_t find_vectors(void)
@@ -53,7 +57,7 @@ static uint32_t find_vectors(void)
 /*
  * No public call gives an object's program headers in a signal handler, or its
  * symbol scopes at all. So we search our own struct link_map for values that we
- * know: the address and count of our headers, and the pointer to the scopes,
+ * know: the address and count of our headers, our first address, and the pointer to the scopes,
  * which follows the array that it points to and that array's size.
  */
 static void find_private_fields(const struct link_map *map)
@@ -67,6 +71,8 @@ static void find_private_fields(const struct link_map *map)
 		if (!loader.link_map_phdr && headers->phdrs == ours &&
 		    headers->count == __ehdr_start.e_phnum)
 			loader.link_map_phdr = i * sizeof(*words);
+		if (words[i] == (uint64_t)&__ehdr_start && words[i + 1] > (uint64_t)&loader)
+			loader.link_map_bounds = i * sizeof(*words);
 		if (words[i] == (uint64_t)&words[i - OWN_SCOPES - 1] &&
 		    words[i - 1] == OWN_SCOPES) {
 			loader.link_map_scope = i * sizeof(*words);
@@ -77,53 +83,18 @@ static void find_private_fields(const struct link_map *map)
 
 const char *enx_loaded_start(bool foreign_threads)
 {
-	/* For debuggers: the field's bits, its count and its offset. */
-	const uint32_t *thread_id =
-		enx_next_definition("_thread_db_pthread_tid", NULL);
-	struct dl_find_object self;
+	const struct link_map *self = enx_next_own_object();
 
 	loader.foreign_threads = foreign_threads;
 	loader.vectors = find_vectors();
-	loader.namespaces = enx_next_definition("_r_debug", NULL);
-	if (!thread_id || !find_object((uint64_t)&__ehdr_start, &self))
-		return NULL;
-	loader.thread_id = thread_id[2];
-	find_private_fields(self.dlfo_link_map);
-	return loader.namespaces && loader.link_map_phdr &&
-			       loader.link_map_scope ?
-		       self.dlfo_link_map->l_name :
-		       NULL;
+	find_private_fields(self);
+	return enx_loader_state_found() && loader.link_map_phdr && loader.link_map_bounds && loader.link_map_scope ?
+		       self->l_name : NULL;
 }
 
 uint64_t enx_loaded_loader(void)
 {
-	return loader.namespaces->base.r_brk;
-}
-
-static bool is_ours(const pthread_mutex_t *lock)
-{
-	int owner = __atomic_load_n(&lock->__data.__owner, __ATOMIC_RELAXED);
-
-	return owner &&
-	       owner ==
-		       *(const int *)((const char *)__builtin_thread_pointer() +
-				      loader.thread_id);
-}
-
-void enx_loaded_find_lock(void)
-{
-	const char *state = enx_next_definition("_rtld_global", NULL);
-
-	for (uint32_t at = 0;
-	     state && loader.thread_id && at < LOADER_STATE_SIZE; at += 8) {
-		const pthread_mutex_t *lock = (const void *)(state + at);
-
-		if (lock->__data.__kind == PTHREAD_MUTEX_RECURSIVE &&
-		    is_ours(lock)) {
-			loader.lock = lock;
-			return;
-		}
-	}
+	return _r_debug.r_brk;
 }
 
 /*
@@ -132,7 +103,7 @@ void enx_loaded_find_lock(void)
  */
 static bool is_loading(void)
 {
-	return !loader.foreign_threads && loader.lock && is_ours(loader.lock);
+	return !loader.foreign_threads && enx_loader_is_locked();
 }
 
 static const char *const *scopes_of(const struct link_map *map)
@@ -143,7 +114,7 @@ static const char *const *scopes_of(const struct link_map *map)
 
 bool enx_loaded_has_own_scope(const struct link_map *map)
 {
-	const struct link_map *program = loader.namespaces->base.r_map;
+	const struct link_map *program = enx_loader_first_object(0);
 	const char *global = *scopes_of(program), *const *scopes =
 							  scopes_of(map);
 	uint64_t place = *scopes - (const char *)map;
@@ -157,28 +128,21 @@ bool enx_loaded_has_own_scope(const struct link_map *map)
 
 const struct link_map *enx_loaded_next(struct enx_loaded_cursor *cursor)
 {
-	if (!cursor->space) {
-		cursor->space = loader.namespaces;
-		cursor->map = cursor->space->base.r_map;
-	} else {
+	if (cursor->map)
 		cursor->map = cursor->map->l_next;
-	}
-	while (!cursor->map && cursor->space->base.r_version > 1 &&
-	       cursor->space->r_next) {
-		cursor->space = cursor->space->r_next;
-		cursor->map = cursor->space->base.r_map;
-	}
+	while (!cursor->map && cursor->spaces < enx_loader_namespace_count())
+		cursor->map = enx_loader_first_object(cursor->spaces++);
 	return cursor->map;
 }
 
 bool enx_loaded_is_program(const struct enx_loaded_cursor *cursor)
 {
-	return cursor->map == loader.namespaces->base.r_map;
+	return cursor->map == enx_loader_first_object(0);
 }
 
 bool enx_loaded_in_first_namespace(const struct enx_loaded_cursor *cursor)
 {
-	return cursor->space == loader.namespaces;
+	return cursor->spaces == 1;
 }
 
 bool enx_loaded_describe(const struct link_map *map, struct enx_object *object)
@@ -249,28 +213,27 @@ const Elf64_Nhdr *enx_loaded_build_id(const struct enx_object *object)
 void enx_loaded_note_build(struct enx_object *object)
 {
 	const Elf64_Nhdr *note = enx_loaded_build_id(object);
-	struct dl_find_object found;
+	struct enx_found found;
 	const char *id;
 
 	if (!note || note->n_descsz < sizeof(object->build_word) ||
 	    !find_object(object->start, &found))
 		return;
 	id = (const char *)(note + 1) + note->n_namesz;
-	if ((uint64_t)(id - (const char *)found.dlfo_map_start) >
+	if ((uint64_t)id - found.image.start >
 	    ENX_PAGE - sizeof(object->build_word))
 		return;
-	object->image = (struct enx_range){ (uint64_t)found.dlfo_map_start,
-					    (uint64_t)found.dlfo_map_end };
+	object->image = found.image;
 	object->build_id = (const enx_word *)id;
 	object->build_word = *object->build_id;
 }
 
 static bool is_same_build(const struct enx_object *listed,
-			  const struct dl_find_object *found)
+			  const struct enx_found *found)
 {
 	return listed && listed->build_id &&
-	       listed->image.start == (uint64_t)found->dlfo_map_start &&
-	       listed->image.end == (uint64_t)found->dlfo_map_end &&
+	       listed->image.start == found->image.start &&
+	       listed->image.end == found->image.end &&
 	       *listed->build_id == listed->build_word;
 }
 
@@ -294,14 +257,14 @@ const struct enx_object *enx_loaded_identify(uint64_t address,
 					     struct enx_object *scratch)
 {
 	const struct link_map *map;
-	struct dl_find_object found;
+	struct enx_found found;
 
 	if (!find_object(address, &found))
 		map = find_while_loading(address);
 	else if (is_same_build(listed, &found))
 		return listed;
 	else
-		map = found.dlfo_link_map;
+		map = found.map;
 	if (!map || !enx_loaded_describe(map, scratch) ||
 	    !enx_object_holds(scratch, address))
 		return NULL;

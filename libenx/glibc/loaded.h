@@ -8,18 +8,16 @@
 #include "core/space/space.h"
 
 /*
- * Finds glibc's private fields. Gives this library's path, or NULL if they are
+ * Finds glibc's private fields, after enx_load_events_start(). Gives this library's path, or NULL if they are
  * not as expected. `foreign_threads` if the program may make threads itself.
  */
 const char *enx_loaded_start(bool foreign_threads);
-/* Finds the loader's lock, which the caller holds. */
-void enx_loaded_find_lock(void);
 /* An address in the loader's code. */
 uint64_t enx_loaded_loader(void);
 
 /* Goes through the objects of every namespace. Starts as all zeros. */
 struct enx_loaded_cursor {
-	const struct r_debug_extended *space;
+	uint32_t spaces; /* that it has begun on */
 	const struct link_map *map;
 };
 

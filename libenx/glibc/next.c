@@ -11,14 +11,17 @@ static struct {
 	void *(*dlvsym)(void *handle, const char *name, const char *version);
 } glibc ENX_FIXED;
 
+const struct link_map *enx_next_own_object(void)
+{
+	return enx_early_own_object(_r_debug.r_map);
+}
+
 /* Both are wrapped, so dlvsym has to be found by reading symbol tables. */
 static void find_lookups(void)
 {
-	struct dl_find_object self;
-
-	if (glibc.dlsym || _dl_find_object(&glibc, &self))
+	if (glibc.dlsym)
 		return;
-	glibc.dlvsym = enx_early_after(self.dlfo_link_map, "dlvsym");
+	glibc.dlvsym = enx_early_after(enx_next_own_object(), "dlvsym");
 	glibc.dlsym = glibc.dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
 }
 

@@ -17,6 +17,16 @@
 #define AVX_512_SIZE 2688
 #define XSAVE_HEADER 512
 
+/* With no version, so that the library also loads on a glibc that lacks it. */
+	.weak	_dl_find_object
+	.symver	_dl_find_object, _dl_find_object@
+
+function enx_can_find_objects
+	cmpq	$0, _dl_find_object@GOTPCREL(%rip)
+	setne	%al
+	ret
+end enx_can_find_objects
+
 function enx_find_object
 	push	%rbp
 	.cfi_adjust_cfa_offset 8

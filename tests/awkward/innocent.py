@@ -74,7 +74,7 @@ def assert_same(
     early: bool = False,
 ) -> Result:
     """The command gives under enx on `machine` what it gives natively in `root`."""
-    env = dict(env or {})
+    env, root = dict(env or {}), root.with_glibc(machine.glibc)
     others = " ".join(str(library) for library in preload if library != LIBENX)
     native = root.run(command, env={**env, "LD_PRELOAD": others}, cwd=root.tmpdir()).check()
     assert native.stdout.endswith("unprotected\n"), native

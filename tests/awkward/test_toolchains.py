@@ -20,8 +20,8 @@ def test_build(root, debian, build):
 
 @pytest.mark.parametrize("build", BUILDS)
 @pytest.mark.sampled
-def test_signal_at_every_instruction(root, build):
-    assert_same(root, root, [BUILT / "shapes" / build / "shapes", "step"])
+def test_signal_at_every_instruction(root, host, build):
+    assert_same(root, host, [BUILT / "shapes" / build / "shapes", "step"])
 
 
 @pytest.mark.full

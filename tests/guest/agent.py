@@ -22,6 +22,48 @@ from contextlib import suppress
 from typing import Any
 
 PR_SET_CHILD_SUBREAPER = 36
+CLONE_NEWNS = 0x20000
+MS_BIND = 0x1000
+LIBC = ctypes.CDLL(None, use_errno=True)
+
+
+def checked(result: int, what: str) -> None:
+    if result:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()), what)
+
+
+class Glibcs:
+    """A mount namespace for each directory of libraries, where those hide the machine's own."""
+
+    def __init__(self) -> None:
+        self.namespaces: dict[str, int] = {}
+        self.current = ""
+
+    def _keep(self, directory: str) -> None:
+        self.namespaces[directory] = os.open("/proc/self/ns/mnt", os.O_RDONLY)
+
+    def _make(self, directory: str) -> None:
+        self.enter("")
+        if not self.namespaces:
+            self._keep("")
+        checked(LIBC.unshare(CLONE_NEWNS), directory)
+        # Enterprise Linux has its converters there.
+        os.makedirs("/usr/lib64/gconv", exist_ok=True)
+        for name in os.listdir(directory):
+            for place in f"/usr/lib/x86_64-linux-gnu/{name}", f"/usr/lib64/{name}":
+                if os.path.exists(place):
+                    paths = os.fsencode(f"{directory}/{name}"), os.fsencode(place)
+                    checked(LIBC.mount(*paths, None, MS_BIND, None), place)
+        self._keep(directory)
+
+    def enter(self, directory: str) -> None:
+        """An empty name is the machine's own."""
+        if directory == self.current:
+            return
+        if directory not in self.namespaces:
+            self._make(directory)
+        checked(LIBC.setns(self.namespaces[directory], CLONE_NEWNS), directory)
+        self.current = directory
 
 
 class Agent:
@@ -33,7 +75,7 @@ class Agent:
         self.kmsg = os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK) if in_guest else None
         self.scratch = tempfile.mkdtemp(prefix="enx-")
         os.chmod(self.scratch, 0o755)
-        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        LIBC.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
         self.wakeup, waker = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
@@ -195,6 +237,7 @@ class Agent:
         return ended and not child.returncode
 
     def serve(self, source: int, sink: int) -> None:
+        glibcs = Glibcs()
         with open(source, "rb") as requests, open(sink, "wb") as replies:
             while True:
                 while source not in self._pump(None, source):
@@ -203,6 +246,7 @@ class Agent:
                     return
                 request = json.loads(line)
                 try:
+                    glibcs.enter(request.pop("glibc", ""))
                     reply = {"value": getattr(self, request.pop("op"))(**request)}
                 except OSError as error:
                     reply = {"error": [error.errno, error.strerror, error.filename]}

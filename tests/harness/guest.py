@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 from .local import Root, prepare, store
 from .machine import Machine, MachineError, Name
@@ -30,7 +31,7 @@ TROUBLE = re.compile(
 
 
 class Guest(Machine):
-    """The test root, booted on `kernel` ("6.1", "6.12" or "debug").
+    """The test root, booted on `kernel` ("6.1", "6.12", "sid" or "debug").
 
     The repository is read-only, and a file in it must not change once the guest has read it.
     With `icount`, there is one CPU and a nanosecond is an instruction. `init` is a command
@@ -47,6 +48,12 @@ class Guest(Machine):
         self._files = BUILD / "kernels" / kernel
         self._root = Root()
         self._analysed: set[Name] = set()
+
+    def with_glibc(self, version: str) -> Self:
+        view = super().with_glibc(version)
+        if version:
+            view._root, view._analysed = self._root.with_glibc(version), set()
+        return view
 
     @property
     def module(self) -> Path:

@@ -1,5 +1,6 @@
 """What every machine offers, by way of the agent that runs on it."""
 
+import copy
 import json
 import os
 import signal
@@ -10,7 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any, Self
 
-from .paths import DISASM, LIBENX
+from .paths import BUILD, DISASM, LIBENX
 from .result import Result
 
 Name = str | os.PathLike[str]
@@ -88,11 +89,23 @@ class Machine:
 
     name: str
     has_module = False
+    glibc = ""
+    """The version that stands in for the machine's own, if any."""
     patience = 120.0
     """Seconds that the agent may be late before the machine counts as hung."""
 
     def __init__(self) -> None:
         self._agent: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+        self._base: Machine | None = None
+
+    def with_glibc(self, version: str) -> Self:
+        """The same machine, but its commands find that glibc in place of the test root's."""
+        if not version:
+            return self
+        view = copy.copy(self)
+        view.name, view.glibc = f"{self.name}+{version}", version
+        view._base, view._agent = self, None
+        return view
 
     def _launch(self, channel: socket.socket) -> subprocess.Popen[bytes]:
         """Starts the agent on the far end of `channel`."""
@@ -114,7 +127,7 @@ class Machine:
 
     @property
     def running(self) -> bool:
-        return self._agent is not None
+        return (self._base or self)._agent is not None
 
     def close(self) -> None:
         """Ends the machine and everything on it."""
@@ -134,6 +147,8 @@ class Machine:
 
     def call(self, op: str, **arguments: Any) -> Any:
         """Calls a method of the agent."""
+        if self._base:
+            return self._base.call(op, glibc=str(BUILD / "glibcs" / self.glibc), **arguments)
         if not self._agent:
             near, far = socket.socketpair()
             with far:

@@ -2,6 +2,7 @@
 
 # A test belongs to the first part that has a piece of its ID.
 PARTS = {
+    "platform": ["guest-sid", "+2.3", "+2.4"],
     "fuzz": ["test_the_fuzzer_finds_nothing"],
     "sanitized": ["module/test_sanitized.py"],
     "debug": ["guest-debug"],

@@ -26,7 +26,7 @@ struct finder {
 	struct enx_program *program;
 	enx_sources sources;
 	VEC(struct demand) pending;
-	uint16_t *demanded; /* a bit for each register of each function */
+	uint32_t *demanded; /* a bit for each register of each function */
 };
 
 static bool is_exported(const struct enx_program *program, uint64_t address)
@@ -130,7 +130,11 @@ static uint32_t constrain(struct finder *finder, uint64_t at, int reg)
 
 	if (!enx_insn_decode(&finder->program->image, at, &insn))
 		return 0;
-	enx_slice_surely(finder->program, at, reg, &finder->sources);
+	/* Before a jump, the return address is on the stack already. */
+	if (reg == ENX_SEVENTH)
+		enx_slice_word(finder->program, at, insn.op == ENX_OP_CALL ? 0 : 8, &finder->sources);
+	else
+		enx_slice_surely(finder->program, at, reg, &finder->sources);
 	return add_rows(finder, &insn, reg);
 }
 
@@ -253,6 +257,9 @@ static void constrain_system_call(struct finder *finder,
 				    enx_call_kinds(call->callee.value) :
 				    EVERY_KIND;
 
+	/* From 2.41 on, glibc's cancellable calls share an instruction. */
+	if (call->callee.kind != ENX_TARGET_NUMBER)
+		constrain(finder, call->end - call->length, ENX_RAX);
 	for (int i = 0; kinds[i]; i++)
 		if (kinds[i] != '-')
 			constrain(finder, call->end - call->length,
@@ -263,7 +270,7 @@ void enx_arguments_find(struct enx_program *program)
 {
 	struct finder finder = { program,
 				 .demanded = enx_alloc(program->routines.count,
-						       sizeof(uint16_t)) };
+						       sizeof(uint32_t)) };
 
 	vec_for_each(slot, &program->image.slots)
 		if (slot->kind == ENX_SLOT_IMPORT)

@@ -39,7 +39,7 @@ typedef VEC(struct enx_source) enx_sources;
 void enx_slice(struct enx_program *program, uint64_t at, int reg,
 	       uint8_t callers, enx_sources *sources);
 
-/* For a call's pointer: what the word at rsp + `offset` can hold, surely. */
+/* What the word at rsp + `offset` can hold, surely. */
 void enx_slice_word(struct enx_program *program, uint64_t at, int32_t offset,
 		    enx_sources *sources);
 

@@ -19,12 +19,12 @@ struct dump {
 
 static const char *register_name(unsigned int reg)
 {
-	static const char *const all[ENX_REGISTERS] = {
+	static const char *const all[] = {
 		"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8",
-		"r9",  "r10", "r11", "r12", "r13", "r14", "r15", "rip"
+		"r9",  "r10", "r11", "r12", "r13", "r14", "r15", "rip", "stack"
 	};
 
-	return reg < ENX_REGISTERS ? all[reg] : "?";
+	return reg <= ENX_SEVENTH ? all[reg] : "?";
 }
 
 static uint64_t address_of(const struct dump *dump, uint32_t offset)

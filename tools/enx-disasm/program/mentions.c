@@ -78,6 +78,11 @@ static void note_first_argument(struct enx_program *program,
 			 enx_pair(target.value, node->insn.src.value));
 }
 
+static bool only_compares(const struct enx_image *image, const struct enx_insn *insn, const struct enx_slot *slot)
+{
+	return insn->compares && !slot->name && slot->address >= image->got.start && slot->address < image->got.end;
+}
+
 static void add_reads(struct enx_program *program, const struct enx_insn *insn,
 		      const struct enx_operand *operand)
 {
@@ -91,7 +96,7 @@ static void add_reads(struct enx_program *program, const struct enx_insn *insn,
 	     enx_program_spend(program, 1);
 	     i++)
 		add(program, image->slots.items[i].address, insn->address,
-		    ENX_MENTION_READ);
+		    only_compares(image, insn, &image->slots.items[i]) ? ENX_MENTION_COMPARE : ENX_MENTION_READ);
 }
 
 static void add_transfer(struct enx_program *program,
@@ -233,6 +238,28 @@ static void add_words(struct enx_program *program, const Elf64_Phdr *load)
 	}
 }
 
+/*
+ * A word of the GOT that is only compared with gives nobody a pointer. That is
+ * how glibc tests whether a thread is between two labels.
+ */
+static void add_slots(struct enx_program *program)
+{
+	const struct enx_image *image = &program->image;
+	enx_addresses compared = { 0 }, used = { 0 };
+
+	vec_for_each(mention, &program->mentions)
+		if (mention->to >= image->got.start && mention->to < image->got.end)
+			vec_push(mention->kind == ENX_MENTION_COMPARE ? &compared : &used, mention->to);
+	enx_addresses_settle(&compared);
+	enx_addresses_settle(&used);
+	vec_for_each(slot, &image->slots)
+		if (slot->kind != ENX_SLOT_IMPORT &&
+		    (!enx_addresses_hold(&compared, slot->address) || enx_addresses_hold(&used, slot->address)))
+			add_data(program, slot->value);
+	free(compared.items);
+	free(used.items);
+}
+
 void enx_mentions_complete(struct enx_program *program)
 {
 	const struct enx_image *image = &program->image;
@@ -241,9 +268,7 @@ void enx_mentions_complete(struct enx_program *program)
 	add_cases(program, &tables);
 	add_offset_tables(program, &tables);
 	free(tables.items);
-	vec_for_each(slot, &image->slots)
-		if (slot->kind != ENX_SLOT_IMPORT)
-			add_data(program, slot->value);
+	add_slots(program);
 	if (enx_image_is_fixed(image))
 		vec_for_each(load, &image->loads)
 			add_words(program, load);

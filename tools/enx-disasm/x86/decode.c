@@ -141,6 +141,12 @@ static void normalise(struct enx_insn *insn, ZydisMnemonic mnemonic)
 		insn->op = ENX_OP_MOV;
 		insn->src =
 			(struct enx_operand){ .kind = ENX_OPERAND_IMMEDIATE };
+	} else if (mnemonic == ZYDIS_MNEMONIC_TEST && twice) {
+		insn->compares = true;
+		insn->src =
+			(struct enx_operand){ .kind = ENX_OPERAND_IMMEDIATE };
+	} else if (mnemonic == ZYDIS_MNEMONIC_CMP) {
+		insn->compares = true;
 	} else if (insn->op == ENX_OP_CALL) {
 		insn->writes = ENX_CALLER_SAVED;
 	} else if (insn->op == ENX_OP_SYSCALL) {

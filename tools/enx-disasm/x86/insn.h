@@ -96,6 +96,7 @@ struct enx_insn {
 	uint8_t arith;
 	bool stores; /* to `dst`, which is memory */
 	bool clobbers; /* it writes to memory, by any operand */
+	bool compares; /* `dst` with `src`, and sets nothing but the flags */
 	bool odd; /* no compiler would emit it, so this may be data */
 };
 

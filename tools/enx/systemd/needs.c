@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "needs.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fts.h>
+#include <gnu/libc-version.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,8 +17,6 @@
 #include "tools/enx/base/program.h"
 #include "manager.h"
 #include "tools/enx/base/task.h"
-
-#define NAME_SERVICES "/usr/lib/x86_64-linux-gnu/libnss_*.so.2"
 
 void enx_needs_init(struct enx_needs *needs)
 {
@@ -130,9 +130,22 @@ void enx_needs_add_path(struct enx_needs *needs, const char *path)
 	}
 }
 
+/* They lie beside libc, whose directory differs between distributions. */
+static GStrv find_name_services(void)
+{
+	g_autofree char *directory = NULL;
+	g_autofree char *pattern = NULL;
+	Dl_info libc = { .dli_fname = "" };
+
+	dladdr(gnu_get_libc_version(), &libc);
+	directory = g_path_get_dirname(libc.dli_fname);
+	pattern = g_build_filename(directory, "libnss_*.so.2", NULL);
+	return enx_file_glob(pattern);
+}
+
 void enx_needs_add_common(struct enx_needs *needs)
 {
-	g_auto(GStrv) services = enx_file_glob(NAME_SERVICES);
+	g_auto(GStrv) services = find_name_services();
 
 	keep(needs, g_strdup(ENX_STORE_VDSO));
 	add_file(needs, enx_place_library());
