@@ -45,9 +45,9 @@ def test_each_mutant_still_applies(runner):
 
 
 def test_a_test_that_always_fails_catches_no_mutant(runner):
-    runner["is_caught"].__globals__["fails"] = lambda _: True
+    runner["main"].__globals__.update(fails=lambda _: True, copy_tree=list, make=lambda *_: None)
     with pytest.raises(SystemExit, match="with every check in place"):
-        runner["is_caught"](runner["MUTANTS"][0])
+        runner["main"]([runner["MUTANTS"][0].name])
 
 
 def test_the_full_suite_resumes_until_the_tree_changes(tmp_path, monkeypatch):
