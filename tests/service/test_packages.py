@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from harness import BUILD, RELEASED, REPO, Root, SystemdGuest
+from harness import BUILD, RELEASED, REPO, Root, SystemdGuest, build_release
 from service import (
     STEPS,
     enx,
@@ -202,11 +202,8 @@ def test_a_daemon_in_a_container(guest):
 
 
 def test_a_newer_library_works_with_the_released_module(guest):
-    tree = BUILD / "released"
-    build = f"""rm -rf {tree}; mkdir {tree}; git archive {RELEASED} | tar -xC {tree}
-        make -s -j$(nproc) -C {tree} kmod KDIR={BUILD}/kernels/6.1/headers"""
-    subprocess.run(["sh", "-ec", build], cwd=REPO, check=True)
-    [module] = tree.glob("build/kmod/*/enx.ko")
+    built = build_release(RELEASED[-1], "kmod", f"KDIR={BUILD}/kernels/{guest.kernel}/headers")
+    module = built / guest.module.relative_to(BUILD)
     guest.write("/released.ko", module.read_bytes())
     assert not enx(guest, "status")["reboot_pending"]
     sh(guest, f"systemctl stop {UNITS}; until rmmod enx; do sleep 1; done; insmod /released.ko")
