@@ -57,7 +57,8 @@ static void study_glibc(struct enx_space *space, char **argv,
 
 	enx_load_events_start(enx_update_on_load);
 	library = enx_loaded_start(enx_settings()->jit);
-	insist(library, "the private layout of this glibc is not recognised; enx knows 2.34 to 2.43");
+	insist(library,
+	       "the private layout of this glibc is not recognised; enx knows 2.34 to 2.43");
 	enx_thread_stack_start();
 	space->context_key = enx_context_start();
 	enx_analyser_start(library);

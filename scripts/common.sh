@@ -6,6 +6,9 @@ umask 022
 export LC_ALL=C.UTF-8 PATH=$PATH:/usr/sbin:/sbin
 mkdir -p build
 
+# shellcheck source=/dev/null
+HOST_SUITE=$(. /etc/os-release && echo "${VERSION_CODENAME-}")
+
 say() { echo "==> $*" >&2; }
 
 die() {
@@ -47,12 +50,13 @@ refresh_apt() (
 	touch build/apt.fresh
 )
 
-# listed FILE...: the package names in the lists that exist, without comments.
+# listed FILE...: the package names in the lists that exist, without comments. One that is
+# written SUITE:NAME is for that release of Debian alone.
 listed() {
 	local file
 	for file; do
 		[[ ! -f $file ]] || sed 's/#.*//' "$file"
-	done | xargs -r -n 1 | sort -u
+	done | xargs -r -n 1 | sed "s/^$HOST_SUITE://; /:/d" | sort -u
 }
 
 # lacking ROOT PACKAGE...: those of the packages that are not installed under ROOT.

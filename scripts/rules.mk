@@ -62,4 +62,4 @@ kmod-all:
 # The test root and its maps belong to root.
 clean: clean-root
 clean-root:
-	@[ ! -d $(B)/root ] || $$([ -w / ] || echo sudo) rm -rf $(B)/root $(B)/stores $(B)/mutant
+	@[ ! -d $(B)/root ] || $$([ -w / ] || echo sudo) rm -rf $(B)/root $(B)/stores $(B)/mutant $(B)/debian-13

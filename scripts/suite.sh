@@ -1,10 +1,7 @@
 # shellcheck shell=bash
-# Sourced after common.sh: fetches packages of any Debian suite, and installs none.
+# Sourced after common.sh: fetches packages of any Debian suite, and installs none here.
 
-# shellcheck source=/dev/null
-HOST_SUITE=$(. /etc/os-release && echo "${VERSION_CODENAME-}")
-
-# archive PATTERN: the address by which this machine's apt reaches a Debian archive.
+# archive RELEASE: the address by which this machine's apt reaches a Debian archive.
 archive() {
 	# shellcheck disable=SC2016 # apt expands these
 	apt-get indextargets --format '$(RELEASE) $(REPO_URI)' \
@@ -58,4 +55,25 @@ use_suite() {
 # with_dependencies PACKAGE...: those and all that they need, for a suite other than the host's.
 with_dependencies() {
 	apt-get --simulate --no-install-recommends install "$@" | awk '$1 == "Inst" { print $2 }'
+}
+
+# bootstrap SUITE TREE PACKAGES: makes a small Debian system in which no service starts.
+bootstrap() {
+	as_root rm -rf "$2" "$2.new"
+	{
+		apt-config dump Acquire::http::Proxy Acquire::https::Proxy
+		echo 'Acquire::Languages "none";'
+	} >"$2.apt.conf"
+	sources "$1" | as_root mmdebstrap --mode=root --variant=apt --include="ca-certificates,$3" \
+		--aptopt="$2.apt.conf" --dpkgopt=force-unsafe-io \
+		--dpkgopt='path-exclude=/usr/share/locale/*/*' --dpkgopt='path-exclude=/usr/share/doc/*/*' \
+		"$1" "$2.new" - &&
+		printf '#!/bin/sh\nexit 101\n' | as_root install /dev/stdin "$2.new/usr/sbin/policy-rc.d" &&
+		as_root mv "$2.new" "$2"
+}
+
+# lend_network TREE: lets apt inside it reach the archive as this machine does.
+lend_network() {
+	as_root cp /etc/hosts /etc/resolv.conf "$1/etc/"
+	[[ ! -d /etc/apt/mirrors ]] || as_root cp -r /etc/apt/mirrors "$1/etc/apt/"
 }

@@ -1,9 +1,10 @@
-.PHONY: install install-dkms deb
+.PHONY: install install-dkms deb rpm
 
 VERSION := $(shell sed -n 's/^.define ENX_VERSION "\(.*\)"/\1/p' include/enx/version.h)
 DATADIR ?= $(PREFIX)/share
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),/etc,$(PREFIX)/etc)
+PACKAGED := LICENSE Makefile README.md wrappers.def core docs include kmod libenx system tools
 DKMSDIR = $(DESTDIR)$(PREFIX)/src/enx-$(VERSION)
 DKMS_SOURCES := wrappers.def kmod/Kbuild kmod/base/features.in $(wildcard kmod/*.c kmod/*/*.[ch]) \
 	$(addprefix include/enx/,abi.h arguments.h call-kinds.h guarded.h relaxations.def \
@@ -37,5 +38,14 @@ deb:
 	@scripts/deps deb
 	rm -rf $(B)/deb
 	mkdir -p $(B)/deb/enx
-	cp -r Makefile README.md wrappers.def core debian docs include kmod libenx system tools $(B)/deb/enx
+	cp -r $(PACKAGED) debian $(B)/deb/enx
 	cd $(B)/deb/enx && env -u MAKEFLAGS dpkg-buildpackage --build=binary --no-sign --no-pre-clean
+
+# Debian's rpmbuild knows of no installed package, so scripts/deps checks for them in its place.
+rpm:
+	@scripts/deps rpm
+	rm -rf $(B)/rpm
+	mkdir -p $(B)/rpm/SOURCES
+	tar -czf $(B)/rpm/SOURCES/enx-$(VERSION).tar.gz --transform 's|^|enx-$(VERSION)/|' $(PACKAGED)
+	sed 's/@VERSION@/$(VERSION)/' system/enx.spec >$(B)/rpm/enx.spec
+	env -u MAKEFLAGS rpmbuild -ba --nodeps --define "_topdir $(abspath $(B))/rpm" $(B)/rpm/enx.spec

@@ -14,7 +14,7 @@ from contextlib import ExitStack
 import pytest
 from harness import KERNELS, REPO, SEED, Guest, Host, Root, hand_of
 from harness.parts import PARTS, part_of
-from harness.platforms import PLATFORMS, glibc_of, kernel_of
+from harness.platforms import DEBIAN_13, PLATFORMS, glibc_of, kernel_of
 
 GUESTS = [f"guest-{kernel}" for kernel in KERNELS]
 DEBUG = "guest-debug"
@@ -81,7 +81,7 @@ def runs_on_host_alone(item):
 def is_too_slow(item):
     """The debug kernel is many times slower, and so is a run of CPython's suite on each kernel."""
     if item.get_closest_marker("one_kernel"):
-        return guests_of(item) not in ([], STOCK[-1:])
+        return guests_of(item) not in ([], STOCK[-1:], [f"guest-{DEBIAN_13}"])
     return DEBUG in guests_of(item) and item.get_closest_marker("full")
 
 

@@ -294,10 +294,18 @@ static inline uint32_t find_doubts(const struct enx_walk *walk)
 }
 
 /* `position` counts the arguments from 1. The call's number is 0. */
-static bool follow_doubt(struct enx_walk *walk, int position, int reg, char kind)
+static bool follow_doubt(struct enx_walk *walk, int position, int reg,
+			 char kind)
 {
-	struct enx_place place = { walk->object, walk->site, walk->regs[ENX_RSP], walk->regs[ENX_RBP], walk->stack };
-	struct trail trail = { walk, &place, kind, walk->wrapper, .value = walk->regs[reg], .keep = UINT32_MAX };
+	struct enx_place place = { walk->object, walk->site,
+				   walk->regs[ENX_RSP], walk->regs[ENX_RBP],
+				   walk->stack };
+	struct trail trail = { walk,
+			       &place,
+			       kind,
+			       walk->wrapper,
+			       .value = walk->regs[reg],
+			       .keep = UINT32_MAX };
 	uint64_t site;
 	enum enx_fit fit = judge(&trail, reg, &site);
 
@@ -326,13 +334,15 @@ follow_doubts(struct enx_walk *walk, const char *kinds, uint32_t doubts)
 	if ((walk->site->kind == ENX_SITE_SYSCALL) == !!walk->wrapper)
 		return true;
 	/* A call that is restarted can come back under another number. */
-	if (!walk->wrapper && doubts >> ENX_RAX & 1 && (uint32_t)walk->regs[ENX_RAX] != __NR_restart_syscall &&
+	if (!walk->wrapper && doubts >> ENX_RAX & 1 &&
+	    (uint32_t)walk->regs[ENX_RAX] != __NR_restart_syscall &&
 	    !follow_doubt(walk, 0, ENX_RAX, 'n'))
 		return false;
 	for (int i = 0; kinds[i]; i++) {
 		int reg = enx_argument_register(i, !walk->wrapper);
 
-		if (kinds[i] != '-' && doubts >> reg & 1 && !follow_doubt(walk, i + 1, reg, kinds[i]))
+		if (kinds[i] != '-' && doubts >> reg & 1 &&
+		    !follow_doubt(walk, i + 1, reg, kinds[i]))
 			return false;
 	}
 	return true;
@@ -353,7 +363,8 @@ bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
 {
 	uint32_t doubts;
 
-	if ((!*kinds && walk->wrapper) || (!walk->site && !find_first_site(walk)))
+	if ((!*kinds && walk->wrapper) ||
+	    (!walk->site && !find_first_site(walk)))
 		return true;
 	doubts = find_doubts(walk);
 	return !doubts || follow_doubts(walk, kinds, doubts);

@@ -149,7 +149,8 @@ static const struct enx_delivery *find_delivery(const struct enx_walk *walk,
 						uint64_t frame)
 {
 	for (uint32_t i = 0; i < walk->delivery_count; i++)
-		if (walk->deliveries[i].frame == frame && walk->deliveries[i].sp)
+		if (walk->deliveries[i].frame == frame &&
+		    walk->deliveries[i].sp)
 			return &walk->deliveries[i];
 	return NULL;
 }

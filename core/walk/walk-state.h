@@ -69,7 +69,8 @@ struct enx_walk {
 	const struct enx_space *space;
 	/*
 	 * ENX_REGISTERS of them. With `wrapper`, the enx_map_name() of a
-	 * wrapper, they are as it will return; with 0, as a system call will, but for its number in rax.
+	 * wrapper, they are as it will return; with 0, as a system call will,
+	 * but for its number in rax.
 	 */
 	const uint64_t *regs;
 	uint32_t wrapper;
@@ -96,7 +97,8 @@ struct enx_walk {
 	uint8_t verdict; /* ENX_VERDICT_UNROOTED and ENX_VERDICT_MAPLESS */
 	/* Generated code or a home-made stack would look like this fault. */
 	bool jit_like;
-	uint8_t argument; /* the wrong one, counted from 1; 0 is the call's number */
+	uint8_t argument; /* the wrong one, counted from 1; 0 is the call's
+			     number */
 	uint32_t relaxed; /* the set of relaxations by which it got so far */
 	union {
 		const char *program; /* the unlisted one */

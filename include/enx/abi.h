@@ -241,9 +241,9 @@ struct enx_range {
 };
 
 /*
- * A signal that the module saw delivered. Or, if `sp` is 0, a return address that
- * a tracer's uretprobe has replaced: the word at `frame` was `ip`, and is now
- * `stack.start`.
+ * A signal that the module saw delivered. Or, if `sp` is 0, a return address
+ * that a tracer's uretprobe has replaced: the word at `frame` was `ip`, and is
+ * now `stack.start`.
  */
 struct enx_delivery {
 	__u64 frame; /* the handler's return address lies here */

@@ -15,10 +15,6 @@
 #ifndef ENX_HAVE_NOTHING
 #error "enx: the feature tests do not compile against these kernel headers"
 #endif
-/* There a spinlock can sleep, and the probes take some with preemption off. */
-#ifdef CONFIG_PREEMPT_RT
-#error "enx: a real-time kernel (PREEMPT_RT) is not supported, as the module's probes must not sleep"
-#endif
 
 /* The path that the user opened, for a mapped file that overlayfs backs. */
 static inline const struct path *enx_user_path(struct file *file)
@@ -30,7 +26,8 @@ static inline const struct path *enx_user_path(struct file *file)
 #endif
 }
 
-/* A probe is under RCU-sched already, unless the kernel lets it be preempted. */
+/* A probe is under RCU-sched already, unless the kernel lets it be preempted.
+ */
 #ifdef DECLARE_TRACE_SYSCALL
 #define enx_probe_lock() rcu_read_lock_sched()
 #define enx_probe_unlock() rcu_read_unlock_sched()

@@ -84,7 +84,8 @@ void enx_gate_stack_abandon(struct enx_thread *thread)
 	/* On a gate stack it may be in glibc, and off it still in the gate. */
 	if (thread->on_detour &&
 	    (enx_range_holds(extent_of(thread), regs->sp) ||
-	     enx_range_holds(thread->process->image.hot[ENX_LIBRARY], regs->ip))) {
+	     enx_range_holds(thread->process->image.hot[ENX_LIBRARY],
+			     regs->ip))) {
 		*regs = thread->cancelled;
 		regs->orig_ax = (u32)regs->orig_ax | VOID_NONCE;
 		/* A debugger may have set or cleared it since. */

@@ -13,8 +13,8 @@
 
 /*
  * Lists the return addresses on the current thread's stacks that are replaced
- * now, in room for `room`, and returns their number. -EAGAIN if the mappings are
- * locked.
+ * now, in room for `room`, and returns their number. -EAGAIN if the mappings
+ * are locked.
  */
 int enx_uprobes_describe(struct enx_delivery *found, int room);
 /* The slow half of enx_uprobes_own(). */
@@ -23,7 +23,8 @@ bool enx_uprobes_check_site(struct pt_regs *regs);
 /* True if the call is a trampoline's, or has been set to come again. */
 static inline bool enx_uprobes_own(struct pt_regs *regs)
 {
-	return (regs->orig_ax == __NR_uretprobe || regs->orig_ax == __NR_uprobe) &&
+	return (regs->orig_ax == __NR_uretprobe ||
+		regs->orig_ax == __NR_uprobe) &&
 	       enx_uprobes_check_site(regs);
 }
 

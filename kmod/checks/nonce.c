@@ -102,10 +102,16 @@ static u32 answer_flags(const struct enx_process *process)
 }
 
 /* The frames that the kernel has made or changed. Their number, or -EAGAIN. */
-static int describe_frames(const struct enx_call *call, u64 stack_end, struct enx_delivery *found)
+static int describe_frames(const struct enx_call *call, u64 stack_end,
+			   struct enx_delivery *found)
 {
-	int signals = enx_signal_frames_describe(call->thread, (struct enx_range){ call->regs->sp, stack_end }, found);
-	int probes = signals < 0 ? signals : enx_uprobes_describe(found + signals, ENX_MAX_DELIVERIES - signals);
+	int signals = enx_signal_frames_describe(
+		call->thread, (struct enx_range){ call->regs->sp, stack_end },
+		found);
+	int probes = signals < 0 ?
+			     signals :
+			     enx_uprobes_describe(found + signals,
+						  ENX_MAX_DELIVERIES - signals);
 
 	return probes < 0 ? probes : signals + probes;
 }

@@ -149,7 +149,8 @@ void enx_dispatch(struct enx_thread *thread, struct pt_regs *regs)
 	};
 	enum enx_outcome outcome;
 
-	/* The thread is left exactly as it was, even in the middle of the gate. */
+	/* The thread is left exactly as it was, even in the middle of the gate.
+	 */
 	if (unlikely(enx_uprobes_own(regs)))
 		return;
 	enx_count(checked_in_full, 1);

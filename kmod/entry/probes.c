@@ -66,7 +66,8 @@ static void leave(void)
 	enx_thread_free(thread);
 }
 
-static void on_exit(void *unused, struct task_struct *task ENX_MORE_EXIT_ARGUMENTS)
+static void on_exit(void *unused,
+		    struct task_struct *task ENX_MORE_EXIT_ARGUMENTS)
 {
 	leave();
 }

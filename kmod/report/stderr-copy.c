@@ -49,7 +49,8 @@ int enx_stderr_copy_reserve(struct enx_call *call, bool fatal)
 	    current->seccomp.mode != process->image.filter_mode ||
 	    !user_64bit_mode(call->regs))
 		return -EPERM;
-	/* The copy can end in a nested call, which a shadow stack would keep. */
+	/* The copy can end in a nested call, which a shadow stack would keep.
+	 */
 	if (!fatal && enx_has_shadow_stack())
 		return -EPERM;
 	if (cmpxchg(&process->copy_deadline, 0, (jiffies + TIME_LIMIT) | 1))

@@ -29,17 +29,20 @@ static enum enx_readable probe(uint64_t address)
 }
 
 /*
- * The kernel maps the trampoline in the last page of the address space, which is
- * free under ASLR. Only the module can tell what return address it stands for.
+ * The kernel maps the trampoline in the last page of the address space, which
+ * is free under ASLR. Only the module can tell what return address it stands
+ * for.
  */
 static bool is_return_probe(uint64_t address)
 {
-	if (address != (1UL << 47) - 2 * ENX_PAGE && address != (1UL << 56) - 2 * ENX_PAGE)
+	if (address != (1UL << 47) - 2 * ENX_PAGE &&
+	    address != (1UL << 56) - 2 * ENX_PAGE)
 		return false;
 	/* Without ASLR that page is the stack's. */
 	if (address - enx_objects_space()->entry_sp < MAIN_STACK_ARGUMENTS)
 		return false;
-	return enx_is_sandboxed() || !enx_sys(SYS_msync, address, ENX_PAGE, MS_ASYNC);
+	return enx_is_sandboxed() ||
+	       !enx_sys(SYS_msync, address, ENX_PAGE, MS_ASYNC);
 }
 
 struct enx_range enx_check_stack_extent(uint64_t sp)

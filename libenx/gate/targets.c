@@ -19,7 +19,7 @@ const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT] = {
 	{ #function, "", NULL, __NR_##call, true, false, kinds },
 #define VALIDATE(function, call, kinds) \
 	{ #function, "", NULL, __NR_##call, false, false, kinds },
-#define VERSIONS(function, call, kinds, old, current)         \
+#define VERSIONS(function, call, kinds, old, current)                \
 	{ #function, #old, NULL, __NR_##call, false, false, kinds }, \
 		{ #function, "", NULL, __NR_##call, false, false, kinds },
 #define SINCE(function, call, kinds, version) \
@@ -55,7 +55,8 @@ static uint64_t find_function(const struct enx_wrapper *wrapper)
 	void *found;
 
 	/* Asking dlsym in vain would allocate its message. */
-	if (wrapper->newer && !enx_early_after(enx_next_own_object(), wrapper->name))
+	if (wrapper->newer &&
+	    !enx_early_after(enx_next_own_object(), wrapper->name))
 		return stand_in(wrapper);
 	found = enx_next_definition(wrapper->name, wrapper->version);
 	/* A private alias that this glibc lacks. Nobody calls it. */

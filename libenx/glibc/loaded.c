@@ -41,7 +41,8 @@ static bool find_object(uint64_t address, struct enx_found *found)
 	found->map = enx_loader_search(address, loader.link_map_bounds);
 	if (!found->map)
 		return false;
-	bounds = (const void *)((const char *)found->map + loader.link_map_bounds);
+	bounds = (const void *)((const char *)found->map +
+				loader.link_map_bounds);
 	found->image = (struct enx_range){ bounds[0], bounds[1] };
 	return true;
 }
@@ -57,8 +58,9 @@ static uint32_t find_vectors(void)
 /*
  * No public call gives an object's program headers in a signal handler, or its
  * symbol scopes at all. So we search our own struct link_map for values that we
- * know: the address and count of our headers, our first address, and the pointer to the scopes,
- * which follows the array that it points to and that array's size.
+ * know: the address and count of our headers, our first address, and the
+ * pointer to the scopes, which follows the array that it points to and that
+ * array's size.
  */
 static void find_private_fields(const struct link_map *map)
 {
@@ -71,7 +73,8 @@ static void find_private_fields(const struct link_map *map)
 		if (!loader.link_map_phdr && headers->phdrs == ours &&
 		    headers->count == __ehdr_start.e_phnum)
 			loader.link_map_phdr = i * sizeof(*words);
-		if (words[i] == (uint64_t)&__ehdr_start && words[i + 1] > (uint64_t)&loader)
+		if (words[i] == (uint64_t)&__ehdr_start &&
+		    words[i + 1] > (uint64_t)&loader)
 			loader.link_map_bounds = i * sizeof(*words);
 		if (words[i] == (uint64_t)&words[i - OWN_SCOPES - 1] &&
 		    words[i - 1] == OWN_SCOPES) {
@@ -88,8 +91,10 @@ const char *enx_loaded_start(bool foreign_threads)
 	loader.foreign_threads = foreign_threads;
 	loader.vectors = find_vectors();
 	find_private_fields(self);
-	return enx_loader_state_found() && loader.link_map_phdr && loader.link_map_bounds && loader.link_map_scope ?
-		       self->l_name : NULL;
+	return enx_loader_state_found() && loader.link_map_phdr &&
+			       loader.link_map_bounds && loader.link_map_scope ?
+		       self->l_name :
+		       NULL;
 }
 
 uint64_t enx_loaded_loader(void)

@@ -8,8 +8,9 @@
 #include "core/space/space.h"
 
 /*
- * Finds glibc's private fields, after enx_load_events_start(). Gives this library's path, or NULL if they are
- * not as expected. `foreign_threads` if the program may make threads itself.
+ * Finds glibc's private fields, after enx_load_events_start(). Gives this
+ * library's path, or NULL if they are not as expected. `foreign_threads` if the
+ * program may make threads itself.
  */
 const char *enx_loaded_start(bool foreign_threads);
 /* An address in the loader's code. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * From glibc 2.34 to 2.43 the state begins with 16 namespaces, the count of those
- * in use, two or three recursive locks, and the count of objects ever loaded.
+ * From glibc 2.34 to 2.43 the state begins with 16 namespaces, the count of
+ * those in use, two or three recursive locks, and the count of objects ever
+ * loaded.
  */
 #include "loader-state.h"
 
@@ -14,7 +15,8 @@
 #define MAX_OFFSET 4096 /* of the first lock */
 
 /* How each namespace begins. */
-struct namespace {
+struct namespace
+{
 	const struct link_map *first;
 	uint32_t count;
 };
@@ -31,7 +33,10 @@ static bool is_ours(const pthread_mutex_t *lock)
 {
 	int owner = __atomic_load_n(&lock->__data.__owner, __ATOMIC_RELAXED);
 
-	return owner && owner == *(const int *)((const char *)__builtin_thread_pointer() + state.thread_id);
+	return owner &&
+	       owner ==
+		       *(const int *)((const char *)__builtin_thread_pointer() +
+				      state.thread_id);
 }
 
 static bool is_lock(const pthread_mutex_t *lock)
@@ -47,7 +52,8 @@ static const volatile struct namespace *namespace_at(uint32_t space)
 void enx_loader_state_find(void)
 {
 	/* For debuggers: the field's bits, its count and its offset. */
-	const uint32_t *thread_id = enx_next_definition("_thread_db_pthread_tid", NULL);
+	const uint32_t *thread_id =
+		enx_next_definition("_thread_db_pthread_tid", NULL);
 	const char *start = enx_next_definition("_rtld_global", NULL);
 
 	if (!thread_id || !start)
@@ -82,9 +88,11 @@ bool enx_loader_state_found(void)
 {
 	uint32_t count = 0;
 
-	if (!state.lock || enx_loader_namespace_count() - 1 >= NAMESPACES || namespace_at(0)->first != _r_debug.r_map)
+	if (!state.lock || enx_loader_namespace_count() - 1 >= NAMESPACES ||
+	    namespace_at(0)->first != _r_debug.r_map)
 		return false;
-	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
+	for (const struct link_map *map = _r_debug.r_map; map;
+	     map = map->l_next)
 		count++;
 	return namespace_at(0)->count == count;
 }
@@ -105,16 +113,19 @@ const struct link_map *enx_loader_first_object(uint32_t space)
 }
 
 /*
- * dlclose lowers the count before it frees a link_map. So what was read from one
- * is sound if the generation is still the same afterwards. False if it is not.
+ * dlclose lowers the count before it frees a link_map. So what was read from
+ * one is sound if the generation is still the same afterwards. False if it is
+ * not.
  */
-static bool search(uint32_t space, uint64_t address, uint32_t bounds, const struct link_map **found)
+static bool search(uint32_t space, uint64_t address, uint32_t bounds,
+		   const struct link_map **found)
 {
 	uint64_t before = generation();
 	const volatile struct link_map *map = enx_loader_first_object(space);
 
 	while (map) {
-		const volatile uint64_t *range = (const void *)((const char *)map + bounds);
+		const volatile uint64_t *range =
+			(const void *)((const char *)map + bounds);
 		bool holds = range[0] <= address && address < range[1];
 		const struct link_map *next = map->l_next;
 
@@ -132,7 +143,8 @@ const struct link_map *enx_loader_search(uint64_t address, uint32_t bounds)
 {
 	const struct link_map *found = NULL;
 
-	for (uint32_t space = 0; !found && space < enx_loader_namespace_count();)
+	for (uint32_t space = 0;
+	     !found && space < enx_loader_namespace_count();)
 		space += search(space, address, bounds, &found);
 	return found;
 }

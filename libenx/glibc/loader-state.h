@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The loader's private state, _rtld_global: its lock, and the list of objects in
- * each namespace. Public calls give neither in a signal handler, and before 2.35
- * they give only the first namespace.
+ * The loader's private state, _rtld_global: its lock, and the list of objects
+ * in each namespace. Public calls give neither in a signal handler, and
+ * before 2.35 they give only the first namespace.
  */
 #ifndef LIBENX_LOADER_STATE_H
 #define LIBENX_LOADER_STATE_H

@@ -5,9 +5,12 @@ from workload import Workload
 LIB = "/usr/lib/x86_64-linux-gnu"
 WEB = "curl openssl"
 LOGIN = f"id install useradd userdel openssl {LIB}/security"
-PYTHON = "/usr/lib/python3.11/lib-dynload"
-POSTGRES = "setpriv /usr/lib/postgresql/15/bin /usr/lib/postgresql/15/lib/plpgsql.so"
-JVM = "/usr/lib/jvm/java-17-openjdk-amd64"
+from harness.platforms import VERSIONS
+
+PYTHON = f"/usr/lib/python{VERSIONS['python']}/lib-dynload"
+POSTGRES_HOME = f"/usr/lib/postgresql/{VERSIONS['postgresql']}"
+POSTGRES = f"setpriv {POSTGRES_HOME}/bin {POSTGRES_HOME}/lib/plpgsql.so"
+JVM = f"/usr/lib/jvm/java-{VERSIONS['java']}-openjdk-amd64"
 APACHE = f"{WEB} /usr/lib/apache2/modules"
 
 # These need only the packages in packages.txt.
@@ -56,7 +59,7 @@ SLOW = [
         "php-fpm",
         "php-fpm",
         "php-fpm",
-        "cgi-fcgi php-fpm8.2 /usr/lib/php",
+        f"cgi-fcgi php-fpm{VERSIONS['php']} /usr/lib/php",
         relaxations="unseen-lookups",
         with_flow="no-flow",
     ),
@@ -65,7 +68,7 @@ SLOW = [
         "postgresql-jit",
         "postgresql-jit",
         "postgres",
-        f"{POSTGRES} /usr/lib/postgresql/15/lib/llvmjit.so",
+        f"{POSTGRES} {POSTGRES_HOME}/lib/llvmjit.so",
         jit=True,
     ),
     Workload("node", "node", "node", "curl", jit=True),

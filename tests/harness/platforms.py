@@ -15,6 +15,12 @@ DEBIAN_13 = "6.12+2.41"
 EVERY = [DEBIAN_13, "sid", "sid+2.43", "6.12+2.39", "6.1+2.34"]
 # Programs that are built on Debian 12 run on all of them, but Debian 13's need a glibc as new.
 MATRIX = EVERY if OWN_GLIBC == "2.36" else ["sid", "sid+2.43"]
+# What the test root has, which is of this machine's Debian release.
+VERSIONS = (
+    {"linux": "6.1", "python": "3.11", "postgresql": "15", "java": "17", "php": "8.2"}
+    if OWN_GLIBC == "2.36"
+    else {"linux": "6.12", "python": "3.13", "postgresql": "17", "java": "21", "php": "8.4"}
+)
 PLATFORMS = os.environ.get("ENX_TEST_PLATFORMS", "").replace(",", " ").split()
 
 

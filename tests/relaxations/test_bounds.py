@@ -4,6 +4,7 @@ import re
 
 import pytest
 from harness import ENX, LIBENX, PROGRAMS, REPO
+from harness.platforms import VERSIONS
 from relaxations import HERE, RELAX, place, run, staying, wrapper
 
 HEADER = (REPO / "include/enx/abi.h").read_text()
@@ -90,7 +91,7 @@ def test_a_filter_leaves_the_arguments_of_system_checked(debian, pretend):
     "start", ["os.execvp('touch', ARGV)", "os.system('touch $MARKER')"], ids=["execvp", "system"]
 )
 def test_a_filter_leaves_the_list_of_programs(debian, start, pretend):
-    debian.analyse("touch", "/usr/lib/python3.11/lib-dynload")
+    debian.analyse("touch", f"/usr/lib/python{VERSIONS['python']}/lib-dynload")
     profile = debian.tmpdir() / "profile"
     env = {"LD_PRELOAD": SANDBOXED, "PRETEND": pretend, "ENX_PROFILE": profile}
     script = f"import os; ARGV = ['touch', os.environ['MARKER']]; {start}"

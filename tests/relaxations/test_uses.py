@@ -35,6 +35,7 @@ SETTINGS = {
 }
 BY_PROFILE = ["stale-profile", "edge-above-signal"]
 OTHERS = ["no-module", "old-release", "allowed-site"]
+IN_PLATFORMS = ["return-probe"]
 
 
 def status(machine, pid):
@@ -75,7 +76,9 @@ def await_exit_probe(guest):
 
 
 def test_each_has_a_test():
-    assert sorted([*USES, *SETTINGS, *BY_PROFILE, *OTHERS]) == sorted(word for word, _ in LISTED)
+    assert sorted([*USES, *SETTINGS, *BY_PROFILE, *OTHERS, *IN_PLATFORMS]) == sorted(
+        word for word, _ in LISTED
+    )
 
 
 def test_the_threat_model_and_the_help_list_each(host):

@@ -1,10 +1,12 @@
 """From `make deb` to a purge, in one guest. Each test builds on the ones before it."""
 
 import json
+import re
 import subprocess
 
 import pytest
 from harness import BUILD, RELEASED, REPO, Root, SystemdGuest, build_release
+from harness.platforms import VERSIONS
 from service import (
     STEPS,
     enx,
@@ -20,7 +22,7 @@ pytestmark = pytest.mark.full
 
 DEBS = BUILD / "deb"
 PACKAGES = f"{DEBS}/enx_*.deb {DEBS}/enx-dkms_*.deb"
-POSTGRES = "/usr/lib/postgresql/15/bin"
+POSTGRES = f"/usr/lib/postgresql/{VERSIONS['postgresql']}/bin"
 SSH = "ssh -i /root/key -o StrictHostKeyChecking=no -o LogLevel=error localhost"
 CLIENTS = {
     "nginx": ("curl -sfI localhost", "Server: nginx"),
@@ -32,7 +34,7 @@ CLIENTS = {
     "ssh": (f"{SSH} echo in", "in\n"),
     "named": ("dig +short +time=30 @127.0.0.1 localhost", "127.0.0.1"),
 }
-UNITS = "nginx redis-server postgresql@15-main ssh named"
+UNITS = f"nginx redis-server postgresql@{VERSIONS['postgresql']}-main ssh named"
 
 
 def assert_serving(guest):
@@ -63,7 +65,7 @@ def repackage(guest, tree, changes):
 
 @pytest.fixture(scope="module")
 def guest():
-    with SystemdGuest("6.1", module=False) as guest:
+    with SystemdGuest(VERSIONS["linux"], module=False) as guest:
         programs = "/usr/sbin/nginx /usr/bin/redis-server /usr/sbin/sshd /usr/sbin/named"
         helpers = f"{POSTGRES}/postgres {POSTGRES}/pg_ctl /usr/bin/perl /usr/bin/dash"
         files = [*programs.split(), *helpers.split(), STEPS]
@@ -73,10 +75,10 @@ def guest():
         sh(
             guest,
             f"""mkdir -p /lib/modules/$(uname -r) /root/.ssh
-            ln -s {BUILD}/kernels/6.1/headers /lib/modules/$(uname -r)/build
+            ln -s {BUILD}/kernels/{guest.kernel}/headers /lib/modules/$(uname -r)/build
             ssh-keygen -q -t ed25519 -N '' -f /root/key; cp /root/key.pub /root/.ssh/authorized_keys
             systemctl enable nginx redis-server postgresql ssh named
-            systemctl start nginx redis-server postgresql@15-main ssh named""",
+            systemctl start {UNITS}""",
         )
         yield guest
 
@@ -85,6 +87,23 @@ def test_the_packages_are_lintian_clean():
     [changes] = DEBS.glob("*.changes")
     result = subprocess.run(["lintian", "--fail-on", "error,warning", changes], check=False)
     assert result.returncode == 0
+
+
+def test_the_rpms_are_rpmlint_clean_and_hold_what_the_debs_do():
+    packages = sorted((BUILD / "rpm").glob("*RPMS/**/*.rpm"))
+    assert len(packages) == 3
+    subprocess.run(
+        ["rpmlint", "--strict", "--rpmlintrc", REPO / "system/enx.rpmlintrc", *packages], check=True
+    )
+    listed = subprocess.check_output(["rpm", "-qlp", *packages], text=True).split()
+    assert {"/usr/lib64/libenx.so", "/usr/bin/enx", "/usr/lib/enx/build-module"} <= set(listed)
+    [deb] = DEBS.glob("enx-dkms_*.deb")
+    sources = re.findall(
+        r"\.(/usr/src/\S+[^/\s])$",
+        subprocess.check_output(["dpkg-deb", "-c", deb], text=True),
+        re.M,
+    )
+    assert sources and set(sources) <= set(listed)
 
 
 def test_the_package_works_with_the_source_tree_gone():
@@ -144,6 +163,24 @@ def test_a_login_shell_is_not_protected(guest):
     roles = {(process["name"], process["role"], process["state"]) for process in found}
     assert ("sshd", "daemon", "full") in roles and len(found) > 1
     assert "state=unprotected" in sh(guest, f"{SSH} 'enx status $$; true'")
+
+
+def test_each_program_that_handles_a_connection_is_protected(guest):
+    """A client that says nothing keeps them waiting. OpenSSH 10 starts two programs by exec."""
+    split = guest.exists("/usr/lib/openssh/sshd-auth")
+    with guest.spawn(["bash", "-c", "exec 3<>/dev/tcp/127.0.0.1/22; echo SSH-2.0-x >&3; sleep 1d"]):
+
+        def waiting():
+            found = json.loads(guest.run("enx status --json ssh").stdout)["units"][0]["processes"]
+            return len(found) == 3 and all(p["state"] != "unprotected" for p in found) and found
+
+        found = eventually(waiting, 100)
+    assert {process["name"] for process in found} == (
+        {"sshd", "sshd-session", "sshd-auth"} if split else {"sshd"}
+    )
+    # The last of them confines itself with a filter.
+    assert [process["reasons"] for process in found] == [[], [], ["unseen-lookups"]]
+    eventually(lambda: guest.run("enx status ssh").status == 0)
 
 
 def test_protection_follows_a_binary_upgrade(guest):

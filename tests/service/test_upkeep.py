@@ -116,7 +116,8 @@ def test_doctor_finds_each_fault(installed, check):
         ("6.12.9-amd64", "CONFIG_FTRACE_SYSCALLS=y", "is supported"),
         ("6.1.0-9-rt-amd64", "CONFIG_FTRACE_SYSCALLS=y\nCONFIG_PREEMPT_RT=y", "real-time"),
         ("6.1.0-9-tiny", "", "lacks CONFIG_FTRACE_SYSCALLS"),
-        ("6.10.1", "CONFIG_FTRACE_SYSCALLS=y", "not supported"),
+        ("7.2.13+deb14-amd64", "CONFIG_FTRACE_SYSCALLS=y", "is supported"),
+        ("5.10.1", "CONFIG_FTRACE_SYSCALLS=y", "not supported"),
     ],
 )
 def test_doctor_checks_the_next_kernel(installed, release, config, kernel):

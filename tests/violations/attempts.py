@@ -40,7 +40,7 @@ def reports_of(result: Result) -> list[Report]:
 def assert_reports(result: Result, stop: Stop, action: str) -> None:
     assert reports_of(result), result
     report = reports_of(result)[0]
-    assert (report.check, report.action) == (stop.check, action), result
+    assert report.check in stop.check.split() and report.action == action, result
     assert not stop.syscall or report.syscall == stop.syscall, result
     assert not stop.reasons or report.reason in stop.reasons, result
 

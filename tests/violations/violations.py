@@ -21,7 +21,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Stop:
-    """The report that ends a case. An empty field allows anything."""
+    """The report that ends a case. An empty field allows anything, and several words any of them."""
 
     check: str
     reason: str = ""
@@ -87,6 +87,8 @@ FRAMES = {
         for name in ["hidden_syscall", "syscall_hidden_in_call"]
         for checks, check in [("", "origin"), ("-origin", "stack")]
     },
+    # Where glibc's calls share an instruction, the number is checked like an argument.
+    Case("number_swapped"): Stop("origin args", "wrong-number wrong-argument"),
     Case("long_number", "syscall"): Stop("stack", "no-call"),
 }
 

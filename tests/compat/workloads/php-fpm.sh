@@ -23,7 +23,7 @@ pm = static
 pm.max_children = 2
 pm.max_requests = 4
 EOF
-serve 19000 /usr/sbin/php-fpm8.2 --nodaemonize --force-stderr --fpm-config fpm.conf
+serve 19000 /usr/sbin/php-fpm* --nodaemonize --force-stderr --fpm-config fpm.conf
 
 request() {
 	REQUEST_METHOD=GET SCRIPT_FILENAME=$work/page.php QUERY_STRING=n=$1 \

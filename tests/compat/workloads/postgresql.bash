@@ -3,7 +3,7 @@
 # shellcheck source=tests/compat/workloads/common.bash
 . "${0%/*}/common.bash"
 
-PATH=/usr/lib/postgresql/15/bin:$PATH
+PATH=$(echo /usr/lib/postgresql/*/bin):$PATH
 export PGHOST=127.0.0.1 PGPORT=15432 PGUSER=postgres PGDATA=$work/data PGSSLMODE=disable
 as_postgres=(setpriv --reuid postgres --regid postgres --clear-groups)
 

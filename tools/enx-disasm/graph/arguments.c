@@ -132,7 +132,9 @@ static uint32_t constrain(struct finder *finder, uint64_t at, int reg)
 		return 0;
 	/* Before a jump, the return address is on the stack already. */
 	if (reg == ENX_SEVENTH)
-		enx_slice_word(finder->program, at, insn.op == ENX_OP_CALL ? 0 : 8, &finder->sources);
+		enx_slice_word(finder->program, at,
+			       insn.op == ENX_OP_CALL ? 0 : 8,
+			       &finder->sources);
 	else
 		enx_slice_surely(finder->program, at, reg, &finder->sources);
 	return add_rows(finder, &insn, reg);

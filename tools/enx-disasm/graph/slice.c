@@ -351,18 +351,23 @@ static void undo_on_stack(struct search *search, struct point point,
  * Whether the branch leads to `to` only if the register equals `*value`. A
  * compiler then need not load it: that is how read() gets its number, 0.
  */
-static bool fixes_register(const struct enx_program *program, const struct enx_insn *branch, uint64_t to, int reg, uint32_t *value)
+static bool fixes_register(const struct enx_program *program,
+			   const struct enx_insn *branch, uint64_t to, int reg,
+			   uint32_t *value)
 {
-	uint8_t length = program->falls[branch->address - program->image.code_start];
+	uint8_t length =
+		program->falls[branch->address - program->image.code_start];
 	bool jumps = branch->on_zero == ENX_ON_ZERO_JUMPS;
 	struct enx_insn test;
 
-	if (!branch->on_zero || !length || (to == branch->dst.value) != jumps || (to == enx_insn_end(branch)) == jumps ||
+	if (!branch->on_zero || !length || (to == branch->dst.value) != jumps ||
+	    (to == enx_insn_end(branch)) == jumps ||
 	    enx_mentions_exist(program, branch->address) ||
 	    !enx_insn_decode(&program->image, branch->address - length, &test))
 		return false;
 	*value = test.src.value;
-	return test.compares && test.dst.kind == ENX_OPERAND_REGISTER && test.dst.reg == reg && test.dst.size >= 4 &&
+	return test.compares && test.dst.kind == ENX_OPERAND_REGISTER &&
+	       test.dst.reg == reg && test.dst.size >= 4 &&
 	       test.src.kind == ENX_OPERAND_IMMEDIATE;
 }
 
@@ -376,11 +381,13 @@ static void undo(struct search *search, struct point point, uint64_t from)
 	point.at = from;
 	if (!enx_insn_decode(&search->program->image, from, &insn))
 		lose(search, &point);
-	else if (insn.op == ENX_OP_CALL && enx_call_stops(search->program, &insn))
+	else if (insn.op == ENX_OP_CALL &&
+		 enx_call_stops(search->program, &insn))
 		return;
 	else if (point.stacked)
 		undo_on_stack(search, point, &insn);
-	else if (!search->surely && fixes_register(search->program, &insn, to, point.reg, &value))
+	else if (!search->surely &&
+		 fixes_register(search->program, &insn, to, point.reg, &value))
 		find(search, &point, value);
 	else
 		undo_in_register(search, point, &insn);

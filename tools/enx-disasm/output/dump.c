@@ -19,10 +19,10 @@ struct dump {
 
 static const char *register_name(unsigned int reg)
 {
-	static const char *const all[] = {
-		"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8",
-		"r9",  "r10", "r11", "r12", "r13", "r14", "r15", "rip", "stack"
-	};
+	static const char *const all[] = { "rax", "rdx", "rcx",	 "rbx", "rsi",
+					   "rdi", "rbp", "rsp",	 "r8",	"r9",
+					   "r10", "r11", "r12",	 "r13", "r14",
+					   "r15", "rip", "stack" };
 
 	return reg <= ENX_SEVENTH ? all[reg] : "?";
 }

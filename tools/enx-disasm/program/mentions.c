@@ -78,9 +78,13 @@ static void note_first_argument(struct enx_program *program,
 			 enx_pair(target.value, node->insn.src.value));
 }
 
-static bool only_compares(const struct enx_image *image, const struct enx_insn *insn, const struct enx_slot *slot)
+static bool only_compares(const struct enx_image *image,
+			  const struct enx_insn *insn,
+			  const struct enx_slot *slot)
 {
-	return insn->compares && !slot->name && slot->address >= image->got.start && slot->address < image->got.end;
+	return insn->compares && !slot->name &&
+	       slot->address >= image->got.start &&
+	       slot->address < image->got.end;
 }
 
 static void add_reads(struct enx_program *program, const struct enx_insn *insn,
@@ -96,7 +100,9 @@ static void add_reads(struct enx_program *program, const struct enx_insn *insn,
 	     enx_program_spend(program, 1);
 	     i++)
 		add(program, image->slots.items[i].address, insn->address,
-		    only_compares(image, insn, &image->slots.items[i]) ? ENX_MENTION_COMPARE : ENX_MENTION_READ);
+		    only_compares(image, insn, &image->slots.items[i]) ?
+			    ENX_MENTION_COMPARE :
+			    ENX_MENTION_READ);
 }
 
 static void add_transfer(struct enx_program *program,
@@ -248,13 +254,18 @@ static void add_slots(struct enx_program *program)
 	enx_addresses compared = { 0 }, used = { 0 };
 
 	vec_for_each(mention, &program->mentions)
-		if (mention->to >= image->got.start && mention->to < image->got.end)
-			vec_push(mention->kind == ENX_MENTION_COMPARE ? &compared : &used, mention->to);
+		if (mention->to >= image->got.start &&
+		    mention->to < image->got.end)
+			vec_push(mention->kind == ENX_MENTION_COMPARE ?
+					 &compared :
+					 &used,
+				 mention->to);
 	enx_addresses_settle(&compared);
 	enx_addresses_settle(&used);
 	vec_for_each(slot, &image->slots)
 		if (slot->kind != ENX_SLOT_IMPORT &&
-		    (!enx_addresses_hold(&compared, slot->address) || enx_addresses_hold(&used, slot->address)))
+		    (!enx_addresses_hold(&compared, slot->address) ||
+		     enx_addresses_hold(&used, slot->address)))
 			add_data(program, slot->value);
 	free(compared.items);
 	free(used.items);

@@ -85,7 +85,8 @@ enum enx_mention_kind {
 			   */
 	ENX_MENTION_READ, /* of a word that the loader relocates */
 	ENX_MENTION_STORE, /* of a small constant */
-	ENX_MENTION_COMPARE, /* with a local address in the GOT, which is not read out */
+	ENX_MENTION_COMPARE, /* with a local address in the GOT, which is not
+				read out */
 	/* These have no instruction. */
 	ENX_MENTION_DATA, /* a pointer to code */
 	ENX_MENTION_EXPORT, /* `from` is the symbol's index */

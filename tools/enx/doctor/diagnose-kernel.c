@@ -10,7 +10,7 @@
 #define SECURE_BOOT \
 	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define DKMS_KEY "/var/lib/dkms/mok.pub"
-#define SUPPORTED "boot Debian's Linux 6.1 or 6.12"
+#define SUPPORTED "boot your distribution's usual kernel, Linux 6.1 or later"
 
 static char *read_config(const char *release)
 {
@@ -26,7 +26,7 @@ static bool is_installed(const char *release)
 }
 
 static void check_kernel(json_object *findings, const char *release,
-			 bool running)
+			 bool running, const struct enx_module *module)
 {
 	g_autofree char *config = read_config(release);
 
@@ -34,8 +34,8 @@ static void check_kernel(json_object *findings, const char *release,
 		enx_diagnose(findings, "kernel", "fail",
 			     "name a directory of /lib/modules",
 			     "%s is not installed", release);
-	else if (!g_str_has_prefix(release, "6.1.") &&
-		 !g_str_has_prefix(release, "6.12."))
+	/* An older kernel may have all that the module needs, by backports. */
+	else if (!module->path && strverscmp(release, "6.1") < 0)
 		enx_diagnose(findings, "kernel", "fail", SUPPORTED,
 			     "%s is not supported", release);
 	else if (config && strstr(config, "\nCONFIG_PREEMPT_RT=y"))
@@ -146,7 +146,7 @@ void enx_diagnose_kernel(json_object *findings, const char *release,
 	struct enx_module module;
 
 	enx_module_find(release, &module);
-	check_kernel(findings, release, running);
+	check_kernel(findings, release, running, &module);
 	check_module(findings, release, running, &module);
 	check_signature(findings, &module);
 }

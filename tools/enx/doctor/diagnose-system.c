@@ -39,7 +39,8 @@ static void check_library(json_object *findings)
 	else if (access(enx_place_analyser(), X_OK))
 		enx_diagnose(findings, "library", "fail", "install enx again",
 			     "%s is missing", enx_place_analyser());
-	else if (!g_str_has_prefix(path, "/usr/lib/"))
+	else if (!g_str_has_prefix(path, "/usr/lib/") &&
+		 !g_str_has_prefix(path, "/usr/lib64/"))
 		enx_diagnose(
 			findings, "library", "warn",
 			"install it with PREFIX=/usr",

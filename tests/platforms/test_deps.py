@@ -1,0 +1,23 @@
+"""scripts/deps on a distribution that it does not install for."""
+
+import pytest
+from harness import REPO, Root
+
+OTHERS = {
+    "apt": ("", "libzydis-dev"),
+    "dnf": (
+        """rm /usr/bin/apt-get; echo '[ "$3" != zydis-devel ]' >/usr/bin/rpm; chmod +x /usr/bin/rpm""",
+        "install zydis-devel\n",
+    ),
+}
+
+
+@pytest.mark.own_guest
+@pytest.mark.parametrize("manager", OTHERS)
+def test_it_names_what_is_missing(manager):
+    disguise, expected = OTHERS[manager]
+    with Root() as root:
+        root.write("/etc/os-release", "ID=other\n")
+        root.run(f"mkdir /enx; cp -r {REPO}/scripts /enx; {disguise}").check()
+        said = root.run(["/enx/scripts/deps", "build"]).check().stderr
+    assert f"Run: {manager} install" in said and expected in said
