@@ -52,13 +52,8 @@ static uint64_t stand_in(const struct enx_wrapper *wrapper)
 
 static uint64_t find_function(const struct enx_wrapper *wrapper)
 {
-	void *found;
+	void *found = enx_next_definition(wrapper->name, wrapper->version);
 
-	/* Asking dlsym in vain would allocate its message. */
-	if (wrapper->newer &&
-	    !enx_early_after(enx_next_own_object(), wrapper->name))
-		return stand_in(wrapper);
-	found = enx_next_definition(wrapper->name, wrapper->version);
 	/* A private alias that this glibc lacks. Nobody calls it. */
 	if (!found)
 		dlerror();
@@ -72,10 +67,13 @@ void enx_targets_find(void)
 	for (int i = 0; i < ENX_WRAPPER_COUNT; i++) {
 		const struct enx_wrapper *wrapper = &enx_wrappers[i];
 		struct enx_target *target = &enx_targets[i];
-		uint64_t address = find_function(wrapper);
+		uint64_t address;
 
+		/* Asking dlsym in vain would allocate its message. */
+		target->absent = wrapper->newer && !enx_early_after(enx_next_own_object(), wrapper->name);
+		address = target->absent ? stand_in(wrapper) : find_function(wrapper);
 		target->address =
-			relays ? enx_relay_insert(i, address) : address;
+			relays && !target->absent ? enx_relay_insert(i, address) : address;
 		target->relayed = target->address != address;
 		enx_wrapper_names[i] = enx_map_name(wrapper->name);
 	}

@@ -27,6 +27,7 @@ struct enx_wrapper {
 /* All that the gate needs for one wrapper, in two cache lines. */
 struct enx_target {
 	uint64_t address; /* of the function to call */
+	bool absent; /* glibc lacks it, and that one only fails */
 	bool relayed; /* that is a relay: see exec/relay.h */
 	bool authorises; /* the wrapper asks for a nonce */
 	/* What it checks first. The second is by enx_is_sandboxed(). */

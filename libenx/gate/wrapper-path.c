@@ -111,6 +111,8 @@ static __attribute__((noinline)) struct enx_route choose(uint64_t *regs,
 		number = wrapper->hook(regs);
 	if (!enx_is_started())
 		return before_start_up(regs, index);
+	if (target->absent)
+		return (struct enx_route){ target->address, 0 };
 	sandboxed = enx_is_sandboxed();
 	if (number != ENX_NO_CALL && !enx_backend_can()->needs_nonces)
 		validate_alone(regs, index, number);

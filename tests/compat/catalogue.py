@@ -1,12 +1,11 @@
 """The software that the compatibility tests run."""
 
+from harness.platforms import VERSIONS
 from workload import Workload
 
 LIB = "/usr/lib/x86_64-linux-gnu"
 WEB = "curl openssl"
 LOGIN = f"id install useradd userdel openssl {LIB}/security"
-from harness.platforms import VERSIONS
-
 PYTHON = f"/usr/lib/python{VERSIONS['python']}/lib-dynload"
 POSTGRES_HOME = f"/usr/lib/postgresql/{VERSIONS['postgresql']}"
 POSTGRES = f"setpriv {POSTGRES_HOME}/bin {POSTGRES_HOME}/lib/plpgsql.so"

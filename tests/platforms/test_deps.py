@@ -6,7 +6,7 @@ from harness import REPO, Root
 OTHERS = {
     "apt": ("", "libzydis-dev"),
     "dnf": (
-        """rm /usr/bin/apt-get; echo '[ "$3" != zydis-devel ]' >/usr/bin/rpm; chmod +x /usr/bin/rpm""",
+        """cd /usr/bin; rm apt-get; echo '[ "$3" != zydis-devel ]' >rpm; chmod +x rpm""",
         "install zydis-devel\n",
     ),
 }

@@ -67,7 +67,10 @@ def test_a_newer_function_is_wrapped_where_it_exists(machine, function):
 @pytest.mark.parametrize("function", SINCE)
 def test_a_newer_functions_wrapper_walks_the_stack(host, function):
     result = host.run([NEWER, function, "bad-frame"], enx=True)
-    assert (result.signal, result.reports[0].reason) == (signal.SIGKILL, "no-call"), result
+    if version_of(host) >= SINCE[function]:
+        assert (result.signal, result.reports[0].reason) == (signal.SIGKILL, "no-call"), result
+    else:
+        assert result.check().stdout.endswith("ENOSYS\n")
 
 
 @pytest.mark.parametrize(

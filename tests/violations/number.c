@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A genuine call that is given another number at its last instruction. */
+#include <fcntl.h>
 #include <signal.h>
 
 #include "violate.h"

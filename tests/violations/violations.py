@@ -21,7 +21,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Stop:
-    """The report that ends a case. An empty field allows anything, and several words any of them."""
+    """The report that ends a case. An empty field allows anything, and a list any of its words."""
 
     check: str
     reason: str = ""

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include <enx/store.h>
@@ -147,9 +148,10 @@ int enx_store_write(int fd, const struct enx_map_header *map)
 
 static void name_temporary(char name[ENX_STORE_NAME_SIZE])
 {
-	struct enx_digest random;
+	struct enx_digest random = { .low = getpid() };
 
-	arc4random_buf(&random, sizeof(random));
+	/* Should this fail, a clash of names is still only an error. */
+	(void)!getrandom(&random.high, sizeof(random.high), GRND_INSECURE);
 	enx_store_name(name, random, ".new");
 }
 

@@ -5,8 +5,10 @@
 
 #include "tools/enx-disasm/program/mentions.h"
 #include "tools/enx-disasm/elf/dynamic.h"
+#include "tools/enx-disasm/x86/decode.h"
 
 #define TABLE_ALIGNMENT 16
+#define MIN_POOL 4 /* words */
 
 static bool is_null(const struct enx_image *image, uint64_t address)
 {
@@ -56,11 +58,45 @@ static bool holds_only_methods(struct enx_program *program,
 	return true;
 }
 
+/* Whether code loads the word into a vector register, and has no other use for it. */
+static bool is_pooled(struct enx_program *program, uint64_t address)
+{
+	struct enx_insn load;
+
+	enx_for_each_mention(mention, program, address)
+		if (mention->kind != ENX_MENTION_READ || !enx_program_spend(program, 1) ||
+		    !enx_insn_decode(&program->image, enx_mention_from(program, mention), &load) ||
+		    load.dst.kind != ENX_OPERAND_OTHER || load.stores)
+			return false;
+	return enx_mentions_exist(program, address);
+}
+
+/*
+ * To store two pointers at once, gcc 14 keeps them among its constants. Such a
+ * pool leads nowhere but from the instructions that read it.
+ */
+static void find_pools(struct enx_program *program, const Elf64_Phdr *fixed, enx_addresses *pools, enx_addresses *starts)
+{
+	uint64_t end = 0;
+
+	vec_for_each(slot, &program->image.slots) {
+		if (slot->address < end || slot->kind != ENX_SLOT_POINTER || slot->address - fixed->p_vaddr >= fixed->p_filesz)
+			continue;
+		for (end = slot->address; is_pooled(program, end);)
+			end += 8;
+		if (end - slot->address < MIN_POOL * 8UL)
+			continue;
+		vec_push(pools, slot->address);
+		vec_push(starts, slot->address);
+		vec_push(starts, end);
+	}
+}
+
 static void find_methods(struct enx_program *program, enx_ranges *tables)
 {
 	const struct enx_image *image = &program->image;
 	const Elf64_Phdr *fixed = enx_image_phdr(image, PT_GNU_RELRO);
-	enx_addresses starts = { 0 };
+	enx_addresses starts = { 0 }, pools = { 0 };
 
 	if (!fixed)
 		return;
@@ -73,16 +109,18 @@ static void find_methods(struct enx_program *program, enx_ranges *tables)
 		    mention->kind == ENX_MENTION_PASS)
 			add_if_start(image, fixed, mention->to, &starts);
 	add_sections(image, fixed, &starts);
+	find_pools(program, fixed, &pools, &starts);
 	enx_addresses_settle(&starts);
 	for (size_t i = 1; i < starts.count; i++) {
 		struct enx_range range = { starts.items[i - 1],
 					   starts.items[i] };
 
-		if (enx_mentions_exist(program, range.start) &&
-		    holds_only_methods(program, range))
+		if (enx_addresses_hold(&pools, range.start) ||
+		    (enx_mentions_exist(program, range.start) && holds_only_methods(program, range)))
 			vec_push(tables, range);
 	}
 	free(starts.items);
+	free(pools.items);
 }
 
 static void add_section(const struct enx_image *image, const char *name,
