@@ -85,6 +85,10 @@ def is_too_slow(item):
     return DEBUG in guests_of(item) and item.get_closest_marker("full")
 
 
+def cannot_load(item):
+    return item.get_closest_marker("needs_debians_glibc") and "+2.34" in item.name
+
+
 def is_out_of_turn(item):
     """For `make test`, deals the tests out among Debian's kernels, anew for each commit."""
     if machines_of(item, OTHER_GUESTS + OTHER_ROOTS):
@@ -101,7 +105,7 @@ def is_out_of_turn(item):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """In a parallel run, each guest boots in one process, and those start first."""
-    items[:] = [item for item in items if not is_too_slow(item)]
+    items[:] = [item for item in items if not is_too_slow(item) and not cannot_load(item)]
     if part := config.getoption("part"):
         items[:] = [item for item in items if part_of(item.nodeid) == part]
     for item in items:

@@ -21,7 +21,7 @@ const struct enx_wrapper enx_wrappers[ENX_WRAPPER_COUNT] = {
 	{ #function, "", NULL, __NR_##call, false, false, kinds },
 #define VERSIONS(function, call, kinds, old, current)                \
 	{ #function, #old, NULL, __NR_##call, false, false, kinds }, \
-		{ #function, "", NULL, __NR_##call, false, false, kinds },
+		{ #function, #current, NULL, __NR_##call, false, false, kinds },
 #define SINCE(function, call, kinds, version) \
 	{ #function, "", NULL, __NR_##call, false, true, kinds },
 #define HOOK(function, hook) \
@@ -70,10 +70,14 @@ void enx_targets_find(void)
 		uint64_t address;
 
 		/* Asking dlsym in vain would allocate its message. */
-		target->absent = wrapper->newer && !enx_early_after(enx_next_own_object(), wrapper->name);
-		address = target->absent ? stand_in(wrapper) : find_function(wrapper);
-		target->address =
-			relays && !target->absent ? enx_relay_insert(i, address) : address;
+		target->absent =
+			wrapper->newer &&
+			!enx_early_after(enx_next_own_object(), wrapper->name);
+		address = target->absent ? stand_in(wrapper) :
+					   find_function(wrapper);
+		target->address = relays && !target->absent ?
+					  enx_relay_insert(i, address) :
+					  address;
 		target->relayed = target->address != address;
 		enx_wrapper_names[i] = enx_map_name(wrapper->name);
 	}

@@ -16,7 +16,9 @@ struct enx_wrapper {
 	/* Not pointers, as they are read before relocation: see glibc/early.h.
 	 */
 	char name[32];
-	char version[16]; /* empty for the default one */
+	/* Empty if it has one behaviour. Before 2.36, RTLD_NEXT gives the
+	 * oldest version. */
+	char version[16];
 	int (*hook)(uint64_t *regs); /* see hooks.h */
 	int number; /* the guarded call that it makes, or ENX_NO_CALL */
 	bool direct; /* its function makes that call before anything else */

@@ -55,12 +55,12 @@ NOINLINE void stop_stepping(void)
 
 int stepped_in_object(const void *address)
 {
-	struct dl_find_object object;
+	Dl_info object, other;
 
-	CHECK(!_dl_find_object((void *)address, &object));
+	CHECK(dladdr(address, &object));
 	for (size_t i = 0; i < COUNT(seen); i++)
-		if ((uintptr_t)object.dlfo_map_start <= seen[i] &&
-		    seen[i] < (uintptr_t)object.dlfo_map_end)
+		if (seen[i] && dladdr((void *)seen[i], &other) &&
+		    other.dli_fbase == object.dli_fbase)
 			return 1;
 	return 0;
 }

@@ -43,7 +43,8 @@ def test_jemalloc_is_the_allocator(root, debian, beside_enx):
 
 
 def test_vector_registers_outlast_a_glibc_that_is_built_for_avx(root, debian):
-    preload = [LIBENX, BUILT / "wide.so"]
+    """On 2.34 the walk calls nothing in glibc, so there is nothing to stand in for."""
+    preload = [LIBENX] if debian.glibc == "2.34" else [LIBENX, BUILT / "wide.so"]
     assert_same(root, debian, [AWKWARD, "registers_below_plugin"], preload=preload)
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from harness import LIBENX
 from innocent import AWKWARD, BUILT, protection
 
@@ -32,6 +33,7 @@ def test_strace_attaches_to_a_sleeping_call(debian):
     assert "+++ exited with 0 +++" in debian.read(home / "trace")
 
 
+@pytest.mark.needs_debians_glibc
 def test_gdb(debian):
     debian.analyse(BUILT)
     steps = [

@@ -47,11 +47,14 @@ def test_only_the_set_id_calls_have_no_pin(host):
 
 
 @pytest.mark.parametrize(
-    ("program", "margin"), [(HERE / "empty", 3), ("nginx", 5)], ids=["empty", "nginx"]
+    ("program", "margin"),
+    [(HERE / "empty", 3), pytest.param("nginx", 5, marks=pytest.mark.needs_debians_glibc)],
+    ids=["empty", "nginx"],
 )
 def test_a_table_is_as_small_as_on_debian_12(root, host, program, margin):
     found = table(root.with_glibc(host.glibc), program)
-    assert len(found) <= len(table(root, program)) + margin
+    # Enterprise Linux's glibc uses arch_prctl for shadow stacks.
+    assert len(found - {"arch_prctl"}) <= len(table(root, program)) + margin
     assert ("socket" in found) == (program == "nginx")
 
 

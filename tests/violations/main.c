@@ -78,7 +78,18 @@ void *in_libc(const char *name)
 
 void *bare_syscall(void)
 {
-	return memmem(in_libc("creat"), 32, "\x0f\x05", 2);
+	/* From glibc 2.41 on, it is in __syscall_cancel_arch, after a store of
+	 * r11. */
+	static const char shared[] = "\x4c\x89\x5c\x24\x08\x0f\x05\xc3";
+	char *code = in_libc("creat"), *found = memmem(code, 32, "\x0f\x05", 2);
+	Dl_info libc;
+
+	if (found)
+		return found;
+	CHECK(dladdr(code, &libc));
+	CHECK((found = memmem(libc.dli_fbase, code - (char *)libc.dli_fbase,
+			      shared, sizeof(shared) - 1)));
+	return found + 5;
 }
 
 struct segment wrapper_segment(unsigned int flags)

@@ -170,7 +170,13 @@ CASE(plugin_with_tls_descriptors)
 /* The loader makes every stack executable. */
 CASE(plugin_with_executable_stack)
 {
-	shared = load("executable-stack.so", RTLD_LAZY);
+	shared = dlopen("executable-stack.so", RTLD_LAZY);
+	/* glibc refuses it from 2.41 on. */
+	if (!shared) {
+		CHECK(strstr(dlerror(), "cannot enable executable stack"));
+		puts("refused");
+		return;
+	}
 	use_shared();
 	join(start_thread(use_shared));
 }

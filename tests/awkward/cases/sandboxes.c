@@ -145,17 +145,14 @@ static void copy_new_plugin(void)
 
 CASE(plugin_under_filter)
 {
-	struct sock_filter rules[] = { LOAD_NUMBER,
-				       ALLOW_PROBE,
-				       ALLOW(openat),
-				       ALLOW(read),
-				       ALLOW(newfstatat),
-				       ALLOW(mmap),
-				       ALLOW(mprotect),
-				       ALLOW(munmap),
-				       ALLOW(close),
-				       ALLOW(getcwd),
-				       OTHERWISE(SECCOMP_RET_KILL_PROCESS) };
+	struct sock_filter rules[] = {
+		LOAD_NUMBER,   ALLOW_PROBE,
+		ALLOW(openat), ALLOW(read),
+		ALLOW(fstat),  ALLOW(newfstatat),
+		ALLOW(mmap),   ALLOW(mprotect),
+		ALLOW(munmap), ALLOW(close),
+		ALLOW(getcwd), OTHERWISE(SECCOMP_RET_KILL_PROCESS)
+	};
 	void *plugin;
 
 	copy_new_plugin();

@@ -4,7 +4,7 @@
 #include "tools/enx-disasm/x86/decode.h"
 
 /* Instructions that are looked at on each side of the switch. */
-#define REACH 64
+#define REACH 96
 #define TRACKED (ENX_CALLEE_SAVED | ENX_BIT(ENX_RSP) | ENX_BIT(ENX_RIP))
 
 /* Where a register's final value is to be found now. */
@@ -96,71 +96,141 @@ static bool add_patch(struct enx_program *program, const struct enx_insn *insn,
 	return true;
 }
 
-/*
- * The instructions after a switch, up to the one that leaves. Unwind data may
- * end before it does, so they come from the image. Returns their number.
- */
-static int read_ahead(struct enx_program *program, uint64_t at,
-		      struct enx_insn *path)
-{
-	for (int count = 0; count < REACH && enx_program_spend(program, 1);
-	     count++) {
-		struct enx_insn *insn = &path[count];
-		int64_t delta;
+/* An instruction after the switch, and the places before it, once known. */
+struct step {
+	struct enx_insn insn;
+	struct place places[ENX_REGISTERS];
+	bool known;
+};
 
-		if (!enx_insn_decode(&program->image, at, insn))
-			break;
-		if (insn->op == ENX_OP_RET || enx_insn_jumps_indirectly(insn))
-			return count + 1;
-		if (insn->op == ENX_OP_TRAP || insn->op == ENX_OP_CALL ||
-		    !enx_insn_adjusts(insn, ENX_RSP, &delta))
-			break;
-		at = enx_insn_falls(insn) ? enx_insn_end(insn) :
-					    insn->dst.value;
+struct way_out {
+	struct step steps[REACH];
+	int count;
+};
+
+static bool leaves(const struct enx_insn *insn)
+{
+	return insn->op == ENX_OP_RET || enx_insn_jumps_indirectly(insn);
+}
+
+static const struct step *find_step(const struct way_out *way, uint64_t address)
+{
+	for (int i = 0; i < way->count; i++)
+		if (way->steps[i].insn.address == address)
+			return &way->steps[i];
+	return NULL;
+}
+
+/* Unwind data may end before the way out does, so this reads the image. */
+static void add_step(struct enx_program *program, struct way_out *way,
+		     uint64_t address)
+{
+	struct enx_insn insn;
+	int64_t delta;
+
+	if (way->count == REACH || find_step(way, address) ||
+	    !enx_program_spend(program, 1) ||
+	    !enx_insn_decode(&program->image, address, &insn))
+		return;
+	if (leaves(&insn) ||
+	    (insn.op != ENX_OP_TRAP && insn.op != ENX_OP_CALL &&
+	     enx_insn_adjusts(&insn, ENX_RSP, &delta)))
+		way->steps[way->count++] = (struct step){ .insn = insn };
+}
+
+/* A glibc that is built for shadow stacks has loops here, and three ways out.
+ */
+static void read_ahead(struct enx_program *program, uint64_t at,
+		       struct way_out *way)
+{
+	add_step(program, way, at);
+	for (int i = 0; i < way->count; i++) {
+		const struct enx_insn *insn = &way->steps[i].insn;
+
+		if (enx_insn_falls(insn))
+			add_step(program, way, enx_insn_end(insn));
+		if (enx_insn_jumps(insn))
+			add_step(program, way, insn->dst.value);
 	}
-	return 0;
+}
+
+static bool patch_exit(struct enx_program *program, struct enx_body *body,
+		       struct step *step)
+{
+	uint32_t node = enx_body_find(body, step->insn.address);
+
+	for (int reg = 0; reg < ENX_RIP; reg++)
+		step->places[reg] = (struct place){ 0, reg, false };
+	if (step->insn.op == ENX_OP_RET) {
+		step->places[ENX_RIP] = (struct place){ 0, ENX_RSP, true };
+		step->places[ENX_RSP].offset = 8;
+	} else {
+		step->places[ENX_RIP] = place_of(&step->insn.dst);
+	}
+	if (node != ENX_MAP_NONE)
+		body->nodes.items[node].resumes = true;
+	return add_patch(program, &step->insn, step->places);
+}
+
+static bool patch_before(struct enx_program *program, struct step *step,
+			 const struct step *next)
+{
+	if (!next || !next->known || !enx_program_spend(program, 1))
+		return false;
+	for (int reg = 0; reg < ENX_REGISTERS; reg++)
+		step->places[reg] = undo(next->places[reg], &step->insn);
+	return add_patch(program, &step->insn, step->places);
+}
+
+/* All ways out resume the same frame, so any one will do. False if it adds
+ * nothing. */
+static bool patch_more(struct enx_program *program, struct enx_body *body,
+		       struct way_out *way)
+{
+	bool added = false;
+
+	for (int i = way->count; i--;) {
+		struct step *step = &way->steps[i];
+		const struct enx_insn *insn = &step->insn;
+
+		if (step->known)
+			continue;
+		step->known =
+			(leaves(insn) && patch_exit(program, body, step)) ||
+			(enx_insn_falls(insn) &&
+			 patch_before(program, step,
+				      find_step(way, enx_insn_end(insn)))) ||
+			(enx_insn_jumps(insn) &&
+			 patch_before(program, step,
+				      find_step(way, insn->dst.value)));
+		added |= step->known;
+	}
+	return added;
 }
 
 static void follow_switch(struct enx_program *program, struct enx_body *body,
 			  uint32_t index)
 {
 	const struct enx_node *nodes = body->nodes.items;
-	struct place places[ENX_REGISTERS];
-	struct enx_insn path[REACH];
-	int count = read_ahead(program, enx_insn_end(&nodes[index].insn), path);
-	const struct enx_insn *insn;
-	uint32_t last;
+	struct way_out way;
+	struct step step;
 
-	if (!count)
+	way.count = 0;
+	read_ahead(program, enx_insn_end(&nodes[index].insn), &way);
+	while (patch_more(program, body, &way))
+		;
+	if (!way.count)
 		return;
-	insn = &path[--count];
-	for (int reg = 0; reg < ENX_RIP; reg++)
-		places[reg] = (struct place){ 0, reg, false };
-	if (insn->op == ENX_OP_RET) {
-		places[ENX_RIP] = (struct place){ 0, ENX_RSP, true };
-		places[ENX_RSP].offset = 8;
-	} else {
-		places[ENX_RIP] = place_of(&insn->dst);
-	}
-	last = enx_body_find(body, insn->address);
-	if (last != ENX_MAP_NONE)
-		body->nodes.items[last].resumes = true;
-
+	step = way.steps[0];
 	/* Until its last store, what is to be resumed may not be complete. */
-	for (int back = 0; add_patch(program, insn, places) && back < REACH;) {
-		if (count) {
-			insn = &path[--count];
-		} else if (back++ &&
-			   (!index-- || nodes[index].next != index + 1 ||
-			    nodes[index].insn.stores ||
-			    nodes[index].insn.op == ENX_OP_BRANCH ||
-			    enx_insn_waits(&nodes[index].insn))) {
+	for (int back = 0; back < REACH; back++) {
+		step.insn = nodes[index].insn;
+		if (!patch_before(program, &step, &step) || !index-- ||
+		    nodes[index].next != index + 1 ||
+		    nodes[index].insn.stores ||
+		    nodes[index].insn.op == ENX_OP_BRANCH ||
+		    enx_insn_waits(&nodes[index].insn))
 			return;
-		} else {
-			insn = &nodes[index].insn;
-		}
-		for (int reg = 0; reg < ENX_REGISTERS; reg++)
-			places[reg] = undo(places[reg], insn);
 	}
 }
 

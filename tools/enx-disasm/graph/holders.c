@@ -58,14 +58,18 @@ static bool holds_only_methods(struct enx_program *program,
 	return true;
 }
 
-/* Whether code loads the word into a vector register, and has no other use for it. */
+/* Whether code loads the word into a vector register, and has no other use for
+ * it. */
 static bool is_pooled(struct enx_program *program, uint64_t address)
 {
 	struct enx_insn load;
 
 	enx_for_each_mention(mention, program, address)
-		if (mention->kind != ENX_MENTION_READ || !enx_program_spend(program, 1) ||
-		    !enx_insn_decode(&program->image, enx_mention_from(program, mention), &load) ||
+		if (mention->kind != ENX_MENTION_READ ||
+		    !enx_program_spend(program, 1) ||
+		    !enx_insn_decode(&program->image,
+				     enx_mention_from(program, mention),
+				     &load) ||
 		    load.dst.kind != ENX_OPERAND_OTHER || load.stores)
 			return false;
 	return enx_mentions_exist(program, address);
@@ -75,12 +79,14 @@ static bool is_pooled(struct enx_program *program, uint64_t address)
  * To store two pointers at once, gcc 14 keeps them among its constants. Such a
  * pool leads nowhere but from the instructions that read it.
  */
-static void find_pools(struct enx_program *program, const Elf64_Phdr *fixed, enx_addresses *pools, enx_addresses *starts)
+static void find_pools(struct enx_program *program, const Elf64_Phdr *fixed,
+		       enx_addresses *pools, enx_addresses *starts)
 {
 	uint64_t end = 0;
 
 	vec_for_each(slot, &program->image.slots) {
-		if (slot->address < end || slot->kind != ENX_SLOT_POINTER || slot->address - fixed->p_vaddr >= fixed->p_filesz)
+		if (slot->address < end || slot->kind != ENX_SLOT_POINTER ||
+		    slot->address - fixed->p_vaddr >= fixed->p_filesz)
 			continue;
 		for (end = slot->address; is_pooled(program, end);)
 			end += 8;
@@ -116,7 +122,8 @@ static void find_methods(struct enx_program *program, enx_ranges *tables)
 					   starts.items[i] };
 
 		if (enx_addresses_hold(&pools, range.start) ||
-		    (enx_mentions_exist(program, range.start) && holds_only_methods(program, range)))
+		    (enx_mentions_exist(program, range.start) &&
+		     holds_only_methods(program, range)))
 			vec_push(tables, range);
 	}
 	free(starts.items);
