@@ -282,7 +282,10 @@ static bool find_for_file(struct wanted wanted, const char *path, int fd)
 
 	if (!enx_sys_stat(fd, "", &st) || !S_ISREG(st.st_mode))
 		return false;
-	file = enx_sys_map(st.st_size, PROT_READ, MAP_PRIVATE, fd);
+	/* A private mapping has a tracer's uprobes in it, but some FUSE files
+	 * have no other. */
+	file = enx_sys_map(st.st_size, PROT_READ, MAP_SHARED, fd) ?:
+		       enx_sys_map(st.st_size, PROT_READ, MAP_PRIVATE, fd);
 	if (!file)
 		return false;
 	matches = is_image_of(wanted.object, file, st.st_size);

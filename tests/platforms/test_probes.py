@@ -7,7 +7,7 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
-from harness import ENX, KERNELS, LIBENX, PROGRAMS, Guest
+from harness import DISASM, ENX, KERNELS, LIBENX, PROGRAMS, Guest
 
 BUILT = PROGRAMS / "platforms/probed"
 TRACING = "/sys/kernel/tracing"
@@ -65,6 +65,15 @@ def test_probes_kill_nobody(guest, name):
     home = copy_to(guest)
     with probing(guest, home, *INNOCENT[name]):
         assert_passes(guest, home, "innocent", ENX_REQUIRE="full")
+
+
+def test_the_analyser_does_not_see_a_probe(guest):
+    home = copy_to(guest)
+    dump = [DISASM, "--dump", home / "probed"]
+    plain = guest.run(dump).check().stdout
+    with probing(guest, home, ("p", BUILT, "caller")):
+        assert guest.run(dump).check().stdout == plain
+        guest.run([home / "probed", "plain"], cwd=home).check()
 
 
 @pytest.mark.parametrize(

@@ -151,7 +151,7 @@ WRITTEN = """
     proc_mem_writev proc_mem_pwrite proc_mem_pwritev proc_mem_pwritev2
     proc_mem_from_below proc_mem_while_not_executable
     proc_mem_by_link proc_mem_by_other_descriptor code_written_by_shared_mapping
-    code_written_by_shared_mapping_made_writable code_supplied_by_userfaultfd entry_32_bit entry_x32
+    code_written_by_shared_mapping_made_writable code_supplied_by_userfaultfd
 """.split()
 REWRITTEN = {
     "code_written_by_tracer": "another process writes the code, as a debugger does",
@@ -162,6 +162,7 @@ ORIGIN = {
     **{Case(name): Stop("origin", "no-syscall", "mkdir") for name in REWRITTEN},
     **{Case(name): Stop("origin", syscall="mkdir") for name in UNTRUSTED},
     **{Case(name): Stop("origin", syscall="") for name in WRITTEN},
+    **{Case(f"entry_{abi}"): Stop("origin", "foreign-entry", "") for abi in ["32_bit", "x32"]},
     Case("proc_mem_write"): Stop("origin", "writes-code", "write"),
     Case("code_supplied_by_userfaultfd", argument="closed"): Stop("origin", syscall=""),
     Case("proc_mem_pwrite", argument="/proc/thread-self/mem"): Stop("origin", syscall=""),

@@ -58,8 +58,13 @@ const char *enx_input_open(struct enx_input *input, const char *path)
 	if (error || !input->st.st_size)
 		return error;
 
-	data = mmap(NULL, input->st.st_size, PROT_READ, MAP_PRIVATE, input->fd,
+	/* A private mapping has a tracer's uprobes in it, but some FUSE files
+	 * have no other. */
+	data = mmap(NULL, input->st.st_size, PROT_READ, MAP_SHARED, input->fd,
 		    0);
+	if (data == MAP_FAILED && errno == ENODEV)
+		data = mmap(NULL, input->st.st_size, PROT_READ, MAP_PRIVATE,
+			    input->fd, 0);
 	if (data == MAP_FAILED)
 		return strerror(errno);
 	input->data = data;
