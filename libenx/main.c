@@ -30,6 +30,7 @@
 #include "libenx/report/relaxed.h"
 #include "libenx/report/site.h"
 #include "libenx/report/status.h"
+#include "libenx/user/user.h"
 
 /* The whole library. Hidden, as many programs export an `_end` of their own. */
 extern ENX_HIDDEN const char __ehdr_start[], _end[]; /* NOLINT: the linker's */
@@ -79,7 +80,7 @@ static void enrol(uint64_t entry_sp, uint64_t in_libc)
 		.authorise_site = (uint64_t)enx_gate_authorised,
 		.update = enx_update_run,
 		.describe = enx_finding_describe,
-	});
+	}, &enx_backend_user);
 	enx_faults_start();
 	enx_learn_start(enx_backend_can()->enrolled);
 }
@@ -90,6 +91,7 @@ static void list_objects(struct enx_space *space, uint64_t in_libc)
 		space->is_allowed = enx_site_is_allowed;
 	enx_check_stack_hook(space);
 	enx_check_calltype_hook(space);
+	enx_user_hook(space);
 	enx_store_hold();
 	enx_objects_start(space, in_libc);
 	if (enx_backend_can()->takes_policy || !enx_faults()->skip_walk)

@@ -11,6 +11,8 @@
 
 /* Letter case is ignored. -1 if no call has this name. */
 int enx_call_number(const char *name, size_t length);
+/* NULL if no call has this number. */
+const char *enx_call_name(uint32_t number);
 /* A word is a call's name or number, or an @group. False if it is none. */
 bool enx_calls_add_word(struct enx_calls *calls, const char *word,
 			size_t length);

@@ -16,6 +16,7 @@ static const size_t entry_size[ENX_TABLE_COUNT] = {
 	[ENX_TABLE_EDGES] = sizeof(uint32_t),
 	[ENX_TABLE_IMPORTS] = sizeof(uint32_t),
 	[ENX_TABLE_PINS] = sizeof(struct enx_pin),
+	[ENX_TABLE_HOOKS] = sizeof(struct enx_hook),
 	[ENX_TABLE_PASSED] = sizeof(struct enx_named),
 	[ENX_TABLE_FORWARDERS] = sizeof(struct enx_named),
 	[ENX_TABLE_ARGUMENTS] = sizeof(struct enx_argument),

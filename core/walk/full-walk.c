@@ -331,6 +331,18 @@ static void note_landing(struct cursor *at, const struct enx_rule *rule)
 	at->landing.misled = false;
 }
 
+/*
+ * The gate of the `user` back end stands in for a syscall instruction, perhaps on
+ * a stack of its own. So the thread counts as interrupted at that instruction, or
+ * after it if it may be the child of a clone.
+ */
+static void leave_user_gate(struct cursor *at)
+{
+	if (at->regs[ENX_RAX])
+		at->regs[ENX_RIP] -= 2;
+	at->arrival = BY_INTERRUPT;
+}
+
 static void step(struct cursor *at, const struct enx_rule *rule)
 {
 	uint64_t ip = at->regs[ENX_RIP], sp = at->regs[ENX_RSP];
@@ -339,6 +351,7 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 		rule->flags & ENX_RULE_RESUME && at->arrival == BY_INTERRUPT;
 	struct enx_range stack = at->stack;
 	bool bounded = at->bounded;
+	bool in_user_gate = ip - at->walk->space->user_gate.start < at->walk->space->user_gate.end - at->walk->space->user_gate.start;
 
 	at->below_inferred = rule->flags & ENX_RULE_INFERRED;
 	at->below_gate = gate->start <= ip && ip < gate->end;
@@ -351,14 +364,16 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 	at->landing.misled |= rule->cfa_base != ENX_RSP &&
 			      (rule->cfa_base != ENX_RBP ||
 			       at->regs[ENX_RBP] == at->landing.bp);
-	/* A jmp_buf or a context can lie anywhere, and lead anywhere. */
-	if (resumes)
+	/* A jmp_buf, a context or a gate's frame can lie anywhere, and lead anywhere. */
+	if (resumes || in_user_gate)
 		at->bounded = false;
 	if (!apply(at, rule)) {
 		get_lost(at, ENX_FAULT_UNREADABLE);
-	} else if (resumes) {
+	} else if (resumes || in_user_gate) {
 		at->stack = stack;
 		at->bounded = bounded;
+		if (in_user_gate)
+			leave_user_gate(at);
 		find_stack(at);
 		sidestep(at);
 	} else if (at->regs[ENX_RSP] < sp) {

@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 8
+#define ENX_MAP_VERSION 9
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -27,9 +27,10 @@
 #define ENX_MAP_ARGUMENT_SHIFT 6
 
 enum enx_map_table_id {
-	/* Every start reads these two, so they lie beside the header. */
+	/* Every start reads these three, so they lie beside the header. */
 	ENX_TABLE_IMPORTS, /* uint32_t: the names that edges lead to, sorted */
 	ENX_TABLE_PINS, /* struct enx_pin by offset */
+	ENX_TABLE_HOOKS, /* struct enx_hook by offset */
 	/* struct enx_site by offset, then one whose offset is UINT32_MAX. */
 	ENX_TABLE_SITES,
 	/*
@@ -289,6 +290,24 @@ struct enx_pin {
 	uint32_t offset;
 };
 
+#define ENX_JUMP_SIZE 5
+#define ENX_MAX_DISPLACED 19
+
+/*
+ * Where there is room for a jump that takes the place of the syscall instruction
+ * before `offset`. If `displaced` is not 0, the instructions in that many bytes
+ * before it can run at any address, and the jump overwrites the first. Otherwise the jump
+ * goes in padding that is never run, `hop` bytes from `offset`, and the syscall
+ * instruction becomes a short jump to there.
+ */
+struct enx_hook {
+	uint32_t offset;
+	uint32_t function;
+	uint16_t number; /* the only one that it issues, or ENX_MAP_CALLS */
+	uint8_t displaced;
+	int8_t hop;
+};
+
 struct enx_named {
 	uint32_t value; /* a number, or for a forwarder its function */
 	uint32_t name;
@@ -364,7 +383,7 @@ static inline uint32_t enx_map_name(const char *name)
 	return hash ? hash : 1;
 }
 
-_Static_assert(sizeof(struct enx_map_header) == 216, "map layout");
+_Static_assert(sizeof(struct enx_map_header) == 224, "map layout");
 _Static_assert(sizeof(struct enx_site) == 16, "map layout");
 _Static_assert(sizeof(struct enx_rule) == 84, "map layout");
 _Static_assert(sizeof(struct enx_function) == 16, "map layout");

@@ -21,7 +21,8 @@
 #define ENX_MTD_NEEDS_NONCE "mtd is built on nonce; keep both, or neither"
 #define ENX_UNKNOWN_ERRNO "expected kill, or an error's name such as EPERM"
 #define ENX_MAX_ERRNO 200
-#define ENX_UNKNOWN_REQUIREMENT "expected kernel or full"
+#define ENX_UNKNOWN_REQUIREMENT "expected user, kernel or full"
+#define ENX_UNKNOWN_BACKEND "expected auto, module, user or wrappers"
 
 /* Why these settings can never give full protection, or NULL. */
 static inline const char *enx_settings_reduce(int jit, __u32 checks,
@@ -44,6 +45,24 @@ enum enx_children {
 };
 
 #define ENX_CHILDREN_WORDS "", "none", "inherit", "all"
+
+/* From the strongest to the weakest. */
+enum enx_backend_kind {
+	ENX_BACKEND_AUTO,
+	ENX_BACKEND_MODULE,
+	ENX_BACKEND_USER,
+	ENX_BACKEND_WRAPPERS,
+	ENX_BACKEND_COUNT
+};
+
+#define ENX_BACKEND_WORDS "auto", "module", "user", "wrappers"
+
+/* The layers of the `user` back end. */
+#define ENX_LAYER_PATCHES 0x1
+#define ENX_LAYER_DISPATCH 0x2
+#define ENX_LAYER_FILTER 0x4
+#define ENX_LAYER_SEALS 0x8
+#define ENX_LAYER_WORDS "patches", "dispatch", "filter", "seals"
 
 #define ENX_MAX_ALLOWED 256
 #define ENX_ID_DIGITS 16

@@ -48,6 +48,10 @@ struct enx_status {
 	uint32_t flow; /* enum enx_flow_source */
 	uint32_t require_full;
 	uint32_t counts_relaxations; /* the hints have `relaxed` */
+	uint32_t backend; /* enum enx_backend_kind */
+	uint32_t denied; /* the ENX_LAYER_* that the `user` back end lacks */
+	uint32_t syscalls; /* in its table, if that back end enforces one */
+	uint32_t require_user;
 };
 
 #endif

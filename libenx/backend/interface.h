@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What a back end provides, and what it is given. A back end is whatever
- * enforces the library's verdicts: the kernel module, or the wrappers alone.
+ * enforces the library's verdicts: the kernel module, what a stock kernel offers
+ * to any process (libenx/user/), or the wrappers alone.
  *
  * Back ends, and releases of the module, differ in what they can do. They say
  * so in a struct enx_abilities, and the rest of the library goes by that alone.
@@ -15,15 +16,15 @@
 
 #include "authorisation.h"
 #include "core/walk/walk-state.h"
+#include "libenx/base/read-only.h"
 
 /* All false before start-up. */
 struct enx_abilities {
-	/*
-	 * A guarded call runs only with a nonce, and one that lacks it comes to
-	 * the gate by the redirect path. Any other system call voids a nonce.
-	 */
+	bool sees_guarded; /* each guarded call comes to a gate, wherever it starts */
+	/* It then runs only with a nonce, which any other system call voids. */
 	bool needs_nonces;
-	bool takes_policy; /* pins, a table of calls and their order */
+	bool takes_policy; /* a table of calls */
+	bool takes_pins; /* with it, and the order of calls */
 	bool takes_picks; /* the calls that mtd picks */
 	bool checks_programs; /* it holds an exec to the profile's list */
 	/* It knows by itself that the program has a seccomp filter. */
@@ -37,7 +38,9 @@ struct enx_abilities {
 	bool reports_by_check;
 	bool kills_in_report; /* with no further system call */
 
-	/* These three are for the operator to see. */
+	/* These are for the operator to see. */
+	uint32_t kind; /* enum enx_backend_kind */
+	uint32_t denied; /* ENX_LAYER_* */
 	bool enrolled; /* with the module */
 	uint32_t offered; /* the checks that run unless they are dropped */
 	uint32_t relaxed; /* the relaxations that this back end means */
@@ -62,6 +65,7 @@ struct enx_client {
 
 /* What to hold the process to. A part that is NULL stays as it was. */
 struct enx_rules {
+	struct enx_draft draft; /* the tables that they go with */
 	struct enx_policy *policy;
 	size_t policy_size;
 	struct enx_flow *flow; /* goes with `policy`; NULL for any order */

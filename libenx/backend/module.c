@@ -5,6 +5,7 @@
  */
 #include "module.h"
 
+#include "libenx/base/gate-stacks.h"
 #include "libenx/base/hints.h"
 #include "libenx/base/message.h"
 #include "libenx/base/process.h"
@@ -25,13 +26,6 @@ static struct {
 	const struct enx_abilities *can;
 	bool extended; /* it has taken ENX_OP_EXTEND */
 } module ENX_FIXED;
-
-/*
- * The module lends these to threads for the redirect path. Each holds the
- * largest answer and the deepest walk, with room to spare.
- */
-static char gate_stacks[ENX_MAX_GATE_STACKS][4 * ENX_PAGE]
-	__attribute__((aligned(ENX_PAGE)));
 
 /* For copy_to_stderr(), which the module lets one thread run at a time. */
 static char copy_stack[2 * ENX_PAGE] __attribute__((aligned(16)));
@@ -122,8 +116,9 @@ static bool request_extension(const struct enx_client *client)
 	const struct enx_extension extension = {
 		.flags = settings->require_full ? ENX_EXTEND_REQUIRE_FULL : 0,
 		.stack_count = ENX_MAX_GATE_STACKS,
-		.stacks = (uint64_t)gate_stacks,
-		.stack_size = sizeof(*gate_stacks),
+		.stacks = (uint64_t)enx_gate_stacks,
+		/* The largest answer and the deepest walk fit with room to spare. */
+		.stack_size = ENX_GATE_STACKS_SIZE / ENX_MAX_GATE_STACKS,
 		.retry = client->retry,
 		/* Without nonces, or before start-up, a wrapper sets it. */
 		.sandbox_flag = settings->checks & ENX_CHECK_NONCE &&
@@ -164,8 +159,11 @@ static struct enx_abilities find_abilities(void)
 	bool has_policy = request(ENX_OP_POLICY, NULL, 0) != -EOPNOTSUPP;
 
 	return (struct enx_abilities){
+		.kind = ENX_BACKEND_MODULE,
+		.sees_guarded = checks & ENX_CHECK_NONCE,
 		.needs_nonces = checks & ENX_CHECK_NONCE,
 		.takes_policy = has_policy && checks & in_policy,
+		.takes_pins = true,
 		.takes_picks = has_policy,
 		.checks_programs = has_policy,
 		.sees_filters = has_policy,
@@ -195,6 +193,8 @@ static bool enrol(const struct enx_client *client,
 	result = request_enrolment(client);
 	if (result && settings->require_kernel)
 		refuse(explain(result));
+	if (result && settings->backend == ENX_BACKEND_MODULE)
+		enx_message_fatal("ENX_BACKEND=module stops", enx_process()->program, explain(result));
 	/* Kernels before 5.14 and emulators give ENOSYS with no module. */
 	if (result < 0 && result != -ENOSYS)
 		enx_message("reduced protection for", enx_process()->program,

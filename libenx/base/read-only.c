@@ -18,6 +18,12 @@ void enx_read_only_open(void)
 	enx_sys(SYS_madvise, enx_area_start, AREA_SIZE, MADV_NOHUGEPAGE);
 }
 
+void enx_read_only_tables(uint64_t *start, uint64_t *end)
+{
+	*start = (uint64_t)enx_area_start;
+	*end = (uint64_t)enx_area_tables_end;
+}
+
 bool enx_read_only_close(void)
 {
 	__atomic_store_n(&enx_read_only_closed, true, __ATOMIC_RELEASE);

@@ -60,6 +60,9 @@ bool enx_draft_begin(struct enx_draft *draft);
 bool enx_draft_publish(struct enx_draft draft);
 void enx_draft_discard(struct enx_draft draft);
 
+/* The pages of the live tables, which every update replaces. */
+void enx_read_only_tables(uint64_t *start, uint64_t *end);
+
 /* The first step of start-up. */
 void enx_read_only_open(void);
 /* Ends start-up. False if the area cannot be made read-only. */

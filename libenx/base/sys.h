@@ -16,6 +16,8 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "route.h"
+
 #define ENX_PAGE 4096UL
 
 long enx_sys_raw(long number, long a, long b, long c, long d, long e, long f);
@@ -73,6 +75,7 @@ static inline uint64_t enx_sys_block(uint64_t mask)
 {
 	uint64_t old = 0;
 
+	mask &= ~enx_route.never_blocked;
 	enx_sys(SYS_rt_sigprocmask, 2 /* SIG_SETMASK */, &mask, &old, 8);
 	return old;
 }

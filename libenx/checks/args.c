@@ -62,7 +62,7 @@ bool enx_check_args_come_first(int number, bool authorises)
 	const struct enx_faults *faults = enx_faults();
 
 	if (enx_fault_is_in(faults->ignored, ENX_FAULT_WRONG_ARGUMENT) ||
-	    !enx_backend_can()->needs_nonces)
+	    !enx_backend_can()->sees_guarded)
 		return false;
 	if (authorises)
 		return enx_fault_is_in(faults->audited,

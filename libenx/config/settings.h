@@ -14,6 +14,9 @@ struct enx_settings {
 	uint32_t checks, audit; /* ENX_CHECK_* */
 	bool jit;
 	bool require_kernel, require_full; /* the second implies the first */
+	bool require_user; /* that back end, or the module */
+	bool no_new_privs;
+	enum enx_backend_kind backend;
 	bool store_named; /* ENX_STORE is set, so no other store is read */
 	char store[PATH_MAX]; /* absolute, or empty if there is none */
 	char profile[PATH_MAX], learn[PATH_MAX]; /* likewise */

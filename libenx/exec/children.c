@@ -12,7 +12,7 @@
 #include "libenx/base/read-only.h"
 #include "libenx/config/settings.h"
 
-#define VARIABLE_COUNT 13
+#define VARIABLE_COUNT 15
 #define PRELOAD "LD_PRELOAD="
 /* The kernel refuses a longer argument or variable. */
 #define MAX_STRING (32 * ENX_PAGE)
@@ -21,7 +21,7 @@ static const char *const handed_on[VARIABLE_COUNT] = {
 	"ENX_MODE=",	 "ENX_REQUIRE=", "ENX_JIT=",	  "ENX_CHECKS=",
 	"ENX_AUDIT=",	 "ENX_STORE=",	 "ENX_CHILDREN=", "ENX_ALLOW=",
 	"ENX_SYSCALLS=", "ENX_ERRNO=",	 "ENX_PROFILE=",  "ENX_LEARN=",
-	"ENX_MTD=",
+	"ENX_MTD=", "ENX_BACKEND=", "ENX_NO_NEW_PRIVS=",
 };
 
 /* How this program was started. */

@@ -9,10 +9,10 @@
 #include "libenx/config/settings.h"
 #include "update.h"
 
-/* With nonces the redirect path sees the call, and nothing else may say so. */
+/* If a gate sees the call, nothing else may say so. */
 static void watch_for_filter(int number, uint64_t a, uint64_t b, uint64_t c)
 {
-	if (!enx_backend_can()->needs_nonces)
+	if (!enx_backend_can()->sees_guarded)
 		enx_hints_see_call(number, a, b, c);
 }
 

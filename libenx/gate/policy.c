@@ -10,6 +10,16 @@
 #define POLICY_SIZE(pins) \
 	(sizeof(struct enx_policy) + (pins) * sizeof(uint64_t))
 
+static bool hand_over_table(struct enx_rules rules)
+{
+	struct enx_policy policy;
+
+	enx_check_allowlist_fill(rules.draft, &policy);
+	rules.policy = &policy;
+	rules.policy_size = sizeof(policy);
+	return enx_backend()->set_policy(&rules);
+}
+
 bool enx_policy_hand_over(struct enx_draft draft, struct enx_rules rules,
 			  enum enx_flow_source *source)
 {
@@ -18,8 +28,11 @@ bool enx_policy_hand_over(struct enx_draft draft, struct enx_rules rules,
 	bool taken;
 
 	*source = ENX_FLOW_NONE;
+	rules.draft = draft;
 	if (!enx_backend_can()->takes_policy)
 		return enx_backend()->set_policy(&rules);
+	if (!enx_backend_can()->takes_pins)
+		return hand_over_table(rules);
 	flow = enx_sys_allocate(size);
 	if (!flow)
 		return false;

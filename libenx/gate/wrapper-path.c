@@ -114,7 +114,7 @@ static __attribute__((noinline)) struct enx_route choose(uint64_t *regs,
 	if (target->absent)
 		return (struct enx_route){ target->address, 0 };
 	sandboxed = enx_is_sandboxed();
-	if (number != ENX_NO_CALL && !enx_backend_can()->needs_nonces)
+	if (number != ENX_NO_CALL && !enx_backend_can()->sees_guarded)
 		validate_alone(regs, index, number);
 	if (target->checks_arguments)
 		check_arguments(regs, index);

@@ -15,6 +15,7 @@
 #define ALL_VECTORS 0xe6
 #define AVX_SIZE 832
 #define AVX_512_SIZE 2688
+#define XSAVE_XMM15 400
 #define XSAVE_HEADER 512
 
 /* With no version, so that the library also loads on a glibc that lacks it. */
@@ -49,6 +50,7 @@ function enx_find_object
 	.irp	n, VECTORS
 	movaps	16 * \n(%rsp), %xmm\n
 	.endr
+	movq	$0, 16 * 15(%rsp) /* it may hold a secret: see base/route.h */
 	jmp	.Lreturn
 
 .Lwide:
@@ -70,6 +72,7 @@ function enx_find_object
 	mov	$ALL_VECTORS, %eax
 	xor	%edx, %edx
 	xrstor	(%rsp)
+	movq	$0, XSAVE_XMM15(%rsp)
 	mov	%esi, %eax
 .Lreturn:
 	leave

@@ -51,6 +51,17 @@ void enx_store_begin_update(struct enx_draft draft)
 			 map_count * sizeof(*maps));
 }
 
+bool enx_store_overlaps(struct enx_range range)
+{
+	for (uint32_t i = 0; i < map_count; i++) {
+		uint64_t start = (uint64_t)maps[i].map.header;
+
+		if (start < range.end && range.start < start + maps[i].map.header->size)
+			return true;
+	}
+	return false;
+}
+
 static bool reuse(const struct wanted *wanted)
 {
 	const struct kept_map *kept = enx_draft_of(wanted->draft, maps[0]);

@@ -28,6 +28,9 @@ bool enx_store_find(struct enx_draft draft, struct enx_object *object,
 void enx_store_find_vdso(struct enx_draft draft, struct enx_object *object,
 			 const Elf64_Ehdr *vdso);
 
+/* Whether a range overlaps a map that is in memory. */
+bool enx_store_overlaps(struct enx_range range);
+
 /* The stores to read, in order, from 0. NULL after the last. */
 const char *enx_store_to_read(int index);
 /* For what a store keeps beside maps. False unless it is trusted and whole. */

@@ -34,7 +34,7 @@ static void add_name(struct enx_text *text, const struct enx_object *object)
 }
 
 /* Never an absolute address: the log would give the layout away. */
-static void add_frame(struct enx_text *text, uint64_t ip)
+void enx_finding_add_frame(struct enx_text *text, uint64_t ip)
 {
 	struct enx_object scratch;
 	const struct enx_object *object = enx_site_object(ip, &scratch);
@@ -56,7 +56,7 @@ static void list_frame(struct enx_walk *walk, uint64_t ip)
 		enx_text_add(listing->text, "...");
 		listing->separator = NULL;
 	} else {
-		add_frame(listing->text, ip);
+		enx_finding_add_frame(listing->text, ip);
 		listing->separator = ",";
 	}
 }
@@ -121,10 +121,10 @@ void enx_finding_describe(const struct enx_walk *failed, struct enx_text *text)
 	enx_text_add(text, enx_site_reason(failed->fault));
 	add_detail(text, failed);
 	enx_text_add(text, " frame=");
-	add_frame(text, failed->last_ip);
+	enx_finding_add_frame(text, failed->last_ip);
 	if (failed->below_ip) {
 		enx_text_add(text, " callee=");
-		add_frame(text, failed->below_ip);
+		enx_finding_add_frame(text, failed->below_ip);
 	}
 	if (id) {
 		enx_text_add(text, " id=");

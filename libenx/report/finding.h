@@ -9,5 +9,7 @@
 
 /* Adds the end of the violation's line, from `reason=` on. */
 void enx_finding_describe(const struct enx_walk *failed, struct enx_text *text);
+/* Adds an address as object+offset. */
+void enx_finding_add_frame(struct enx_text *text, uint64_t ip);
 
 #endif

@@ -9,7 +9,7 @@
 #include "libenx/base/sys.h"
 #include "site.h"
 
-static _Noreturn void die(void)
+_Noreturn void enx_report_die(void)
 {
 	enx_sys(SYS_kill, enx_sys(SYS_getpid), SIGKILL);
 	/* A filter can refuse that, and a namespace's PID 1 ignores it. */
@@ -35,11 +35,11 @@ void enx_report_violation(const struct enx_walk *failed, int number)
 	/* That one call is a brk, which filters tend to allow. */
 	if (enx_is_sandboxed() && enx_backend_can()->kills_in_report) {
 		enx_backend()->report(&violation);
-		die();
+		enx_report_die();
 	}
 	mask = enx_sys_block(UINT64_MAX);
 	enx_backend()->report(&violation);
 	if (!violation.audit)
-		die();
+		enx_report_die();
 	enx_sys_block(mask);
 }

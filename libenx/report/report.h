@@ -7,5 +7,7 @@
 
 /* Reports it, and kills the process unless the fault is only audited. */
 void enx_report_violation(const struct enx_walk *failed, int number);
+/* By SIGKILL. */
+_Noreturn void enx_report_die(void);
 
 #endif

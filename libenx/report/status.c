@@ -18,6 +18,8 @@ void enx_status_start(void)
 
 	live.size = sizeof(live);
 	live.enrolled = enx_backend_can()->enrolled;
+	live.backend = enx_backend_can()->kind;
+	live.denied = enx_backend_can()->denied;
 	live.offered = enx_backend_can()->offered;
 	live.checks = settings->checks;
 	live.audit = settings->audit;
@@ -26,6 +28,7 @@ void enx_status_start(void)
 	live.jit = settings->jit;
 	live.hints = &enx_hints;
 	live.require_kernel = settings->require_kernel;
+	live.require_user = settings->require_user;
 	live.require_full = settings->require_full;
 	live.counts_relaxations = true;
 	live.children = settings->children;
@@ -46,4 +49,9 @@ void enx_status_update(struct enx_draft draft, enum enx_flow_source flow)
 	status->unbounded = enx_reach_misses_lookups(draft);
 	status->looks_up = enx_reach_of(draft)->looks_up;
 	status->flow = flow;
+}
+
+void enx_status_note_table(struct enx_draft draft, uint32_t size)
+{
+	enx_draft_of(draft, live)->syscalls = size;
 }

@@ -14,5 +14,7 @@
 void enx_status_start(void);
 /* The part that follows the objects. */
 void enx_status_update(struct enx_draft draft, enum enx_flow_source flow);
+/* For a back end that has no module to say how many calls the table holds. */
+void enx_status_note_table(struct enx_draft draft, uint32_t size);
 
 #endif

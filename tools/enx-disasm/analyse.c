@@ -8,6 +8,7 @@
 #include "tools/enx-disasm/graph/findable.h"
 #include "tools/enx-disasm/frames/gaps.h"
 #include "tools/enx-disasm/graph/graph.h"
+#include "tools/enx-disasm/graph/hooks.h"
 #include "tools/enx-disasm/program/mentions.h"
 #include "tools/enx-disasm/graph/pins.h"
 #include "tools/enx-disasm/frames/roots.h"
@@ -29,6 +30,7 @@ const char *enx_analyse(const void *data, size_t size,
 		enx_mentions_complete(&program);
 		enx_tails_close(&program);
 		enx_pins_find(&program);
+		enx_hooks_find(&program);
 		enx_arguments_find(&program);
 		enx_graph_build(&program);
 		enx_findable_mark(&program);

@@ -237,6 +237,15 @@ static void print_pins(const struct dump *dump)
 	}
 }
 
+static void print_hooks(const struct dump *dump)
+{
+	const struct enx_hook *hooks = enx_map_table(dump->map, ENX_TABLE_HOOKS);
+
+	for (uint32_t i = 0; i < enx_map_count(dump->map, ENX_TABLE_HOOKS); i++)
+		printf("hook 0x%" PRIx64 " %s %d\n", address_of(dump, hooks[i].offset), hooks[i].displaced ? "displaces" : "hops",
+		       hooks[i].displaced ?: hooks[i].hop);
+}
+
 static void print_arguments(const struct dump *dump)
 {
 	const struct enx_argument *rows =
@@ -306,6 +315,7 @@ void enx_dump(const struct enx_map *map, const struct enx_image *image)
 	print_rows(&dump);
 	print_exports(&dump);
 	print_pins(&dump);
+	print_hooks(&dump);
 	print_arguments(&dump);
 	print_holders(&dump);
 	free(dump.by_address.items);

@@ -35,6 +35,7 @@ void enx_program_close(struct enx_program *program)
 	free(program->pads.items);
 	free(program->happenings.items);
 	free(program->arguments.items);
+	free(program->hooks.items);
 	free(program->forwarders.items);
 	free(program->passed.items);
 	free(program->pins.items);

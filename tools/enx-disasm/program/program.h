@@ -153,6 +153,7 @@ struct enx_program {
 	enx_words nodes, edges, imports;
 	/* Each is a struct enx_pin or a struct enx_named. */
 	enx_addresses pins, passed, forwarders;
+	VEC(struct enx_hook) hooks;
 	VEC(struct enx_argument) arguments;
 	VEC(struct enx_event) events;
 	enx_words starts;

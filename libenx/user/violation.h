@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* What becomes of a call that breaks a rule other than those of the walk. */
+#ifndef LIBENX_USER_VIOLATION_H
+#define LIBENX_USER_VIOLATION_H
+
+#include "frame.h"
+
+#include <enx/relaxations.h>
+
+/* Kills the process, unless the check is off or only reports. */
+void enx_user_violation(const struct enx_user_call *call, uint32_t check, const char *reason);
+/* For a call that the operator has removed. Gives the error that it is to get, or 0. */
+uint32_t enx_user_removal(const struct enx_user_call *call);
+
+static inline void enx_user_relax(struct enx_user_call *call, enum enx_relaxation which)
+{
+	call->relaxed |= 1U << which;
+}
+
+#endif
