@@ -20,7 +20,9 @@ KERNELS = os.environ.get("ENX_TEST_KERNELS", "6.1,6.12").replace(",", " ").split
 # A warning, an oops or a taint that means damage (B, D, W) ends the guest.
 CMDLINE = (
     "console=ttyS0 loglevel=5 log_buf_len=4M printk.devkmsg=on no_timer_check tsc=reliable "
-    "panic=-1 oops=panic panic_on_warn=1 panic_on_taint=0x2a0 syscall.x32=y"
+    "panic=-1 oops=panic panic_on_warn=1 panic_on_taint=0x2a0 "
+    # These leave two routes open that some kernels close, so that enx has to.
+    "syscall.x32=y proc_mem.force_override=always"
 )
 # Lockdep, kmemleak and the stall detectors only print.
 TROUBLE = re.compile(

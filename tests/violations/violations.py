@@ -160,11 +160,12 @@ REWRITTEN = {
 }
 ORIGIN = {
     **{Case(name): Stop("origin", "no-syscall", "mkdir") for name in REWRITTEN},
-    **{Case(name): Stop("origin", syscall="mkdir") for name in UNTRUSTED},
-    **{Case(name): Stop("origin", syscall="") for name in WRITTEN},
+    # Pins would stop most of these too, so the reason matters.
+    **{Case(name): Stop("origin", "untrusted-code", "mkdir") for name in UNTRUSTED},
+    **{Case(name): Stop("origin", "untrusted-code writes-code", "") for name in WRITTEN},
     **{Case(f"entry_{abi}"): Stop("origin", "foreign-entry", "") for abi in ["32_bit", "x32"]},
     Case("proc_mem_write"): Stop("origin", "writes-code", "write"),
-    Case("code_supplied_by_userfaultfd", argument="closed"): Stop("origin", syscall=""),
+    Case("code_supplied_by_userfaultfd", argument="closed"): Stop("origin", "untrusted-code", ""),
     Case("proc_mem_pwrite", argument="/proc/thread-self/mem"): Stop("origin", syscall=""),
 }
 
