@@ -2,9 +2,10 @@
 
 host     this machine, without the module
 root     the Debian test root, without the module
+user     the same, with the `user` back end; the two above have `wrappers`
 guest    the test root in QEMU with the module, once for each of ENX_TEST_KERNELS
 machine  host, then each guest
-debian   root, then each guest: for programs from the test root's packages
+debian   root, in USER_TOO also user, then each guest: for programs from the test root's packages
 
 In the directories of PORTABLE, all but `root` also stand for each of ENX_TEST_PLATFORMS.
 """
@@ -23,9 +24,11 @@ STOCK = [guest for guest in GUESTS if guest != DEBUG]
 SAMPLE = 3
 # And one in so many of all the cases on another platform.
 PLATFORM_SAMPLE = 16
-PORTABLE = {"awkward", "platforms", "violations"}
+PORTABLE = {"awkward", "platforms", "user", "violations"}
+USER_TOO = {"awkward", "compat"}
 OTHER_GUESTS = [f"guest-{name}" for name in PLATFORMS]
 OTHER_ROOTS = sorted({f"root+{glibc_of(name)}" for name in PLATFORMS if glibc_of(name)})
+OTHER_USERS = [name.replace("root", "user") for name in OTHER_ROOTS]
 
 
 def pytest_addoption(parser):
@@ -50,10 +53,12 @@ def pytest_generate_tests(metafunc):
         guests, roots = GUESTS + OTHER_GUESTS, OTHER_ROOTS
     elif directory == "module" and not metafunc.definition.get_closest_marker("one_kernel"):
         guests = GUESTS + [name for name in OTHER_GUESTS if not glibc_of(name)]
+    users = ["user", *(OTHER_USERS if directory in PORTABLE or directory == "compat" else [])]
     choices = {
+        "user": users,
         "guest": guests,
         "machine": ["host", *roots, *guests],
-        "debian": ["root", *roots, *guests],
+        "debian": ["root", *roots, *(users if directory in USER_TOO else []), *guests],
     }
     if roots:
         choices["host"] = ["host", *roots]
@@ -75,7 +80,7 @@ def runs_on_host_alone(item):
         *item.fixturenames,
         *(mark.name for mark in item.iter_markers()),
     }
-    return not (elsewhere or guests_of(item) or machines_of(item, ["root", *OTHER_ROOTS]))
+    return not (elsewhere or guests_of(item) or machines_of(item, ["root", "user", *OTHER_ROOTS, *OTHER_USERS]))
 
 
 def is_too_slow(item):
@@ -91,7 +96,7 @@ def cannot_load(item):
 
 def is_out_of_turn(item):
     """For `make test`, deals the tests out among Debian's kernels, anew for each commit."""
-    if machines_of(item, OTHER_GUESTS + OTHER_ROOTS):
+    if machines_of(item, OTHER_GUESTS + OTHER_ROOTS + OTHER_USERS):
         return item.path.parent.name != "platforms" and hand_of(item.name, PLATFORM_SAMPLE) != 0
     guest = next(iter(guests_of(item)), None)
     share = SAMPLE if len(STOCK) > 1 and item.get_closest_marker("sampled") else 1
@@ -137,7 +142,8 @@ def machines():
         kernels = {*KERNELS, *map(kernel_of, PLATFORMS)}
         every = [Host(), Root(), *map(Guest, kernels)]
         named = {machine.name: stack.enter_context(machine) for machine in every}
-        for name in OTHER_GUESTS + OTHER_ROOTS:
+        named["user"] = named["root"].with_user_backend()
+        for name in OTHER_GUESTS + OTHER_ROOTS + OTHER_USERS:
             named[name] = named[name.partition("+")[0]].with_glibc(glibc_of(name))
         yield named
 
@@ -150,6 +156,11 @@ def host(machines, request):
 @pytest.fixture(scope="session")
 def root(machines):
     return machines["root"]
+
+
+@pytest.fixture(scope="session")
+def user(machines, request):
+    return machines[request.param]
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,8 @@ extern ENX_HIDDEN const char enx_user_gate_start[], enx_user_gate_end[];
  * is for glibc's sites, which have room on their stack.
  */
 extern ENX_HIDDEN const char enx_user_from_glibc[], enx_user_from_elsewhere[], enx_user_from_cancel[], enx_user_from_restorer[];
+/* These two skip the test for a plain call. */
+extern ENX_HIDDEN const char enx_user_on_its_stack[], enx_user_on_gate_stack[];
 
 /* After a signal, a thread between the first two of each goes back to the first. */
 extern ENX_HIDDEN const char enx_user_plain_test[], enx_user_plain_made[];

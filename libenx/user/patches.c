@@ -40,21 +40,17 @@ static struct {
 
 static const char *const entries[] = { enx_user_from_glibc, enx_user_from_elsewhere, enx_user_from_cancel, enx_user_from_restorer };
 
-static uint32_t choose_entry(const struct enx_object *object, uint64_t site, uint32_t number)
+bool enx_user_has_room(const struct enx_object *object, uint32_t number)
 {
-	bool in_glibc = object && (enx_object_holds(object, enx_user.libc) || enx_object_holds(object, enx_user.loader));
-
-	if (number == __NR_rt_sigreturn)
-		return 3;
-	if (site == enx_user.cancel_site)
-		return 2;
-	/* vfork's child would overwrite a frame on the program's stack. */
-	return !in_glibc || number == __NR_vfork;
+	/* vfork's child would overwrite a frame there. */
+	return object && number != __NR_vfork && (enx_object_holds(object, enx_user.libc) || enx_object_holds(object, enx_user.loader));
 }
 
-uint64_t enx_user_entry_for(const struct enx_object *object, uint64_t site, uint32_t number)
+static uint32_t choose_entry(const struct enx_object *object, uint64_t site, uint32_t number)
 {
-	return (uint64_t)entries[choose_entry(object, site, number)];
+	if (number == __NR_rt_sigreturn)
+		return 3;
+	return site == enx_user.cancel_site ? 2 : !enx_user_has_room(object, number);
 }
 
 static const struct enx_hook *hooks_of(const struct enx_object *object, uint32_t *count)
@@ -244,7 +240,7 @@ static void leave_hop(greg_t *regs)
 
 		if (hook->hop && site + hook->hop == ip) {
 			regs[REG_RCX] = (greg_t)site;
-			regs[REG_RIP] = (greg_t)enx_user_entry_for(object, site, hook->number);
+			regs[REG_RIP] = (greg_t)entries[choose_entry(object, site, hook->number)];
 		}
 	}
 }

@@ -17,8 +17,8 @@
  * yet. False if one of libc's could not be written.
  */
 bool enx_user_patch(struct enx_draft draft);
-/* The entry of the gate for a site. `object` may be NULL. */
-uint64_t enx_user_entry_for(const struct enx_object *object, uint64_t site, uint32_t number);
+/* Whether the gate may use the stack of a call from there. `object` may be NULL. */
+bool enx_user_has_room(const struct enx_object *object, uint32_t number);
 bool enx_user_overlaps_stubs(struct enx_range range);
 /*
  * If a signal has found a thread between a site and the gate, where no unwinder

@@ -208,9 +208,8 @@ static void divert(const siginfo_t *info, greg_t *regs)
 		regs[REG_R8] = regs[REG_RCX];
 	}
 	regs[REG_RCX] = (greg_t)site;
-	regs[REG_RIP] = (greg_t)enx_user_entry_for(enx_space_find(enx_objects_space(), site), site,
-						   /* Only a patched restorer may skip the checks. */
-						   regs[REG_RAX] == __NR_rt_sigreturn ? 0 : regs[REG_RAX]);
+	/* The site may be any code at all, so even a plain call is checked. */
+	regs[REG_RIP] = (greg_t)(enx_user_has_room(enx_space_find(enx_objects_space(), site), regs[REG_RAX]) ? enx_user_on_its_stack : enx_user_on_gate_stack);
 }
 
 static __attribute__((noinline)) _Noreturn void refuse_jump(const siginfo_t *info)

@@ -91,6 +91,8 @@ class Machine:
     has_module = False
     glibc = ""
     """The version that stands in for the machine's own, if any."""
+    backend = "wrappers"
+    """ENX_BACKEND, if the machine has no module."""
     patience = 120.0
     """Seconds that the agent may be late before the machine counts as hung."""
 
@@ -102,9 +104,19 @@ class Machine:
         """The same machine, but its commands find that glibc in place of the test root's."""
         if not version:
             return self
+        view = self._view(f"{self.name}+{version}")
+        view.glibc = version
+        return view
+
+    def with_user_backend(self) -> Self:
+        """The same machine, but enx must use the `user` back end there."""
+        view = self._view("user")
+        view.backend = "user"
+        return view
+
+    def _view(self, name: str) -> Self:
         view = copy.copy(self)
-        view.name, view.glibc = f"{self.name}+{version}", version
-        view._base, view._agent = self, None
+        view.name, view._base, view._agent = name, self._base or self, None
         return view
 
     def _launch(self, channel: socket.socket) -> subprocess.Popen[bytes]:
@@ -148,7 +160,8 @@ class Machine:
     def call(self, op: str, **arguments: Any) -> Any:
         """Calls a method of the agent."""
         if self._base:
-            return self._base.call(op, glibc=str(BUILD / "glibcs" / self.glibc), **arguments)
+            glibc = self.glibc and str(BUILD / "glibcs" / self.glibc)
+            return self._base.call(op, glibc=glibc, **arguments)
         if not self._agent:
             near, far = socket.socketpair()
             with far:
@@ -192,6 +205,8 @@ class Machine:
         """
         argv = ["sh", "-c", command] if isinstance(command, str) else [str(a) for a in command]
         merged: dict[str, Name | None] = {"PATH": PATH, "LANG": "C.UTF-8"}
+        if not self.has_module:
+            merged["ENX_BACKEND"] = self.backend
         if enx:
             merged.update(self._enx_env(argv[0]), LD_PRELOAD=LIBENX)
         merged |= env or {}

@@ -63,6 +63,13 @@ static bool allows_the_same(const struct enx_protection *process,
 	return same;
 }
 
+static bool has_backend(const struct enx_protection *process, const struct enx_config *config)
+{
+	if (config->backend)
+		return process->backend == config->backend;
+	return process->enrolled == enx_module_is_loaded();
+}
+
 static bool follows(const struct enx_protection *process,
 		    const struct enx_config *config)
 {
@@ -88,7 +95,8 @@ static bool follows(const struct enx_protection *process,
 	       process->require_kernel == enx_config_needs_module(config) &&
 	       process->require_full == config->require_full &&
 	       allows_the_same(process, config) &&
-	       process->enrolled == enx_module_is_loaded() && !process->mapless;
+	       process->require_user == (config->require_user && !enx_config_needs_module(config)) &&
+	       has_backend(process, config) && !process->mapless;
 }
 
 static const struct enx_member *find_straggler(const struct enx_survey *survey,
@@ -136,7 +144,7 @@ static char *explain_straggler(const struct enx_member *member,
 		why = "is unprotected, as the loader skipped the library; install it in /usr/lib, or add it to the unit's ExecPaths=";
 	else if (!process->active)
 		why = "is unprotected, as it did not get LD_PRELOAD; look at the unit's EnvironmentFile=, or set children = all";
-	else if (!process->enrolled)
+	else if (!process->enrolled && enx_module_is_loaded())
 		why = "did not enrol with the module; see enx doctor";
 	else if (process->mapless)
 		why = "cannot read all of its maps; see enx doctor";

@@ -142,8 +142,7 @@ static void insist_on_protection(const struct enx_unit *unit,
 		enx_quit(EXIT_FAILURE, config->profile, "%s", fault);
 	fault = enx_config_conflict(config);
 	if (fault)
-		enx_quit(EXIT_USAGE, unit->name, "require-full is set, but %s",
-			 fault);
+		enx_quit(EXIT_USAGE, unit->name, "%s", fault);
 	for (guint i = 0; i < unit->starts->len; i++) {
 		g_autofree char *program =
 			enx_unit_program(unit->starts->pdata[i]);

@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <enx/store.h>
 
 #include "diagnosis.h"
+#include "tools/enx/base/module.h"
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/places.h"
 #include "tools/enx/status/survey.h"
@@ -174,10 +176,21 @@ static void check_selinux(json_object *findings)
 			     "it is not enforcing");
 }
 
+/* Turning dispatch off succeeds if the kernel has it. */
+static void check_user_backend(json_object *findings)
+{
+	if (prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0))
+		enx_diagnose(findings, "user", enx_module_is_loaded() ? "ok" : "warn", enx_module_is_loaded() ? NULL : "run Linux 5.13 or later, outside any sandbox that denies prctl",
+			     "without the module, injected code could make system calls");
+	else
+		enx_diagnose(findings, "user", "ok", NULL, "without the module, the user back end takes its place");
+}
+
 void enx_diagnose_system(json_object *findings)
 {
 	check_aslr(findings);
 	check_library(findings);
+	check_user_backend(findings);
 	check_store(findings);
 	check_apparmor(findings);
 	check_selinux(findings);

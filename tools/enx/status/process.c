@@ -13,6 +13,8 @@
 
 #include "tools/enx/base/files.h"
 
+#define LASTING (ENX_RELAXED(IO_URING) | ENX_RELAXED(TABLE_LIFTED) | ENX_RELAXED(ANY_NUMBER) | ENX_RELAXED(NO_DISPATCH))
+
 static void add_count(struct enx_protection *answer, const char *pair)
 {
 	for (int i = 0; i < ENX_RELAXATION_COUNT; i++) {
@@ -64,6 +66,7 @@ static bool ask_module(pid_t pid, struct enx_protection *answer)
 			listed == pid;
 	fclose(list);
 	entry.active = entry.enrolled = true;
+	entry.backend = ENX_BACKEND_MODULE;
 	if (found) {
 		*answer = entry;
 		read_counts(pid, answer);
@@ -183,6 +186,7 @@ static const char *ask_library(pid_t pid, int memory,
 		answer->relaxed[i] += hints.relaxed[i];
 	answer->allowed_count = count;
 	answer->require_kernel = status.require_kernel;
+	answer->require_user = status.require_user;
 	answer->children = status.children;
 	answer->narrowing = status.narrowing;
 	answer->profile = status.profile;
@@ -198,6 +202,13 @@ static const char *ask_library(pid_t pid, int memory,
 			       NULL :
 			       "it has enrolled, but the module does not list it; name a process, not a thread";
 	answer->active = true;
+	answer->backend = status.backend == ENX_BACKEND_USER ? ENX_BACKEND_USER : ENX_BACKEND_WRAPPERS;
+	answer->denied = status.denied;
+	answer->syscalls = status.syscalls;
+	/* With no module to see these causes, their use has to show them. */
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+		if (answer->backend == ENX_BACKEND_USER && hints.relaxed[i] && 1U << i & LASTING)
+			answer->in_force |= 1U << i;
 	answer->checks = status.checks;
 	answer->audit = status.audit;
 	answer->jit = status.jit;

@@ -19,10 +19,12 @@ struct enx_protection {
 	unsigned int syscalls, lifted; /* of its table, if it has one */
 	unsigned int offered; /* the checks that it could run */
 	unsigned int require_full;
+	unsigned int backend; /* enum enx_backend_kind */
+	unsigned int denied; /* ENX_LAYER_* */
 	uint32_t in_force; /* the relaxations whose causes the module sees */
 	uint64_t relaxed[ENX_RELAXATION_COUNT]; /* how often each was used */
 	/* These come from the process itself, if it may be read. */
-	unsigned int require_kernel, children, narrowing, allowed_count;
+	unsigned int require_kernel, require_user, children, narrowing, allowed_count;
 	unsigned int profile, stale, picks, flow; /* as in struct enx_status */
 	bool blind; /* it can look up functions unseen */
 	uint64_t allowed[ENX_MAX_ALLOWED];

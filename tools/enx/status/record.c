@@ -152,6 +152,21 @@ static void put_allowed(json_object *record,
 	}
 }
 
+static void put_backend(json_object *record, const struct enx_protection *process)
+{
+	static const char *const backends[] = { ENX_BACKEND_WORDS };
+	static const char *const layers[] = { ENX_LAYER_WORDS };
+	json_object *denied;
+
+	enx_put_text(record, "backend", backends[process->backend]);
+	if (process->backend != ENX_BACKEND_USER)
+		return;
+	denied = enx_put_list(record, "denied");
+	for (size_t i = 0; i < G_N_ELEMENTS(layers); i++)
+		if (process->denied & 1U << i)
+			enx_add_text(denied, layers[i]);
+}
+
 static void put_protection(json_object *record,
 			   const struct enx_member *process)
 {
@@ -186,6 +201,7 @@ static void put_protection(json_object *record,
 		enx_put_flag(record, "require_full", true);
 	put_relaxations(record, enx_process_relaxations(protection),
 			protection->relaxed);
+	put_backend(record, protection);
 }
 
 void enx_record_process(json_object *record, const struct enx_member *process)

@@ -34,6 +34,7 @@ static const struct {
 };
 
 static const char *const children_words[] = { ENX_CHILDREN_WORDS };
+static const char *const backend_words[] = { ENX_BACKEND_WORDS };
 
 void enx_config_init(struct enx_config *config)
 {
@@ -90,6 +91,17 @@ static const char *set_children(struct enx_config *config, const char *word)
 		}
 	}
 	return "expected none, inherit or all";
+}
+
+static const char *set_backend(struct enx_config *config, const char *word)
+{
+	for (int i = 0; i < ENX_BACKEND_COUNT; i++) {
+		if (!strcmp(word, backend_words[i])) {
+			config->backend = i;
+			return NULL;
+		}
+	}
+	return ENX_UNKNOWN_BACKEND;
 }
 
 /* `all_words` gets the list's too. */
@@ -153,6 +165,12 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 		return set_flag(&config->require_kernel, word);
 	if (!strcmp(key, "require-full"))
 		return set_flag(&config->require_full, word);
+	if (!strcmp(key, "require-user"))
+		return set_flag(&config->require_user, word);
+	if (!strcmp(key, "no-new-privs"))
+		return set_flag(&config->no_new_privs, word);
+	if (!strcmp(key, "backend"))
+		return set_backend(config, word);
 	if (!strcmp(key, "checks"))
 		return set_checks(&config->checks, word, true);
 	if (!strcmp(key, "audit"))
@@ -170,7 +188,7 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 	if (!strcmp(key, "profile"))
 		return set_profile(config, value);
 	if (strcmp(key, "prepare") != 0)
-		return "unknown setting; there are mode, jit, require-kernel, require-full, children, checks, audit, syscalls, errno, mtd, profile and prepare";
+		return "unknown setting; there are mode, jit, backend, no-new-privs, require-user, require-kernel, require-full, children, checks, audit, syscalls, errno, mtd, profile and prepare";
 	if (*value != '/')
 		return "expected an absolute path, without quotes";
 	g_ptr_array_add(config->prepare, g_strdup(value));
@@ -179,11 +197,12 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 
 const char *enx_config_conflict(const struct enx_config *config)
 {
-	if (!config->require_full)
-		return NULL;
-	return enx_settings_reduce(config->jit, config->checks,
-				   config->audit ? ENX_CHECKS_ALL :
-						   config->audited);
+	const char *reduced = enx_settings_reduce(config->jit, config->checks, config->audit ? ENX_CHECKS_ALL : config->audited);
+
+	if ((enx_config_needs_module(config) && config->backend > ENX_BACKEND_MODULE) ||
+	    (config->require_user && config->backend > ENX_BACKEND_USER))
+		return "a stronger back end is required than `backend` names; drop one of the two";
+	return config->require_full && reduced ? g_strconcat("require-full is set, but ", reduced, NULL) : NULL;
 }
 
 char **enx_config_allowed_ids(const struct enx_config *config)
@@ -260,8 +279,7 @@ static char *parse(const char *text, struct enx_config *config)
 	ini_initial_alloc = ini_max_line = strlen(text) + 3;
 	line = ini_parse_string(text, read_setting, &reading);
 	if (!line && enx_config_conflict(config))
-		return g_strconcat("require-full is set, but ",
-				   enx_config_conflict(config), NULL);
+		return g_strdup(enx_config_conflict(config));
 	return line ? g_strdup_printf(
 			      "line %d: %s", line,
 			      reading.fault ?:
@@ -340,6 +358,11 @@ const char *enx_config_name_children(enum enx_children children)
 	return children < ENX_CHILDREN_COUNT ? children_words[children] : "";
 }
 
+const char *enx_config_name_backend(enum enx_backend_kind backend)
+{
+	return backend_words[backend];
+}
+
 char *enx_config_render(const struct enx_config *config)
 {
 	g_autofree char *changes = enx_config_name_changes(config);
@@ -355,6 +378,12 @@ char *enx_config_render(const struct enx_config *config)
 		children_words[config->children]);
 	if (config->require_full)
 		g_string_append(text, "require-full = yes\n");
+	if (config->require_user)
+		g_string_append(text, "require-user = yes\n");
+	if (config->backend)
+		g_string_append_printf(text, "backend = %s\n", backend_words[config->backend]);
+	if (config->no_new_privs)
+		g_string_append(text, "no-new-privs = yes\n");
 	if (*changes)
 		g_string_append_printf(text, "checks = %s\n", changes);
 	if (*audited)

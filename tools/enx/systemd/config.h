@@ -18,6 +18,8 @@ struct enx_allowance {
 
 struct enx_config {
 	bool audit, jit, require_kernel, require_full;
+	bool require_user, no_new_privs;
+	enum enx_backend_kind backend;
 	uint32_t checks, audited; /* ENX_CHECK_* */
 	enum enx_children children;
 	struct enx_narrowing narrowing;
@@ -34,7 +36,7 @@ static inline bool enx_config_needs_module(const struct enx_config *config)
 	return config->require_kernel || config->require_full;
 }
 
-/* NULL, or why require-full can never be met with the other settings. */
+/* NULL, or why the settings can never be met together. */
 const char *enx_config_conflict(const struct enx_config *config);
 
 void enx_config_init(struct enx_config *config);
@@ -58,6 +60,7 @@ char *enx_config_name_checks(uint32_t checks, const char *sign);
 /* The checks that it drops and adds, as ENX_CHECKS takes them. */
 char *enx_config_name_changes(const struct enx_config *config);
 const char *enx_config_name_errno(const struct enx_config *config);
+const char *enx_config_name_backend(enum enx_backend_kind backend);
 const char *enx_config_name_children(enum enx_children children);
 /* Each once, in the file's order. */
 char **enx_config_allowed_ids(const struct enx_config *config);
