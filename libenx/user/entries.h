@@ -17,9 +17,12 @@ extern ENX_HIDDEN const char enx_user_from_glibc[], enx_user_from_elsewhere[], e
 /* These two skip the test for a plain call. */
 extern ENX_HIDDEN const char enx_user_on_its_stack[], enx_user_on_gate_stack[];
 
+/* Where a plain call returns to. */
+extern ENX_HIDDEN const char enx_user_plain_returned[];
 /* After a signal, a thread between the first two of each goes back to the first. */
 extern ENX_HIDDEN const char enx_user_plain_test[], enx_user_plain_made[];
 extern ENX_HIDDEN const char enx_user_test[], enx_user_made[], enx_user_judge[];
+extern ENX_HIDDEN const char enx_user_move_frame[], enx_user_moved_frame[];
 /* Between these, a new child's rbx is still its parent's. */
 extern ENX_HIDDEN const char enx_user_jumped[], enx_user_found_frame[];
 

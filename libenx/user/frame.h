@@ -6,6 +6,9 @@
 #ifndef LIBENX_USER_FRAME_H
 #define LIBENX_USER_FRAME_H
 
+/* Each gate stack has room for one of these at its top. */
+#define ENX_USER_STACKS 32
+
 #define ENX_CALL_SP 56
 #define ENX_CALL_IP 128
 #define ENX_CALL_FLAGS 136
@@ -14,7 +17,7 @@
 #define ENX_CALL_BUSY 164
 #define ENX_CALL_MADE 176
 #define ENX_CALL_CANCEL 232
-#define ENX_CALL_SIZE 352
+#define ENX_CALL_SIZE 336
 /* A child with a stack of its own gets this much of the frame, on top of it. */
 #define ENX_CALL_FOR_CHILD ENX_CALL_MADE
 
@@ -54,7 +57,7 @@ struct enx_user_call {
 	uint64_t number, arguments[6];
 	const uint32_t *cancel; /* see glibc/cancel.h; never NULL */
 	uint64_t note; /* from before the call to after it */
-	uint64_t copy[13]; /* of what an argument points to */
+	uint64_t copy[11]; /* of what an argument points to */
 };
 
 _Static_assert(offsetof(struct enx_user_call, how) == ENX_CALL_HOW &&

@@ -16,7 +16,6 @@
 #include "libenx/glibc/cancel.h"
 #include "state.h"
 
-#define STACKS 32
 #define CALLS 1024
 #define EINTR 4
 #define SIGSYS 31
@@ -114,6 +113,7 @@
 	cfi_site RSP, 8
 	popfq
 	cfi_site RSP
+	mov	%rcx, ENX_CALL_IP(%rsp) /* a last store, as in enx_user_on_sigsys */
 	mov	ENX_CALL_SP(%rsp), %rsp
 	cfi_entry
 	movl	$0, (%r11)
@@ -123,6 +123,26 @@
 
 function enx_user_on_signal
 	consult	enx_user_prepare_handler
+	jrcxz	.Lhandle
+	/* The signal's frame is on a gate stack. Move it by rcx, to the program's. */
+label enx_user_move_frame
+	mov	FPREGS(%rdx), %r8
+	mov	XSAVE_SIZE_AT(%r8), %r9d
+	cmpl	$XSAVE_MAGIC, XSAVE_MAGIC_AT(%r8)
+	je	1f
+	mov	$FXSAVE_SIZE, %r9d
+1:	lea	7(%r8, %r9), %r9
+	and	$-8, %r9
+2:	sub	$8, %r9
+	mov	(%r9), %r10
+	mov	%r10, (%r9, %rcx)
+	cmp	%rsp, %r9
+	jne	2b
+	add	%rcx, FPREGS(%rdx, %rcx)
+	add	%rcx, %rsp
+label enx_user_moved_frame
+	add	%rcx, %rsi
+	add	%rcx, %rdx
 .Lhandle:
 	mov	%rax, %r11
 	xor	%eax, %eax
@@ -171,6 +191,8 @@ function enx_user_on_sigsys
 	.cfi_adjust_cfa_offset 8
 	popfq
 	.cfi_adjust_cfa_offset -8
+	/* The analyser takes the switch of stacks to begin after the last store. */
+	mov	%r11, -8(%rsp)
 	mov	8 + GREGS + 8 * REG_RSP(%rsp), %rsp
 label enx_user_gate_start
 	cfi_entry
@@ -183,6 +205,7 @@ function enx_user_from_glibc
 .Lplain:
 	step_past_red_zone
 	call	*enx_route + ENX_ROUTE_CALL(%rip)
+label enx_user_plain_returned
 	go_back
 end enx_user_from_glibc
 
@@ -222,8 +245,8 @@ function enx_user_on_gate_stack
 	mov	%rcx, %r11
 	.cfi_register %rip, %r11
 	.set	.Lframe, -ENX_CALL_SIZE
-	.rept	STACKS
-	.set	.Lframe, .Lframe + ENX_GATE_STACKS_SIZE / STACKS
+	.rept	ENX_USER_STACKS
+	.set	.Lframe, .Lframe + ENX_GATE_STACKS_SIZE / ENX_USER_STACKS
 	mov	$1, %ecx
 	xchg	%ecx, enx_gate_stacks + .Lframe + ENX_CALL_BUSY(%rip)
 	jrcxz	1f
@@ -239,7 +262,7 @@ function enx_user_on_gate_stack
 	mov	%rsp, ENX_CALL_SP(%rcx)
 	mov	%rcx, %rsp
 	cfi_site RSP
-	jmp	.Lsave
+	jmp	enx_user_run
 end enx_user_on_gate_stack
 
 function enx_user_on_its_stack
@@ -250,7 +273,12 @@ function enx_user_on_its_stack
 	mov	%rcx, ENX_CALL_IP(%rsp)
 	mov	%r11, ENX_CALL_SP(%rsp)
 	cfi_site RSP
-.Lsave:
+	jmp	enx_user_run
+end enx_user_on_its_stack
+
+/* rsp is at a struct enx_user_call that has the site and its stack pointer. */
+function enx_user_run
+	cfi_site RSP
 	pushfq
 	cfi_site RSP, 8
 	pop	ENX_CALL_FLAGS(%rsp)
@@ -340,7 +368,10 @@ label enx_user_found_frame
 	test	$ENX_HOW_CLONES, %r13d
 	jz	enx_user_made
 
-	/* A child does not inherit dispatch. The secret is still in r9. */
+	/*
+	 * A child does not inherit dispatch. The secret is still in r9. With rcx as
+	 * the last call left it, signals.c would take the next for a restart.
+	 */
 	test	$ENX_HOW_REINSTALL, %r13d
 	jz	1f
 	mov	$__NR_rt_sigaction, %eax
@@ -348,6 +379,7 @@ label enx_user_found_frame
 	lea	enx_user + ENX_USER_ACTION(%rip), %rsi
 	xor	%edx, %edx
 	mov	$8, %r10d
+	xor	%ecx, %ecx
 	stackless_call
 1:	test	$ENX_HOW_ARM, %r13d
 	jz	1f
@@ -357,6 +389,7 @@ label enx_user_found_frame
 	mov	enx_route + ENX_ROUTE_CALL(%rip), %rdx
 	mov	$ROUTED_SIZE, %r10d
 	xor	%r8d, %r8d
+	xor	%ecx, %ecx
 	stackless_call
 1:	movq	$0, (%rbx)
 	test	$ENX_HOW_SHARES_FRAME, %r13d
@@ -373,7 +406,7 @@ label enx_user_found_frame
 	stackless_call ENX_ROUTE_32_BIT
 	mov	%r15, %rbx
 	jmp	enx_user_made
-end enx_user_on_its_stack
+end enx_user_run
 label enx_user_gate_end
 
 /* The instruction never runs. It is there to give the walk its first site. */

@@ -10,15 +10,18 @@
 #define FPREGS 224
 #define XSAVE_MAGIC_AT 464
 #define XSAVE_MAGIC 0x46505853
+#define XSAVE_SIZE_AT 468
+#define FXSAVE_SIZE 512
 #define XSAVE_FEATURES_AT 472
 
-/* Calls `function` with a handler's arguments, and keeps them. */
+/* Calls `function` with a handler's arguments, and keeps them. Its result is in rax and rcx. */
 .macro consult function
 	.irp	reg, rdi, rsi, rdx
 	push	%\reg
 	.cfi_adjust_cfa_offset 8
 	.endr
 	call	\function
+	mov	%rdx, %rcx
 	.irp	reg, rdx, rsi, rdi
 	pop	%\reg
 	.cfi_adjust_cfa_offset -8

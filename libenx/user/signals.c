@@ -6,6 +6,7 @@
 #include "arguments.h"
 #include "entries.h"
 #include "filter.h"
+#include "libenx/base/gate-stacks.h"
 #include "libenx/base/hints.h"
 #include "libenx/base/sys.h"
 #include "libenx/objects/list.h"
@@ -150,12 +151,34 @@ static void leave_page(greg_t *regs, bool may_go_back)
 	ip = called ? *sp++ : (uint64_t)regs[REG_R12];
 	regs[REG_RSP] = (greg_t)sp;
 	regs[REG_RIP] = (greg_t)(made ? ip : ip - ENX_ROUTE_JUMP_SIZE);
+	if (restarts)
+		regs[REG_RCX] = 0;
 	if (ip != (uint64_t)enx_user_made || !(made || restarts))
 		return;
 	/* Or the secret would be left on the stack by each signal that ends a wait. */
 	regs[REG_R8] = regs[REG_R9] = regs[REG_RDI] = 0;
 	if (restarts)
 		regs[REG_RIP] = (greg_t)enx_user_judge;
+}
+
+/* Most signals come as a call ends. Those then find the thread just after its site. */
+static void finish_call(greg_t *regs)
+{
+	static const uint8_t places[] = { [ENX_RDX] = REG_RDX, [ENX_RBX] = REG_RBX, [ENX_RSI] = REG_RSI, [ENX_RDI] = REG_RDI, [ENX_RBP] = REG_RBP, [ENX_RSP] = REG_RSP,
+		[ENX_R8] = REG_R8, REG_R9, REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP };
+	const struct enx_user_call *call = (const void *)regs[REG_RBX];
+	const char *ip = (const char *)regs[REG_RIP];
+
+	if (ip == enx_user_plain_returned || ip == enx_user_plain_made) {
+		regs[REG_RCX] = regs[REG_RIP] = *(const greg_t *)regs[REG_RSP];
+		regs[REG_RSP] += 8 + ENX_RED_ZONE;
+	} else if (ip == enx_user_made && !(regs[REG_R13] & (ENX_HOW_FOLLOW_UP | ENX_HOW_OWN_STACK))) {
+		for (int reg = ENX_RDX; reg < ENX_REGISTERS; reg++)
+			if (reg != ENX_RCX)
+				regs[places[reg]] = (greg_t)call->regs[reg];
+		regs[REG_RCX] = regs[REG_RIP];
+		regs[REG_EFL] = (greg_t)(call->flags & ~TRAP_FLAG) | (regs[REG_EFL] & TRAP_FLAG);
+	}
 }
 
 static void repeat_test(greg_t *regs, const char *test, const char *made)
@@ -173,7 +196,9 @@ static void settle(greg_t *regs)
 		leave_page(regs, may_go_back);
 	else
 		enx_user_leave_stub(regs, may_go_back);
+	finish_call(regs);
 	if (may_go_back) {
+		repeat_test(regs, enx_user_move_frame, enx_user_moved_frame);
 		repeat_test(regs, enx_user_plain_test, enx_user_plain_made);
 		repeat_test(regs, enx_user_test, enx_user_made);
 	}
@@ -181,7 +206,23 @@ static void settle(greg_t *regs)
 		regs[REG_RBX] = regs[REG_RSP];
 }
 
-uint64_t enx_user_prepare_handler(int number, siginfo_t *info, ucontext_t *context)
+/*
+ * A handler may need much room, and a garbage collector's scans from its own frame
+ * up. So it runs on the program's stack, where the kernel would have put it.
+ */
+static int64_t distance_to_own_stack(const ucontext_t *context)
+{
+	const size_t size = ENX_GATE_STACKS_SIZE / ENX_USER_STACKS;
+	uint64_t place = (uint64_t)context - (uint64_t)enx_gate_stacks;
+	const struct enx_user_call *call;
+
+	if (place >= ENX_GATE_STACKS_SIZE)
+		return 0;
+	call = (const struct enx_user_call *)(enx_gate_stacks + (place / size + 1) * size) - 1;
+	return (int64_t)(call->regs[ENX_RSP] - context->uc_mcontext.gregs[REG_RSP]) & -64;
+}
+
+struct enx_handling enx_user_prepare_handler(int number, siginfo_t *info, ucontext_t *context)
 {
 	greg_t *regs = context->uc_mcontext.gregs;
 
@@ -190,7 +231,7 @@ uint64_t enx_user_prepare_handler(int number, siginfo_t *info, ucontext_t *conte
 	/* The mask of sigsuspend, ppoll and their kin is in force until it returns. */
 	if (regs[REG_RAX] == -EINTR && !enx_is_sandboxed())
 		set_sigsys(SIG_UNBLOCK);
-	return __atomic_load_n(&handlers[(uint32_t)number % (SIGNALS + 1)], __ATOMIC_RELAXED);
+	return (struct enx_handling){ __atomic_load_n(&handlers[(uint32_t)number % (SIGNALS + 1)], __ATOMIC_RELAXED), distance_to_own_stack(context) };
 }
 
 static void do_nothing(void)

@@ -83,5 +83,8 @@ def assert_same(
     expected = native.stdout.removesuffix("unprotected\n") + protection(
         machine, mapless=mapless, extras="ENX_CHECKS" in env
     )
+    if machine.backend == "user":
+        # It catches SIGSYS.
+        expected = expected.replace("SigCgt:\t000000000", "SigCgt:\t000000004")
     assert (result.stdout, result.stderr) == (expected, native.stderr)
     return result

@@ -35,7 +35,7 @@ SETTINGS = {
 }
 BY_PROFILE = ["stale-profile", "edge-above-signal"]
 OTHERS = ["no-module", "old-release", "allowed-site"]
-IN_PLATFORMS = ["return-probe"]
+IN_PLATFORMS = ["return-probe", "no-dispatch"]
 
 
 def status(machine, pid):
