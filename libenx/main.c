@@ -70,17 +70,19 @@ static void study_glibc(struct enx_space *space, char **argv,
 
 static void enrol(uint64_t entry_sp, uint64_t in_libc)
 {
-	enx_backend_start(&(struct enx_client){
-		.entry_sp = entry_sp,
-		.libc = in_libc,
-		.loader = enx_loaded_loader(),
-		.redirected = (uint64_t)enx_gate_redirected,
-		.touch = (uint64_t)enx_gate_touch,
-		.retry = (uint64_t)enx_gate_retry,
-		.authorise_site = (uint64_t)enx_gate_authorised,
-		.update = enx_update_run,
-		.describe = enx_finding_describe,
-	}, &enx_backend_user);
+	enx_backend_start(
+		&(struct enx_client){
+			.entry_sp = entry_sp,
+			.libc = in_libc,
+			.loader = enx_loaded_loader(),
+			.redirected = (uint64_t)enx_gate_redirected,
+			.touch = (uint64_t)enx_gate_touch,
+			.retry = (uint64_t)enx_gate_retry,
+			.authorise_site = (uint64_t)enx_gate_authorised,
+			.update = enx_update_run,
+			.describe = enx_finding_describe,
+		},
+		&enx_backend_user);
 	enx_faults_start();
 	enx_learn_start(enx_backend_can()->enrolled);
 }

@@ -80,7 +80,11 @@ def runs_on_host_alone(item):
         *item.fixturenames,
         *(mark.name for mark in item.iter_markers()),
     }
-    return not (elsewhere or guests_of(item) or machines_of(item, ["root", "user", *OTHER_ROOTS, *OTHER_USERS]))
+    return not (
+        elsewhere
+        or guests_of(item)
+        or machines_of(item, ["root", "user", *OTHER_ROOTS, *OTHER_USERS])
+    )
 
 
 def is_too_slow(item):

@@ -40,7 +40,9 @@ int enx_call_number(const char *name, size_t length)
 
 const char *enx_call_name(uint32_t number)
 {
-	return number < sizeof(names) / sizeof(*names) && *names[number] ? names[number] : NULL;
+	return number < sizeof(names) / sizeof(*names) && *names[number] ?
+		       names[number] :
+		       NULL;
 }
 
 static bool add_group(struct enx_calls *calls, const char *name, size_t length)

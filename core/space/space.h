@@ -97,7 +97,8 @@ struct enx_space {
 	uint64_t entry_sp;
 	struct enx_main_frames main_frames;
 	struct enx_range gate; /* the code that stands in for a system call */
-	struct enx_range user_gate; /* the same, under the `user` back end alone */
+	struct enx_range
+		user_gate; /* the same, under the `user` back end alone */
 	uint64_t constructor; /* the library's */
 	uint64_t gate_return; /* where libc returns to a wrapper */
 	/* Functions of libenx.so that count as the wrapper of that name. */

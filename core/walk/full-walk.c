@@ -332,9 +332,9 @@ static void note_landing(struct cursor *at, const struct enx_rule *rule)
 }
 
 /*
- * The gate of the `user` back end stands in for a syscall instruction, perhaps on
- * a stack of its own. So the thread counts as interrupted at that instruction, or
- * after it if it may be the child of a clone.
+ * The gate of the `user` back end stands in for a syscall instruction, perhaps
+ * on a stack of its own. So the thread counts as interrupted at that
+ * instruction, or after it if it may be the child of a clone.
  */
 static void leave_user_gate(struct cursor *at)
 {
@@ -351,7 +351,9 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 		rule->flags & ENX_RULE_RESUME && at->arrival == BY_INTERRUPT;
 	struct enx_range stack = at->stack;
 	bool bounded = at->bounded;
-	bool in_user_gate = ip - at->walk->space->user_gate.start < at->walk->space->user_gate.end - at->walk->space->user_gate.start;
+	bool in_user_gate = ip - at->walk->space->user_gate.start <
+			    at->walk->space->user_gate.end -
+				    at->walk->space->user_gate.start;
 
 	at->below_inferred = rule->flags & ENX_RULE_INFERRED;
 	at->below_gate = gate->start <= ip && ip < gate->end;
@@ -364,7 +366,8 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 	at->landing.misled |= rule->cfa_base != ENX_RSP &&
 			      (rule->cfa_base != ENX_RBP ||
 			       at->regs[ENX_RBP] == at->landing.bp);
-	/* A jmp_buf, a context or a gate's frame can lie anywhere, and lead anywhere. */
+	/* A jmp_buf, a context or a gate's frame can lie anywhere, and lead
+	 * anywhere. */
 	if (resumes || in_user_gate)
 		at->bounded = false;
 	if (!apply(at, rule)) {

@@ -294,11 +294,11 @@ struct enx_pin {
 #define ENX_MAX_DISPLACED 19
 
 /*
- * Where there is room for a jump that takes the place of the syscall instruction
- * before `offset`. If `displaced` is not 0, the instructions in that many bytes
- * before it can run at any address, and the jump overwrites the first. Otherwise the jump
- * goes in padding that is never run, `hop` bytes from `offset`, and the syscall
- * instruction becomes a short jump to there.
+ * Where there is room for a jump that takes the place of the syscall
+ * instruction before `offset`. If `displaced` is not 0, the instructions in
+ * that many bytes before it can run at any address, and the jump overwrites the
+ * first. Otherwise the jump goes in padding that is never run, `hop` bytes from
+ * `offset`, and the syscall instruction becomes a short jump to there.
  */
 struct enx_hook {
 	uint32_t offset;

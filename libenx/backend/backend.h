@@ -10,7 +10,8 @@
  * Chooses the strongest one that can be used, and enrols with it. `user` runs
  * checks of its own, and so lies in a layer above this one.
  */
-void enx_backend_start(const struct enx_client *client, const struct enx_backend *user);
+void enx_backend_start(const struct enx_client *client,
+		       const struct enx_backend *user);
 const struct enx_backend *enx_backend(void);
 
 extern ENX_HIDDEN struct enx_abilities enx_backend_abilities;

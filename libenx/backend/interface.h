@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What a back end provides, and what it is given. A back end is whatever
- * enforces the library's verdicts: the kernel module, what a stock kernel offers
- * to any process (libenx/user/), or the wrappers alone.
+ * enforces the library's verdicts: the kernel module, what a stock kernel
+ * offers to any process (libenx/user/), or the wrappers alone.
  *
  * Back ends, and releases of the module, differ in what they can do. They say
  * so in a struct enx_abilities, and the rest of the library goes by that alone.
@@ -20,7 +20,8 @@
 
 /* All false before start-up. */
 struct enx_abilities {
-	bool sees_guarded; /* each guarded call comes to a gate, wherever it starts */
+	bool sees_guarded; /* each guarded call comes to a gate, wherever it
+			      starts */
 	/* It then runs only with a nonce, which any other system call voids. */
 	bool needs_nonces;
 	bool takes_policy; /* a table of calls */

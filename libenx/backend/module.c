@@ -117,7 +117,8 @@ static bool request_extension(const struct enx_client *client)
 		.flags = settings->require_full ? ENX_EXTEND_REQUIRE_FULL : 0,
 		.stack_count = ENX_MAX_GATE_STACKS,
 		.stacks = (uint64_t)enx_gate_stacks,
-		/* The largest answer and the deepest walk fit with room to spare. */
+		/* The largest answer and the deepest walk fit with room to
+		   spare. */
 		.stack_size = ENX_GATE_STACKS_SIZE / ENX_MAX_GATE_STACKS,
 		.retry = client->retry,
 		/* Without nonces, or before start-up, a wrapper sets it. */
@@ -194,7 +195,8 @@ static bool enrol(const struct enx_client *client,
 	if (result && settings->require_kernel)
 		refuse(explain(result));
 	if (result && settings->backend == ENX_BACKEND_MODULE)
-		enx_message_fatal("ENX_BACKEND=module stops", enx_process()->program, explain(result));
+		enx_message_fatal("ENX_BACKEND=module stops",
+				  enx_process()->program, explain(result));
 	/* Kernels before 5.14 and emulators give ENOSYS with no module. */
 	if (result < 0 && result != -ENOSYS)
 		enx_message("reduced protection for", enx_process()->program,

@@ -12,7 +12,8 @@ static char escaped_program[ENX_REPORT_NAME_SIZE] ENX_FIXED;
 
 void enx_own_report_start(void)
 {
-	struct enx_text name = enx_text_in(escaped_program, sizeof(escaped_program));
+	struct enx_text name =
+		enx_text_in(escaped_program, sizeof(escaped_program));
 
 	enx_text_escape(&name, enx_process()->program, "");
 }
@@ -44,7 +45,8 @@ static bool start_line(struct enx_text *text, uint64_t key)
 	return !(count % OWN_LINES) && !(multiple & (multiple - 1));
 }
 
-bool enx_own_report_begin(struct enx_text *line, struct enx_report_head head, uint64_t key)
+bool enx_own_report_begin(struct enx_text *line, struct enx_report_head head,
+			  uint64_t key)
 {
 	if (!start_line(line, key))
 		return false;
@@ -61,7 +63,9 @@ void enx_own_report_end(struct enx_text *line)
 	enx_message_write(line->start, line->length + 1);
 }
 
-void enx_own_report_walk(const struct enx_violation *violation, void (*describe)(const struct enx_walk *failed, struct enx_text *text))
+void enx_own_report_walk(const struct enx_violation *violation,
+			 void (*describe)(const struct enx_walk *failed,
+					  struct enx_text *text))
 {
 	char line[ENX_LINE_SIZE];
 	struct enx_text text = enx_text_in(line, sizeof(line) - 1);

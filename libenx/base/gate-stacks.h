@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Stacks on which the gate runs, for a syscall instruction that may have no room
- * on its own. Each back end hands them out in its own way.
+ * Stacks on which the gate runs, for a syscall instruction that may have no
+ * room on its own. Each back end hands them out in its own way.
  */
 #ifndef LIBENX_GATE_STACKS_H
 #define LIBENX_GATE_STACKS_H

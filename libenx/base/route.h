@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Under the `user` back end, only three instructions in the process can make a
- * system call. They lie in a page of their own, and the library's calls go there
- * too. Its filter wants a secret with some calls: see user/filter.h. Where the
- * library may make those, it holds the secret in xmm15, which its C never uses.
+ * system call. They lie in a page of their own, and the library's calls go
+ * there too. Its filter wants a secret with some calls: see user/filter.h.
+ * Where the library may make those, it holds the secret in xmm15, which its C
+ * never uses.
  */
 #ifndef LIBENX_ROUTE_H
 #define LIBENX_ROUTE_H

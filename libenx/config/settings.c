@@ -125,12 +125,14 @@ static uint32_t read_audit(struct variable variable)
 }
 
 /* Gives its place among `words`, or 0 if the variable is empty. */
-static int read_word(struct variable variable, const char *const *words, int count, const char *expected)
+static int read_word(struct variable variable, const char *const *words,
+		     int count, const char *expected)
 {
 	struct word word = next_word(variable.value);
 
 	for (int i = 0; i < count; i++)
-		if (!*word.start || (word_is(word, words[i]) && !*next_word(word.end).start))
+		if (!*word.start ||
+		    (word_is(word, words[i]) && !*next_word(word.end).start))
 			return i;
 	refuse(variable, expected);
 }
@@ -150,15 +152,21 @@ static enum enx_children read_children(struct variable variable)
 {
 	static const char *const words[] = { ENX_CHILDREN_WORDS };
 
-	return read_word(variable, words, ENX_CHILDREN_COUNT, "expected none, inherit or all");
+	return read_word(variable, words, ENX_CHILDREN_COUNT,
+			 "expected none, inherit or all");
 }
 
-static void read_backend(struct enx_settings *settings, struct variable variable)
+static void read_backend(struct enx_settings *settings,
+			 struct variable variable)
 {
 	static const char *const words[] = { ENX_BACKEND_WORDS };
-	enum enx_backend_kind weakest = settings->require_kernel ? ENX_BACKEND_MODULE : settings->require_user ? ENX_BACKEND_USER : ENX_BACKEND_WRAPPERS;
+	enum enx_backend_kind weakest =
+		settings->require_kernel ? ENX_BACKEND_MODULE :
+		settings->require_user	 ? ENX_BACKEND_USER :
+					   ENX_BACKEND_WRAPPERS;
 
-	settings->backend = read_word(variable, words, ENX_BACKEND_COUNT, ENX_UNKNOWN_BACKEND);
+	settings->backend = read_word(variable, words, ENX_BACKEND_COUNT,
+				      ENX_UNKNOWN_BACKEND);
 	if (settings->backend > weakest)
 		refuse(variable, "ENX_REQUIRE asks for a stronger one");
 }
@@ -274,7 +282,9 @@ void enx_settings_start(char **environment)
 				    "expected 0 or 1");
 	read_required(settings, find(environment, "ENX_REQUIRE"));
 	read_backend(settings, find(environment, "ENX_BACKEND"));
-	settings->no_new_privs = read_choice(find(environment, "ENX_NO_NEW_PRIVS"), "0", "1", "expected 0 or 1");
+	settings->no_new_privs =
+		read_choice(find(environment, "ENX_NO_NEW_PRIVS"), "0", "1",
+			    "expected 0 or 1");
 	settings->children = read_children(find(environment, "ENX_CHILDREN"));
 	read_allowed(settings, find(environment, "ENX_ALLOW"));
 	read_calls(&settings->narrowing, find(environment, "ENX_SYSCALLS"),

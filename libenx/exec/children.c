@@ -18,10 +18,10 @@
 #define MAX_STRING (32 * ENX_PAGE)
 
 static const char *const handed_on[VARIABLE_COUNT] = {
-	"ENX_MODE=",	 "ENX_REQUIRE=", "ENX_JIT=",	  "ENX_CHECKS=",
-	"ENX_AUDIT=",	 "ENX_STORE=",	 "ENX_CHILDREN=", "ENX_ALLOW=",
-	"ENX_SYSCALLS=", "ENX_ERRNO=",	 "ENX_PROFILE=",  "ENX_LEARN=",
-	"ENX_MTD=", "ENX_BACKEND=", "ENX_NO_NEW_PRIVS=",
+	"ENX_MODE=",	 "ENX_REQUIRE=", "ENX_JIT=",	      "ENX_CHECKS=",
+	"ENX_AUDIT=",	 "ENX_STORE=",	 "ENX_CHILDREN=",     "ENX_ALLOW=",
+	"ENX_SYSCALLS=", "ENX_ERRNO=",	 "ENX_PROFILE=",      "ENX_LEARN=",
+	"ENX_MTD=",	 "ENX_BACKEND=", "ENX_NO_NEW_PRIVS=",
 };
 
 /* How this program was started. */

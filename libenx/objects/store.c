@@ -56,7 +56,8 @@ bool enx_store_overlaps(struct enx_range range)
 	for (uint32_t i = 0; i < map_count; i++) {
 		uint64_t start = (uint64_t)maps[i].map.header;
 
-		if (start < range.end && range.start < start + maps[i].map.header->size)
+		if (start < range.end &&
+		    range.start < start + maps[i].map.header->size)
 			return true;
 	}
 	return false;

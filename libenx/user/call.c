@@ -35,13 +35,16 @@ void enx_user_calls_start(const struct enx_client *client)
 
 static bool is_about_signals(uint32_t number)
 {
-	return enx_user.layers & ENX_LAYER_DISPATCH && (number == __NR_rt_sigaction || number == __NR_rt_sigprocmask);
+	return enx_user.layers & ENX_LAYER_DISPATCH &&
+	       (number == __NR_rt_sigaction || number == __NR_rt_sigprocmask);
 }
 
 bool enx_user_must_see(uint32_t number)
 {
-	return enx_calls_hold(&enx_user.guarded, number) || enx_user_memory_watches(number) || number == __NR_rt_sigaction ||
-	       number == __NR_rt_sigprocmask || number == __NR_rt_sigreturn || number == __NR_prctl || number == __NR_arch_prctl;
+	return enx_calls_hold(&enx_user.guarded, number) ||
+	       enx_user_memory_watches(number) || number == __NR_rt_sigaction ||
+	       number == __NR_rt_sigprocmask || number == __NR_rt_sigreturn ||
+	       number == __NR_prctl || number == __NR_arch_prctl;
 }
 
 static bool is_guarded(const struct enx_user_call *call)
@@ -59,12 +62,14 @@ static __attribute__((noinline)) void walk(struct enx_user_call *call)
 		.space = enx_objects_space(),
 		.regs = call->regs,
 		.sandboxed = enx_is_sandboxed(),
-		.unlisted = enx_user_has_loaded() ? ENX_UNLISTED_SOME : ENX_UNLISTED_NONE,
+		.unlisted = enx_user_has_loaded() ? ENX_UNLISTED_SOME :
+						    ENX_UNLISTED_NONE,
 		.ignored = enx_faults()->ignored,
 		.stack = enx_check_stack_extent(call->regs[ENX_RSP]),
 	};
 
-	if (enx_verdict(&walk, enx_check_args_of_call(call->number)) == ENX_FAILED)
+	if (enx_verdict(&walk, enx_check_args_of_call(call->number)) ==
+	    ENX_FAILED)
 		enx_report_violation(&walk, (int)call->number);
 	else
 		call->relaxed |= walk.relaxed;
@@ -77,9 +82,12 @@ static bool see_foreign(struct enx_user_call *call)
 	uint32_t checks = enx_settings()->checks;
 
 	if (is_32_bit || call->number - __X32_SYSCALL_BIT < ENX_MAP_CALLS) {
-		enx_user_violation(call, checks & ENX_CHECK_ORIGIN ?: ENX_CHECK_NONCE, "foreign-entry");
+		enx_user_violation(call,
+				   checks & ENX_CHECK_ORIGIN ?: ENX_CHECK_NONCE,
+				   "foreign-entry");
 		call->how |= is_32_bit ? ENX_HOW_32_BIT | ENX_HOW_STACKLESS : 0;
-		/* Only the check `origin` is off or audits, and the filter would kill. */
+		/* Only the check `origin` is off or audits, and the filter
+		 * would kill. */
 		if (enx_route.has_secret)
 			enx_user_answer(call, -ENOSYS);
 		return true;
@@ -92,12 +100,19 @@ static bool see_foreign(struct enx_user_call *call)
 static void see_prctl(struct enx_user_call *call)
 {
 	const uint64_t *argument = call->arguments;
-	bool strict = call->number == __NR_seccomp ? !(uint32_t)argument[0] && !(uint32_t)argument[1] && !argument[2] :
-						     (int)argument[0] == PR_SET_SECCOMP && argument[1] == SECCOMP_MODE_STRICT;
-	bool installs = enx_installs_filter((int)call->number, argument[0], argument[1], argument[2]);
+	bool strict = call->number == __NR_seccomp ?
+			      !(uint32_t)argument[0] &&
+				      !(uint32_t)argument[1] && !argument[2] :
+			      (int)argument[0] == PR_SET_SECCOMP &&
+				      argument[1] == SECCOMP_MODE_STRICT;
+	bool installs = enx_installs_filter((int)call->number, argument[0],
+					    argument[1], argument[2]);
 
-	/* It has one setting for each thread, and that is ours. So it seems too new. */
-	if (call->number == __NR_prctl && (int)argument[0] == PR_SET_SYSCALL_USER_DISPATCH && enx_user.layers & ENX_LAYER_DISPATCH)
+	/* It has one setting for each thread, and that is ours. So it seems too
+	 * new. */
+	if (call->number == __NR_prctl &&
+	    (int)argument[0] == PR_SET_SYSCALL_USER_DISPATCH &&
+	    enx_user.layers & ENX_LAYER_DISPATCH)
 		enx_user_answer(call, -EINVAL);
 	if (strict && enx_route.has_secret)
 		enx_user_filter_make_strict(call);
@@ -105,7 +120,8 @@ static void see_prctl(struct enx_user_call *call)
 		enx_hints_see_call(__NR_seccomp, SECCOMP_SET_MODE_STRICT, 0, 0);
 }
 
-/* The GS base holds the secret. Asking for the FS base still tests the pointer. */
+/* The GS base holds the secret. Asking for the FS base still tests the pointer.
+ */
 static void see_arch_prctl(struct enx_user_call *call)
 {
 	if (!enx_route.has_secret)
@@ -162,12 +178,18 @@ void enx_user_before(struct enx_user_call *call)
 	static const uint32_t not_cancelled;
 	const uint64_t *regs = call->regs;
 
-	call->how = (uint64_t)call - (uint64_t)enx_gate_stacks < ENX_GATE_STACKS_SIZE ? ENX_HOW_OWN_STACK | ENX_HOW_STACKLESS : 0;
+	call->how = (uint64_t)call - (uint64_t)enx_gate_stacks <
+				    ENX_GATE_STACKS_SIZE ?
+			    ENX_HOW_OWN_STACK | ENX_HOW_STACKLESS :
+			    0;
 	call->relaxed = 0;
 	call->number = (uint32_t)regs[ENX_RAX];
 	for (int i = 0; i < 6; i++)
 		call->arguments[i] = regs[enx_argument_register(i, true)];
-	call->cancel = regs[ENX_RIP] == enx_user.cancel_site ? *(const uint32_t **)(regs[ENX_RSP] + ENX_CANCEL_FLAG_AT) : &not_cancelled;
+	call->cancel = regs[ENX_RIP] == enx_user.cancel_site ?
+			       *(const uint32_t **)(regs[ENX_RSP] +
+						    ENX_CANCEL_FLAG_AT) :
+			       &not_cancelled;
 	judge(call);
 	enx_user_filter_mark(call);
 	enx_relaxed_count(call->relaxed);
@@ -182,5 +204,6 @@ void enx_user_after(struct enx_user_call *call)
 	else if (enx_user_makes_task(call->number))
 		enx_user_tasks_after();
 	else if (!call->regs[ENX_RAX])
-		*(uint64_t *)call->arguments[1] = 0; /* the GS base, as the program believes */
+		*(uint64_t *)call->arguments[1] =
+			0; /* the GS base, as the program believes */
 }

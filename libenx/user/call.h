@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Judges each call that is not a plain one, and says how gate.S is to make it. */
+/* Judges each call that is not a plain one, and says how gate.S is to make it.
+ */
 #ifndef LIBENX_USER_CALL_H
 #define LIBENX_USER_CALL_H
 

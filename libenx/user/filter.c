@@ -23,14 +23,31 @@
 
 #define FIELD(name) offsetof(struct seccomp_data, name)
 #define LOAD(offset) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offset)
-#define IF_EQUAL(value, yes, no) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, yes, no)
-#define IF_AT_LEAST(value, yes, no) BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, value, yes, no)
+#define IF_EQUAL(value, yes, no) \
+	BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, yes, no)
+#define IF_AT_LEAST(value, yes, no) \
+	BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, value, yes, no)
 #define RETURN(action) BPF_STMT(BPF_RET | BPF_K, action)
 
 /* What the library asks for where it has no secret: to report, and to end. */
-static const uint16_t own_calls[] = { __NR_rt_sigprocmask, __NR_rt_sigreturn, __NR_restart_syscall, __NR_getpid, __NR_kill, __NR_exit_group, __NR_newfstatat, __NR_ppoll, __NR_write };
-/* Unguarded calls with six arguments, which leave no register for the secret. */
-static const uint16_t full_calls[] = { __NR_sendto, __NR_recvfrom, __NR_futex, __NR_mbind, __NR_pselect6, __NR_splice, __NR_move_pages, __NR_epoll_pwait, __NR_epoll_pwait2, __NR_process_vm_readv, __NR_copy_file_range, __NR_preadv2, __NR_pwritev2, __NR_io_getevents, __NR_io_pgetevents, __NR_io_uring_enter, __NR_futex_wait, __NR_getxattrat };
+static const uint16_t own_calls[] = {
+	__NR_rt_sigprocmask, __NR_rt_sigreturn, __NR_restart_syscall,
+	__NR_getpid,	     __NR_kill,		__NR_exit_group,
+	__NR_newfstatat,     __NR_ppoll,	__NR_write
+};
+/* Unguarded calls with six arguments, which leave no register for the secret.
+ */
+static const uint16_t full_calls[] = {
+	__NR_sendto,	      __NR_recvfrom,
+	__NR_futex,	      __NR_mbind,
+	__NR_pselect6,	      __NR_splice,
+	__NR_move_pages,      __NR_epoll_pwait,
+	__NR_epoll_pwait2,    __NR_process_vm_readv,
+	__NR_copy_file_range, __NR_preadv2,
+	__NR_pwritev2,	      __NR_io_getevents,
+	__NR_io_pgetevents,   __NR_io_uring_enter,
+	__NR_futex_wait,      __NR_getxattrat
+};
 
 bool enx_user_filter_inherited(void)
 {
@@ -48,28 +65,42 @@ static bool has_room(void)
 	enx_sys(SYS_read, fd, status, sizeof(status) - 1);
 	enx_sys(SYS_close, fd);
 	for (const char *at = status; *at && !count; at++)
-		for (const char *digit = enx_text_after(at, "Seccomp_filters:\t"); digit && *digit >= '0' && *digit <= '9'; digit++)
+		for (const char *digit =
+			     enx_text_after(at, "Seccomp_filters:\t");
+		     digit && *digit >= '0' && *digit <= '9'; digit++)
 			count = count * 10 + *digit - '0';
 	return count < MAX_INHERITED;
 }
 
-static struct sock_filter *add(struct sock_filter *at, const struct sock_filter *more, size_t size)
+static struct sock_filter *add(struct sock_filter *at,
+			       const struct sock_filter *more, size_t size)
 {
 	__builtin_memcpy(at, more, size);
 	return at + size / sizeof(*at);
 }
 
-/* These look at nothing but the number, so the kernel answers them from its cache. */
+/* These look at nothing but the number, so the kernel answers them from its
+ * cache. */
 static struct sock_filter *allow_unfiltered(struct sock_filter *start)
 {
-	const struct sock_filter head[] = { LOAD(FIELD(arch)), IF_EQUAL(AUDIT_ARCH_X86_64, 1, 0), BPF_STMT(BPF_JMP | BPF_JA, 0), LOAD(FIELD(nr)) };
+	const struct sock_filter head[] = { LOAD(FIELD(arch)),
+					    IF_EQUAL(AUDIT_ARCH_X86_64, 1, 0),
+					    BPF_STMT(BPF_JMP | BPF_JA, 0),
+					    LOAD(FIELD(nr)) };
 	struct sock_filter *at = add(start, head, sizeof(head));
 
 	for (uint32_t first = 0, end; first < MAX_NUMBER; first = end + 1) {
-		for (end = first; end < MAX_NUMBER && enx_calls_hold(&enx_user.unfiltered, end);)
+		for (end = first; end < MAX_NUMBER &&
+				  enx_calls_hold(&enx_user.unfiltered, end);)
 			end++;
 		if (end > first)
-			at = add(at, (struct sock_filter[]){ IF_AT_LEAST(end, 3, 0), IF_AT_LEAST(first, 1, 0), BPF_STMT(BPF_JMP | BPF_JA, 0), RETURN(SECCOMP_RET_ALLOW) }, 4 * sizeof(*at));
+			at = add(at,
+				 (struct sock_filter[]){
+					 IF_AT_LEAST(end, 3, 0),
+					 IF_AT_LEAST(first, 1, 0),
+					 BPF_STMT(BPF_JMP | BPF_JA, 0),
+					 RETURN(SECCOMP_RET_ALLOW) },
+				 4 * sizeof(*at));
 	}
 	for (struct sock_filter *jump = start; jump < at; jump++)
 		if (jump->code == (BPF_JMP | BPF_JA))
@@ -78,13 +109,15 @@ static struct sock_filter *allow_unfiltered(struct sock_filter *start)
 }
 
 /* The comments give each instruction's place, as jumps count from the next. */
-static struct sock_filter *demand_secret(struct sock_filter *at, uint64_t secret)
+static struct sock_filter *demand_secret(struct sock_filter *at,
+					 uint64_t secret)
 {
 	const struct sock_filter tests[] = {
 		/* 0 */ LOAD(FIELD(instruction_pointer) + 4),
 		/* 1 */ IF_EQUAL(enx_route.call >> 32, 0, 18),
 		/* 2 */ LOAD(FIELD(instruction_pointer)),
-		/* 3 */ BPF_STMT(BPF_ALU | BPF_AND | BPF_K, (uint32_t)-ENX_PAGE),
+		/* 3 */
+		BPF_STMT(BPF_ALU | BPF_AND | BPF_K, (uint32_t)-ENX_PAGE),
 		/* 4 */ IF_EQUAL((uint32_t)enx_route.call, 0, 15),
 		/* 5 */ LOAD(FIELD(arch)),
 		/* 6 */ IF_EQUAL(AUDIT_ARCH_X86_64, 0, 14),
@@ -154,12 +187,15 @@ void enx_user_filter_mark(struct enx_user_call *call)
 {
 	uint32_t number = call->number;
 
-	if (!enx_route.has_secret || (number < MAX_NUMBER && enx_calls_hold(&enx_user.unfiltered, number)))
+	if (!enx_route.has_secret ||
+	    (number < MAX_NUMBER &&
+	     enx_calls_hold(&enx_user.unfiltered, number)))
 		return;
 	if (number == __NR_mmap) {
 		call->arguments[4] = (uint32_t)call->arguments[4];
 		call->how |= ENX_HOW_SECRET_IN_R8;
-	} else if (number == __NR_process_vm_writev || number == __NR_setxattrat) {
+	} else if (number == __NR_process_vm_writev ||
+		   number == __NR_setxattrat) {
 		call->arguments[0] = (uint32_t)call->arguments[0];
 		call->how |= ENX_HOW_SECRET_IN_RDI;
 	} else {
@@ -180,7 +216,8 @@ void enx_user_filter_make_strict(struct enx_user_call *call)
 		RETURN(SECCOMP_RET_KILL_THREAD),
 		RETURN(SECCOMP_RET_ALLOW),
 	};
-	static const struct sock_fprog program = { sizeof(code) / sizeof(*code), (struct sock_filter *)code };
+	static const struct sock_fprog program = { sizeof(code) / sizeof(*code),
+						   (struct sock_filter *)code };
 
 	/* Such a thread can never run exec. */
 	enx_sys(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1);

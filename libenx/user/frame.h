@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * One system call on its way through the gate of the `user` back end. gate.S
- * builds this, call.c judges it and says how it is to be made, and gate.S makes it.
+ * builds this, call.c judges it and says how it is to be made, and gate.S makes
+ * it.
  */
 #ifndef LIBENX_USER_FRAME_H
 #define LIBENX_USER_FRAME_H
@@ -61,9 +62,12 @@ struct enx_user_call {
 };
 
 _Static_assert(offsetof(struct enx_user_call, how) == ENX_CALL_HOW &&
-	       offsetof(struct enx_user_call, number) == ENX_CALL_MADE &&
-	       offsetof(struct enx_user_call, cancel) == ENX_CALL_CANCEL &&
-	       sizeof(struct enx_user_call) == ENX_CALL_SIZE, "as gate.S has it");
+		       offsetof(struct enx_user_call, number) ==
+			       ENX_CALL_MADE &&
+		       offsetof(struct enx_user_call, cancel) ==
+			       ENX_CALL_CANCEL &&
+		       sizeof(struct enx_user_call) == ENX_CALL_SIZE,
+	       "as gate.S has it");
 
 static inline void enx_user_answer(struct enx_user_call *call, long result)
 {

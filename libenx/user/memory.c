@@ -24,7 +24,8 @@
 
 extern ENX_HIDDEN const char __ehdr_start[], _end[]; /* NOLINT: the linker's */
 
-/* These change while the library may make no call, so they cannot be read-only. */
+/* These change while the library may make no call, so they cannot be read-only.
+ */
 static struct enx_range doubts[MAX_DOUBTS];
 static bool has_loaded;
 
@@ -40,7 +41,8 @@ void enx_user_forget_loads(void)
 
 static uint32_t doubt_count(void)
 {
-	uint32_t count = __atomic_load_n(&enx_user_doubt_count, __ATOMIC_RELAXED);
+	uint32_t count =
+		__atomic_load_n(&enx_user_doubt_count, __ATOMIC_RELAXED);
 
 	return count < MAX_DOUBTS ? count : MAX_DOUBTS;
 }
@@ -57,7 +59,9 @@ static void doubt(struct enx_range range)
 {
 	uint32_t slot;
 
-	if (doubt_count() == MAX_DOUBTS || (enx_user_is_in_doubt(range.start) && enx_user_is_in_doubt(range.end - 1)))
+	if (doubt_count() == MAX_DOUBTS ||
+	    (enx_user_is_in_doubt(range.start) &&
+	     enx_user_is_in_doubt(range.end - 1)))
 		return;
 	slot = __atomic_fetch_add(&enx_user_doubt_count, 1, __ATOMIC_RELAXED);
 	if (slot < MAX_DOUBTS)
@@ -75,11 +79,16 @@ static void trust(struct enx_range range)
 static void doubt_sites_in(struct enx_range range)
 {
 	enx_for_each_object(object, ENX_LIVE) {
-		struct enx_range code = { object->start, object->start + object->size };
+		struct enx_range code = { object->start,
+					  object->start + object->size };
 
-		if (!enx_ranges_meet(code, range) || (object->map.header && !enx_map_count(&object->map, ENX_TABLE_PINS)))
+		if (!enx_ranges_meet(code, range) ||
+		    (object->map.header &&
+		     !enx_map_count(&object->map, ENX_TABLE_PINS)))
 			continue;
-		doubt((struct enx_range){ code.start > range.start ? code.start : range.start, code.end < range.end ? code.end : range.end });
+		doubt((struct enx_range){
+			code.start > range.start ? code.start : range.start,
+			code.end < range.end ? code.end : range.end });
 	}
 }
 
@@ -87,14 +96,22 @@ static bool is_sealed(struct enx_range range)
 {
 	const struct enx_profile *profile = enx_profile();
 
-	return enx_ranges_meet(range, (struct enx_range){ (uint64_t)__ehdr_start, (uint64_t)_end }) ||
-	       enx_ranges_meet(range, enx_user_route_range()) || enx_user_overlaps_stubs(range) || enx_store_overlaps(range) ||
-	       (profile && enx_ranges_meet(range, (struct enx_range){ (uint64_t)profile, (uint64_t)profile + profile->size }));
+	return enx_ranges_meet(range,
+			       (struct enx_range){ (uint64_t)__ehdr_start,
+						   (uint64_t)_end }) ||
+	       enx_ranges_meet(range, enx_user_route_range()) ||
+	       enx_user_overlaps_stubs(range) || enx_store_overlaps(range) ||
+	       (profile &&
+		enx_ranges_meet(range,
+				(struct enx_range){ (uint64_t)profile,
+						    (uint64_t)profile +
+							    profile->size }));
 }
 
 static bool is_by_loader(const struct enx_user_call *call)
 {
-	const struct enx_object *loader = enx_space_find(enx_objects_space(), enx_user.loader);
+	const struct enx_object *loader =
+		enx_space_find(enx_objects_space(), enx_user.loader);
 
 	return loader && enx_object_holds(loader, call->regs[ENX_RIP]);
 }
@@ -104,18 +121,23 @@ static struct enx_range pages(uint64_t start, uint64_t size, uint64_t page)
 {
 	uint64_t end = start + ((size + page - 1) & -page);
 
-	return start % ENX_PAGE || end <= start ? (struct enx_range){ 0, 0 } : (struct enx_range){ start, end };
+	return start % ENX_PAGE || end <= start ?
+		       (struct enx_range){ 0, 0 } :
+		       (struct enx_range){ start, end };
 }
 
 /* Seals serve every check, so they are reported under the first that runs. */
-static void change(const struct enx_user_call *call, struct enx_range range, bool alters_code)
+static void change(const struct enx_user_call *call, struct enx_range range,
+		   bool alters_code)
 {
 	uint32_t checks = enx_settings()->checks;
 
 	if (range.start == range.end)
 		return;
 	if (is_sealed(range))
-		enx_user_violation(call, checks & ENX_CHECK_ORIGIN ?: checks & -checks, "sealed");
+		enx_user_violation(
+			call, checks & ENX_CHECK_ORIGIN ?: checks & -checks,
+			"sealed");
 	if (alters_code && !is_by_loader(call))
 		doubt_sites_in(range);
 }
@@ -131,7 +153,8 @@ static bool is_memfd(int fd)
 {
 	struct stat st;
 
-	return !enx_is_sandboxed() && enx_sys_stat(fd, "", &st) && !st.st_nlink && enx_sys(SYS_fcntl, fd, F_GET_SEALS) >= 0;
+	return !enx_is_sandboxed() && enx_sys_stat(fd, "", &st) &&
+	       !st.st_nlink && enx_sys(SYS_fcntl, fd, F_GET_SEALS) >= 0;
 }
 
 static void see_mmap(struct enx_user_call *call)
@@ -140,10 +163,13 @@ static void see_mmap(struct enx_user_call *call)
 	uint64_t flags = argument[3], page = ENX_PAGE;
 
 	if (flags & MAP_HUGETLB)
-		page = (flags >> MAP_HUGE_SHIFT & MAP_HUGE_MASK) == 30 ? HUGE_PAGE : 1UL << 21;
+		page = (flags >> MAP_HUGE_SHIFT & MAP_HUGE_MASK) == 30 ?
+			       HUGE_PAGE :
+			       1UL << 21;
 	if (flags & MAP_FIXED && !(flags & MAP_FIXED_NOREPLACE))
 		replace(call, pages(argument[0], argument[1], page));
-	if (argument[2] & PROT_EXEC && !(flags & MAP_ANONYMOUS) && is_by_loader(call)) {
+	if (argument[2] & PROT_EXEC && !(flags & MAP_ANONYMOUS) &&
+	    is_by_loader(call)) {
 		call->note = is_memfd((int)argument[4]);
 		call->how |= ENX_HOW_FOLLOW_UP;
 	}
@@ -152,11 +178,15 @@ static void see_mmap(struct enx_user_call *call)
 static void see_mremap(const struct enx_user_call *call)
 {
 	const uint64_t *argument = call->arguments;
-	uint64_t old_size = (argument[1] + ENX_PAGE - 1) & -ENX_PAGE, new_size = (argument[2] + ENX_PAGE - 1) & -ENX_PAGE;
+	uint64_t old_size = (argument[1] + ENX_PAGE - 1) & -ENX_PAGE,
+		 new_size = (argument[2] + ENX_PAGE - 1) & -ENX_PAGE;
 
-	replace(call, pages(argument[0], old_size < new_size ? old_size : new_size, ENX_PAGE));
+	replace(call,
+		pages(argument[0], old_size < new_size ? old_size : new_size,
+		      ENX_PAGE));
 	if (old_size > new_size)
-		replace(call, pages(argument[0] + new_size, old_size - new_size, ENX_PAGE));
+		replace(call, pages(argument[0] + new_size, old_size - new_size,
+				    ENX_PAGE));
 	if (argument[3] & MREMAP_FIXED)
 		replace(call, pages(argument[4], new_size, ENX_PAGE));
 }
@@ -175,14 +205,17 @@ static void see_shmat(const struct enx_user_call *call)
 
 static bool discards(uint32_t advice)
 {
-	return advice != ADVICE_GUARD_REMOVE && (advice >= 32 || !(HARMLESS_ADVICE >> advice & 1));
+	return advice != ADVICE_GUARD_REMOVE &&
+	       (advice >= 32 || !(HARMLESS_ADVICE >> advice & 1));
 }
 
 bool enx_user_memory_watches(uint32_t number)
 {
-	return number == __NR_mmap || number == __NR_munmap || number == __NR_mprotect || number == __NR_pkey_mprotect ||
-	       number == __NR_remap_file_pages || number == __NR_madvise || number == __NR_process_madvise ||
-	       number == __NR_mremap || number == __NR_shmat;
+	return number == __NR_mmap || number == __NR_munmap ||
+	       number == __NR_mprotect || number == __NR_pkey_mprotect ||
+	       number == __NR_remap_file_pages || number == __NR_madvise ||
+	       number == __NR_process_madvise || number == __NR_mremap ||
+	       number == __NR_shmat;
 }
 
 void enx_user_memory_before(struct enx_user_call *call)
@@ -202,14 +235,16 @@ void enx_user_memory_before(struct enx_user_call *call)
 		change(call, range, argument[2] & PROT_WRITE);
 		break;
 	case __NR_remap_file_pages:
-		replace(call, pages(argument[0] & -ENX_PAGE, argument[1] & -ENX_PAGE, ENX_PAGE));
+		replace(call, pages(argument[0] & -ENX_PAGE,
+				    argument[1] & -ENX_PAGE, ENX_PAGE));
 		break;
 	case __NR_madvise:
 		if (discards(argument[2]))
 			change(call, range, argument[2] == MADV_DONTFORK);
 		break;
 	case __NR_process_madvise:
-		/* Another thread could change its ranges, so it fails as it did before Linux 6.13. */
+		/* Another thread could change its ranges, so it fails as it did
+		 * before Linux 6.13. */
 		if (discards(argument[3]))
 			enx_user_answer(call, -EINVAL);
 		break;
@@ -225,7 +260,8 @@ void enx_user_memory_before(struct enx_user_call *call)
 /* The loader has mapped code. */
 void enx_user_memory_after(const struct enx_user_call *call)
 {
-	struct enx_range range = pages(call->regs[ENX_RAX], call->arguments[1], ENX_PAGE);
+	struct enx_range range =
+		pages(call->regs[ENX_RAX], call->arguments[1], ENX_PAGE);
 
 	if ((int64_t)range.start <= 0)
 		return;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Watches the calls that change mappings. The library's own memory is sealed, and
- * code that the program has changed may no longer make a system call.
+ * Watches the calls that change mappings. The library's own memory is sealed,
+ * and code that the program has changed may no longer make a system call.
  */
 #ifndef LIBENX_USER_MEMORY_H
 #define LIBENX_USER_MEMORY_H
@@ -16,7 +16,8 @@ bool enx_user_memory_watches(uint32_t number);
 void enx_user_memory_before(struct enx_user_call *call);
 void enx_user_memory_after(const struct enx_user_call *call);
 
-/* Whether the program has unmapped this code, mapped over it or made it writable. */
+/* Whether the program has unmapped this code, mapped over it or made it
+ * writable. */
 bool enx_user_is_in_doubt(uint64_t address);
 /* Whether the loader has mapped code since enx_user_forget_loads(). */
 bool enx_user_has_loaded(void);

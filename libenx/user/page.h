@@ -13,7 +13,8 @@ bool enx_user_route_open(void);
 struct enx_range enx_user_route_range(void);
 /* Whether the kernel lets this process have dispatch. */
 bool enx_user_can_dispatch(void);
-/* For this thread: any other instruction's system call raises SIGSYS, or no longer does. */
+/* For this thread: any other instruction's system call raises SIGSYS, or no
+ * longer does. */
 bool enx_user_set_dispatch(bool on);
 
 #endif

@@ -13,7 +13,8 @@
 #define JUMP 0xe9
 #define SHORT_JUMP 0xeb
 #define BREAKPOINT 0xcc
-/* Where the stubs of a program go: this far below it, as its heap lies above. */
+/* Where the stubs of a program go: this far below it, as its heap lies above.
+ */
 #define BELOW_PROGRAM (16 * ENX_PAGE)
 
 struct stub {
@@ -38,46 +39,67 @@ static struct {
 	} all[MAX_ARENAS];
 } live ENX_TABLE;
 
-static const char *const entries[] = { enx_user_from_glibc, enx_user_from_elsewhere, enx_user_from_cancel, enx_user_from_restorer };
+static const char *const entries[] = { enx_user_from_glibc,
+				       enx_user_from_elsewhere,
+				       enx_user_from_cancel,
+				       enx_user_from_restorer };
 
 bool enx_user_has_room(const struct enx_object *object, uint32_t number)
 {
 	/* vfork's child would overwrite a frame there. */
-	return object && number != __NR_vfork && (enx_object_holds(object, enx_user.libc) || enx_object_holds(object, enx_user.loader));
+	return object && number != __NR_vfork &&
+	       (enx_object_holds(object, enx_user.libc) ||
+		enx_object_holds(object, enx_user.loader));
 }
 
-static uint32_t choose_entry(const struct enx_object *object, uint64_t site, uint32_t number)
+static uint32_t choose_entry(const struct enx_object *object, uint64_t site,
+			     uint32_t number)
 {
 	if (number == __NR_rt_sigreturn)
 		return 3;
-	return site == enx_user.cancel_site ? 2 : !enx_user_has_room(object, number);
+	return site == enx_user.cancel_site ?
+		       2 :
+		       !enx_user_has_room(object, number);
 }
 
-static const struct enx_hook *hooks_of(const struct enx_object *object, uint32_t *count)
+static const struct enx_hook *hooks_of(const struct enx_object *object,
+				       uint32_t *count)
 {
-	*count = object->map.header && object->size && !(object->flags & ENX_OBJECT_SELF) ? enx_map_count(&object->map, ENX_TABLE_HOOKS) : 0;
+	*count = object->map.header && object->size &&
+				 !(object->flags & ENX_OBJECT_SELF) ?
+			 enx_map_count(&object->map, ENX_TABLE_HOOKS) :
+			 0;
 	return *count ? enx_map_table(&object->map, ENX_TABLE_HOOKS) : NULL;
 }
 
-/* A tracer's breakpoint, or a patch of ours, means that it is not as in its file. */
-static bool is_untouched(const struct enx_object *object, const struct enx_hook *hook)
+/* A tracer's breakpoint, or a patch of ours, means that it is not as in its
+ * file. */
+static bool is_untouched(const struct enx_object *object,
+			 const struct enx_hook *hook)
 {
 	uint64_t site = object->start + hook->offset;
-	const uint8_t *trap = (const uint8_t *)site - 2, *first = trap - hook->displaced;
+	const uint8_t *trap = (const uint8_t *)site - 2,
+		      *first = trap - hook->displaced;
 
-	if (hook->offset > object->size || hook->offset < 2U + hook->displaced || hook->displaced > ENX_MAX_DISPLACED ||
-	    !enx_object_holds(object, site + hook->hop) || trap[0] != 0x0f || trap[1] != 0x05 || *first == JUMP)
+	if (hook->offset > object->size ||
+	    hook->offset < 2U + hook->displaced ||
+	    hook->displaced > ENX_MAX_DISPLACED ||
+	    !enx_object_holds(object, site + hook->hop) || trap[0] != 0x0f ||
+	    trap[1] != 0x05 || *first == JUMP)
 		return false;
 	while (first < trap && *first != BREAKPOINT)
 		first++;
 	return first == trap;
 }
 
-static bool is_due(struct enx_draft draft, const struct enx_object *object, int part, const struct enx_hook *hook)
+static bool is_due(struct enx_draft draft, const struct enx_object *object,
+		   int part, const struct enx_hook *hook)
 {
 	const struct enx_link *link = &enx_reach_of(draft)->link;
 
-	return (part < 0 || link->reach->unbounded || enx_link_has_function(link, part, hook->function)) && is_untouched(object, hook);
+	return (part < 0 || link->reach->unbounded ||
+		enx_link_has_function(link, part, hook->function)) &&
+	       is_untouched(object, hook);
 }
 
 static bool is_near(uint64_t a, uint64_t b)
@@ -88,8 +110,11 @@ static bool is_near(uint64_t a, uint64_t b)
 static uint64_t map_near(const struct enx_object *object, size_t size)
 {
 	const int flags = MAP_PRIVATE | MAP_ANONYMOUS;
-	uint64_t below = ((object->bias ?: object->start & -(1UL << 21)) - BELOW_PROGRAM - size) & -ENX_PAGE;
-	long address = enx_sys(SYS_mmap, below, size, PROT_READ | PROT_EXEC, flags, -1);
+	uint64_t below = ((object->bias ?: object->start & -(1UL << 21)) -
+			  BELOW_PROGRAM - size) &
+			 -ENX_PAGE;
+	long address = enx_sys(SYS_mmap, below, size, PROT_READ | PROT_EXEC,
+			       flags, -1);
 
 	if (address > 0 && is_near(address, object->start))
 		return address;
@@ -98,19 +123,24 @@ static uint64_t map_near(const struct enx_object *object, size_t size)
 	return 0;
 }
 
-static const struct placed *find_arena(struct enx_draft draft, const struct enx_object *object, uint32_t hook_count)
+static const struct placed *find_arena(struct enx_draft draft,
+				       const struct enx_object *object,
+				       uint32_t hook_count)
 {
 	__auto_type arenas = enx_draft_of(draft, live);
 	size_t size = sizeof(struct arena) + hook_count * sizeof(struct stub);
 	uint64_t start;
 
 	for (uint32_t i = 0; i < arenas->count; i++)
-		if (arenas->all[i].object == object->start && arenas->all[i].range.end - arenas->all[i].range.start == size)
+		if (arenas->all[i].object == object->start &&
+		    arenas->all[i].range.end - arenas->all[i].range.start ==
+			    size)
 			return &arenas->all[i];
 	start = arenas->count < MAX_ARENAS ? map_near(object, size) : 0;
 	if (!start)
 		return NULL;
-	arenas->all[arenas->count] = (struct placed){ object->start, { start, start + size } };
+	arenas->all[arenas->count] =
+		(struct placed){ object->start, { start, start + size } };
 	return &arenas->all[arenas->count++];
 }
 
@@ -125,31 +155,39 @@ static bool write_jump(const struct job *job, uint64_t from, const void *to)
 	struct {
 		uint8_t opcode;
 		int32_t distance;
-	} __attribute__((packed)) jump = { JUMP, (int32_t)((uint64_t)to - from - sizeof(jump)) };
+	} __attribute__((packed))
+	jump = { JUMP, (int32_t)((uint64_t)to - from - sizeof(jump)) };
 
 	return enx_poke(&job->code, from, &jump, sizeof(jump));
 }
 
-static bool patch_site(const struct job *job, const struct enx_hook *hook, const struct stub *place)
+static bool patch_site(const struct job *job, const struct enx_hook *hook,
+		       const struct stub *place)
 {
-	uint64_t site = job->object->start + hook->offset, first = site - 2 - hook->displaced;
-	const uint64_t *entry = &job->arena->entries[choose_entry(job->object, site, hook->number)];
+	uint64_t site = job->object->start + hook->offset,
+		 first = site - 2 - hook->displaced;
+	const uint64_t *entry = &job->arena->entries[choose_entry(
+		job->object, site, hook->number)];
 	const uint8_t hop[] = { SHORT_JUMP, hook->hop };
 	struct stub stub = { .load = { 0x48, 0x8d, 0x0d },
 			     .site = (int32_t)(site - (uint64_t)place->jump),
 			     .jump = { 0xff, 0x25 },
-			     .entry = (int32_t)((uint64_t)entry - (uint64_t)(place + 1)) };
+			     .entry = (int32_t)((uint64_t)entry -
+						(uint64_t)(place + 1)) };
 
 	__builtin_memset(stub.displaced, BREAKPOINT, sizeof(stub.displaced));
-	__builtin_memcpy(stub.displaced + ENX_MAX_DISPLACED - hook->displaced, (const void *)first, hook->displaced);
+	__builtin_memcpy(stub.displaced + ENX_MAX_DISPLACED - hook->displaced,
+			 (const void *)first, hook->displaced);
 	if (!enx_poke(&job->stubs, (uint64_t)place, &stub, sizeof(stub)))
 		return false;
 	if (hook->displaced)
 		return write_jump(job, first, place->load - hook->displaced);
-	return write_jump(job, site + hook->hop, place->load) && enx_poke(&job->code, site - 2, hop, sizeof(hop));
+	return write_jump(job, site + hook->hop, place->load) &&
+	       enx_poke(&job->code, site - 2, hop, sizeof(hop));
 }
 
-static bool patch_object(struct enx_draft draft, const struct enx_object *object)
+static bool patch_object(struct enx_draft draft,
+			 const struct enx_object *object)
 {
 	uint32_t count, i = 0;
 	const struct enx_hook *hooks = hooks_of(object, &count);
@@ -166,12 +204,17 @@ static bool patch_object(struct enx_draft draft, const struct enx_object *object
 	if (!placed || !enx_poke_begin(&job.stubs, placed->range))
 		return false;
 	job.arena = (const void *)placed->range.start;
-	written = enx_poke(&job.stubs, placed->range.start, entries, sizeof(entries)) &&
-		  enx_poke_begin(&job.code, (struct enx_range){ object->start, object->start + object->size });
+	written = enx_poke(&job.stubs, placed->range.start, entries,
+			   sizeof(entries)) &&
+		  enx_poke_begin(
+			  &job.code,
+			  (struct enx_range){ object->start,
+					      object->start + object->size });
 	if (written) {
 		for (; i < count && written; i++)
 			if (is_due(draft, object, part, &hooks[i]))
-				written = patch_site(&job, &hooks[i], &job.arena->stubs[i]);
+				written = patch_site(&job, &hooks[i],
+						     &job.arena->stubs[i]);
 		enx_poke_end(&job.code);
 	}
 	enx_poke_end(&job.stubs);
@@ -187,10 +230,12 @@ static void drop_unloaded(struct enx_draft draft)
 		bool loaded = false;
 
 		enx_for_each_object(object, draft)
-			loaded |= object->size && object->start == placed->object;
+			loaded |=
+				object->size && object->start == placed->object;
 		if (loaded)
 			continue;
-		enx_sys(SYS_munmap, placed->range.start, placed->range.end - placed->range.start);
+		enx_sys(SYS_munmap, placed->range.start,
+			placed->range.end - placed->range.start);
 		*placed = arenas->all[--arenas->count];
 	}
 }
@@ -201,7 +246,9 @@ static void find_cancel_site(const struct enx_object *libc)
 	const struct enx_hook *hooks = hooks_of(libc, &count);
 
 	for (uint32_t i = 0; i < count; i++)
-		if (hooks[i].number == ENX_MAP_CALLS && is_untouched(libc, &hooks[i]) && enx_cancel_is_site(libc->start + hooks[i].offset))
+		if (hooks[i].number == ENX_MAP_CALLS &&
+		    is_untouched(libc, &hooks[i]) &&
+		    enx_cancel_is_site(libc->start + hooks[i].offset))
 			enx_user.cancel_site = libc->start + hooks[i].offset;
 }
 
@@ -211,11 +258,13 @@ bool enx_user_patch(struct enx_draft draft)
 
 	drop_unloaded(draft);
 	enx_for_each_object(object, draft) {
-		bool is_libc = object->size && enx_object_holds(object, enx_user.libc);
+		bool is_libc =
+			object->size && enx_object_holds(object, enx_user.libc);
 
 		if (is_libc && !enx_is_started())
 			find_cancel_site(object);
-		done |= patch_object(draft, object) && is_libc && object->map.header;
+		done |= patch_object(draft, object) && is_libc &&
+			object->map.header;
 	}
 	return done;
 }
@@ -231,7 +280,8 @@ bool enx_user_overlaps_stubs(struct enx_range range)
 static void leave_hop(greg_t *regs)
 {
 	uint64_t ip = regs[REG_RIP];
-	const struct enx_object *object = enx_space_find(enx_objects_space(), ip);
+	const struct enx_object *object =
+		enx_space_find(enx_objects_space(), ip);
 	uint32_t count = 0;
 	const struct enx_hook *hook = object ? hooks_of(object, &count) : NULL;
 
@@ -240,7 +290,8 @@ static void leave_hop(greg_t *regs)
 
 		if (hook->hop && site + hook->hop == ip) {
 			regs[REG_RCX] = (greg_t)site;
-			regs[REG_RIP] = (greg_t)entries[choose_entry(object, site, hook->number)];
+			regs[REG_RIP] = (greg_t)entries[choose_entry(
+				object, site, hook->number)];
 		}
 	}
 }
@@ -258,9 +309,13 @@ void enx_user_leave_stub(greg_t *regs, bool may_go_back)
 	site = (uint64_t)stub->jump + stub->site;
 	if (ip >= (uint64_t)stub->load) {
 		regs[REG_RCX] = (greg_t)site;
-		regs[REG_RIP] = *(const greg_t *)((const char *)(stub + 1) + stub->entry);
-	} else if (may_go_back || (ip % sizeof(*stub) && ((const uint8_t *)ip)[-1] != BREAKPOINT)) {
-		/* All but the first of the displaced instructions are still in their place. */
-		regs[REG_RIP] = (greg_t)(site - 2 - ((uint64_t)stub->load - ip));
+		regs[REG_RIP] = *(const greg_t *)((const char *)(stub + 1) +
+						  stub->entry);
+	} else if (may_go_back || (ip % sizeof(*stub) &&
+				   ((const uint8_t *)ip)[-1] != BREAKPOINT)) {
+		/* All but the first of the displaced instructions are still in
+		 * their place. */
+		regs[REG_RIP] =
+			(greg_t)(site - 2 - ((uint64_t)stub->load - ip));
 	}
 }

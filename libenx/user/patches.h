@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Replaces syscall instructions by jumps to the gate, so that they need no SIGSYS.
- * Each jump leads to a stub in memory near its object. The stub runs what the jump
- * has displaced, puts the site's address in rcx, and enters the gate.
+ * Replaces syscall instructions by jumps to the gate, so that they need no
+ * SIGSYS. Each jump leads to a stub in memory near its object. The stub runs
+ * what the jump has displaced, puts the site's address in rcx, and enters the
+ * gate.
  */
 #ifndef LIBENX_USER_PATCHES_H
 #define LIBENX_USER_PATCHES_H
@@ -13,11 +14,12 @@
 #include "libenx/base/read-only.h"
 
 /*
- * Patches each site that has become reachable. No thread can be running such code
- * yet. False if one of libc's could not be written.
+ * Patches each site that has become reachable. No thread can be running such
+ * code yet. False if one of libc's could not be written.
  */
 bool enx_user_patch(struct enx_draft draft);
-/* Whether the gate may use the stack of a call from there. `object` may be NULL. */
+/* Whether the gate may use the stack of a call from there. `object` may be
+ * NULL. */
 bool enx_user_has_room(const struct enx_object *object, uint32_t number);
 bool enx_user_overlaps_stubs(struct enx_range range);
 /*

@@ -18,9 +18,11 @@ struct enx_poker {
 	int memory; /* that file, or -1 */
 };
 
-/* False if there is no way. The range is readable and executable, and stays so. */
+/* False if there is no way. The range is readable and executable, and stays so.
+ */
 bool enx_poke_begin(struct enx_poker *poker, struct enx_range range);
-bool enx_poke(const struct enx_poker *poker, uint64_t address, const void *bytes, size_t size);
+bool enx_poke(const struct enx_poker *poker, uint64_t address,
+	      const void *bytes, size_t size);
 void enx_poke_end(const struct enx_poker *poker);
 
 #endif

@@ -15,7 +15,7 @@
 #include "patches.h"
 #include "violation.h"
 
-#define BIT(number) (1UL << ((number) - 1))
+#define BIT(number) (1UL << ((number)-1))
 #define SIGNALS 64
 #define SA_RESTORER 0x04000000
 #define SS_AUTODISARM (1U << 31)
@@ -42,8 +42,11 @@ static void set_sigsys(int how)
 
 bool enx_user_signals_start(void)
 {
-	enx_user.action = (struct enx_action){ (uint64_t)enx_user_on_sigsys,
-					       SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART | SA_RESTORER, (uint64_t)enx_user_restore, 0 };
+	enx_user.action =
+		(struct enx_action){ (uint64_t)enx_user_on_sigsys,
+				     SA_SIGINFO | SA_ONSTACK | SA_NODEFER |
+					     SA_RESTART | SA_RESTORER,
+				     (uint64_t)enx_user_restore, 0 };
 	if (enx_sys(SYS_rt_sigaction, SIGSYS, &enx_user.action, &on_sigsys, 8))
 		return false;
 	enx_route.never_blocked = BIT(SIGSYS);
@@ -57,8 +60,9 @@ void enx_user_count_sharers(int change)
 }
 
 /*
- * There is no place to note for each thread that it believes SIGSYS blocked. But
- * programs block it only along with all others, such as the unused SIGSTKFLT.
+ * There is no place to note for each thread that it believes SIGSYS blocked.
+ * But programs block it only along with all others, such as the unused
+ * SIGSTKFLT.
  */
 static void pretend_blocked(uint64_t *mask)
 {
@@ -75,15 +79,19 @@ static void see_action(struct enx_user_call *call)
 		return;
 	call->how |= ENX_HOW_FOLLOW_UP;
 	call->note = handlers[number];
-	if (!call->arguments[1] || !enx_user_copy_in(call, call->arguments[1], sizeof(*action)))
+	if (!call->arguments[1] ||
+	    !enx_user_copy_in(call, call->arguments[1], sizeof(*action)))
 		return;
 	call->arguments[1] = number == SIGSYS ? 0 : (uint64_t)action;
 	if (number == SIGSYS)
 		return;
 	action->mask &= ~BIT(SIGSYS);
 	/* The caller may be such a child, whose handler is not its parent's. */
-	if (is_function(action->handler) && action->handler != (uint64_t)enx_user_on_signal && !__atomic_load_n(&sharers, __ATOMIC_RELAXED)) {
-		call->note = __atomic_exchange_n(&handlers[number], action->handler, __ATOMIC_RELAXED);
+	if (is_function(action->handler) &&
+	    action->handler != (uint64_t)enx_user_on_signal &&
+	    !__atomic_load_n(&sharers, __ATOMIC_RELAXED)) {
+		call->note = __atomic_exchange_n(
+			&handlers[number], action->handler, __ATOMIC_RELAXED);
 		action->handler = (uint64_t)enx_user_on_signal;
 	}
 }
@@ -92,7 +100,8 @@ static void see_mask(struct enx_user_call *call)
 {
 	if (call->arguments[2])
 		call->how |= ENX_HOW_FOLLOW_UP;
-	if (!call->arguments[1] || (int)call->arguments[0] == SIG_UNBLOCK || !enx_user_copy_in(call, call->arguments[1], 8))
+	if (!call->arguments[1] || (int)call->arguments[0] == SIG_UNBLOCK ||
+	    !enx_user_copy_in(call, call->arguments[1], 8))
 		return;
 	*call->copy &= ~BIT(SIGSYS);
 	call->arguments[1] = (uint64_t)call->copy;
@@ -108,14 +117,18 @@ void enx_user_signals_before(struct enx_user_call *call)
 		see_mask(call);
 }
 
-static void swap_sigsys(const struct enx_user_call *call, struct enx_action *old)
+static void swap_sigsys(const struct enx_user_call *call,
+			struct enx_action *old)
 {
 	const struct enx_action *action = (const void *)call->copy;
 
 	if (old)
 		*old = on_sigsys;
-	/* posix_spawn's child resets every handler, in memory that is its parent's. */
-	if (call->regs[ENX_RSI] && (is_function(action->handler) || !__atomic_load_n(&sharers, __ATOMIC_RELAXED)))
+	/* posix_spawn's child resets every handler, in memory that is its
+	 * parent's. */
+	if (call->regs[ENX_RSI] &&
+	    (is_function(action->handler) ||
+	     !__atomic_load_n(&sharers, __ATOMIC_RELAXED)))
 		on_sigsys = *action;
 }
 
@@ -137,8 +150,8 @@ void enx_user_signals_after(const struct enx_user_call *call)
 }
 
 /*
- * Takes a thread from the routed page back to the gate: to after its call or jump,
- * or to before it if the system call is still to be made.
+ * Takes a thread from the routed page back to the gate: to after its call or
+ * jump, or to before it if the system call is still to be made.
  */
 static void leave_page(greg_t *regs, bool may_go_back)
 {
@@ -155,35 +168,53 @@ static void leave_page(greg_t *regs, bool may_go_back)
 		regs[REG_RCX] = 0;
 	if (ip != (uint64_t)enx_user_made || !(made || restarts))
 		return;
-	/* Or the secret would be left on the stack by each signal that ends a wait. */
+	/* Or the secret would be left on the stack by each signal that ends a
+	 * wait. */
 	regs[REG_R8] = regs[REG_R9] = regs[REG_RDI] = 0;
 	if (restarts)
 		regs[REG_RIP] = (greg_t)enx_user_judge;
 }
 
-/* Most signals come as a call ends. Those then find the thread just after its site. */
+/* Most signals come as a call ends. Those then find the thread just after its
+ * site. */
 static void finish_call(greg_t *regs)
 {
-	static const uint8_t places[] = { [ENX_RDX] = REG_RDX, [ENX_RBX] = REG_RBX, [ENX_RSI] = REG_RSI, [ENX_RDI] = REG_RDI, [ENX_RBP] = REG_RBP, [ENX_RSP] = REG_RSP,
-		[ENX_R8] = REG_R8, REG_R9, REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP };
+	static const uint8_t places[] = { [ENX_RDX] = REG_RDX,
+					  [ENX_RBX] = REG_RBX,
+					  [ENX_RSI] = REG_RSI,
+					  [ENX_RDI] = REG_RDI,
+					  [ENX_RBP] = REG_RBP,
+					  [ENX_RSP] = REG_RSP,
+					  [ENX_R8] = REG_R8,
+					  REG_R9,
+					  REG_R10,
+					  REG_R11,
+					  REG_R12,
+					  REG_R13,
+					  REG_R14,
+					  REG_R15,
+					  REG_RIP };
 	const struct enx_user_call *call = (const void *)regs[REG_RBX];
 	const char *ip = (const char *)regs[REG_RIP];
 
 	if (ip == enx_user_plain_returned || ip == enx_user_plain_made) {
 		regs[REG_RCX] = regs[REG_RIP] = *(const greg_t *)regs[REG_RSP];
 		regs[REG_RSP] += 8 + ENX_RED_ZONE;
-	} else if (ip == enx_user_made && !(regs[REG_R13] & (ENX_HOW_FOLLOW_UP | ENX_HOW_OWN_STACK))) {
+	} else if (ip == enx_user_made &&
+		   !(regs[REG_R13] & (ENX_HOW_FOLLOW_UP | ENX_HOW_OWN_STACK))) {
 		for (int reg = ENX_RDX; reg < ENX_REGISTERS; reg++)
 			if (reg != ENX_RCX)
 				regs[places[reg]] = (greg_t)call->regs[reg];
 		regs[REG_RCX] = regs[REG_RIP];
-		regs[REG_EFL] = (greg_t)(call->flags & ~TRAP_FLAG) | (regs[REG_EFL] & TRAP_FLAG);
+		regs[REG_EFL] = (greg_t)(call->flags & ~TRAP_FLAG) |
+				(regs[REG_EFL] & TRAP_FLAG);
 	}
 }
 
 static void repeat_test(greg_t *regs, const char *test, const char *made)
 {
-	if (enx_range_has((struct enx_range){ (uint64_t)test, (uint64_t)made }, regs[REG_RIP]))
+	if (enx_range_has((struct enx_range){ (uint64_t)test, (uint64_t)made },
+			  regs[REG_RIP]))
 		regs[REG_RIP] = (greg_t)test;
 }
 
@@ -202,13 +233,17 @@ static void settle(greg_t *regs)
 		repeat_test(regs, enx_user_plain_test, enx_user_plain_made);
 		repeat_test(regs, enx_user_test, enx_user_made);
 	}
-	if (enx_range_has((struct enx_range){ (uint64_t)enx_user_jumped, (uint64_t)enx_user_found_frame }, regs[REG_RIP]) && regs[REG_RSP] != regs[REG_R14])
+	if (enx_range_has((struct enx_range){ (uint64_t)enx_user_jumped,
+					      (uint64_t)enx_user_found_frame },
+			  regs[REG_RIP]) &&
+	    regs[REG_RSP] != regs[REG_R14])
 		regs[REG_RBX] = regs[REG_RSP];
 }
 
 /*
- * A handler may need much room, and a garbage collector's scans from its own frame
- * up. So it runs on the program's stack, where the kernel would have put it.
+ * A handler may need much room, and a garbage collector's scans from its own
+ * frame up. So it runs on the program's stack, where the kernel would have put
+ * it.
  */
 static int64_t distance_to_own_stack(const ucontext_t *context)
 {
@@ -218,20 +253,30 @@ static int64_t distance_to_own_stack(const ucontext_t *context)
 
 	if (place >= ENX_GATE_STACKS_SIZE)
 		return 0;
-	call = (const struct enx_user_call *)(enx_gate_stacks + (place / size + 1) * size) - 1;
-	return (int64_t)(call->regs[ENX_RSP] - context->uc_mcontext.gregs[REG_RSP]) & -64;
+	call = (const struct enx_user_call *)(enx_gate_stacks +
+					      (place / size + 1) * size) -
+	       1;
+	return (int64_t)(call->regs[ENX_RSP] -
+			 context->uc_mcontext.gregs[REG_RSP]) &
+	       -64;
 }
 
-struct enx_handling enx_user_prepare_handler(int number, siginfo_t *info, ucontext_t *context)
+struct enx_handling enx_user_prepare_handler(int number, siginfo_t *info,
+					     ucontext_t *context)
 {
 	greg_t *regs = context->uc_mcontext.gregs;
 
 	(void)info;
 	settle(regs);
-	/* The mask of sigsuspend, ppoll and their kin is in force until it returns. */
+	/* The mask of sigsuspend, ppoll and their kin is in force until it
+	 * returns. */
 	if (regs[REG_RAX] == -EINTR && !enx_is_sandboxed())
 		set_sigsys(SIG_UNBLOCK);
-	return (struct enx_handling){ __atomic_load_n(&handlers[(uint32_t)number % (SIGNALS + 1)], __ATOMIC_RELAXED), distance_to_own_stack(context) };
+	return (struct enx_handling){
+		__atomic_load_n(&handlers[(uint32_t)number % (SIGNALS + 1)],
+				__ATOMIC_RELAXED),
+		distance_to_own_stack(context)
+	};
 }
 
 static void do_nothing(void)
@@ -250,10 +295,16 @@ static void divert(const siginfo_t *info, greg_t *regs)
 	}
 	regs[REG_RCX] = (greg_t)site;
 	/* The site may be any code at all, so even a plain call is checked. */
-	regs[REG_RIP] = (greg_t)(enx_user_has_room(enx_space_find(enx_objects_space(), site), regs[REG_RAX]) ? enx_user_on_its_stack : enx_user_on_gate_stack);
+	regs[REG_RIP] =
+		(greg_t)(enx_user_has_room(
+				 enx_space_find(enx_objects_space(), site),
+				 regs[REG_RAX]) ?
+				 enx_user_on_its_stack :
+				 enx_user_on_gate_stack);
 }
 
-static __attribute__((noinline)) _Noreturn void refuse_jump(const siginfo_t *info)
+static __attribute__((noinline)) _Noreturn void
+refuse_jump(const siginfo_t *info)
 {
 	struct enx_user_call call = { .number = info->si_syscall };
 
@@ -266,7 +317,8 @@ static __attribute__((noinline)) _Noreturn void refuse_jump(const siginfo_t *inf
 /* The kernel kills for a SIGSYS that it cannot deliver. */
 static _Noreturn void die_by_sigsys(const siginfo_t *info)
 {
-	if (info->si_code != BY_FILTER || info->si_syscall != __NR_rt_sigprocmask) {
+	if (info->si_code != BY_FILTER ||
+	    info->si_syscall != __NR_rt_sigprocmask) {
 		set_sigsys(SIG_BLOCK);
 		enx_user_trip();
 	}
@@ -282,9 +334,12 @@ uint64_t enx_user_see_sigsys(int number, siginfo_t *info, ucontext_t *context)
 	if (info->si_code == BY_DISPATCH) {
 		divert(info, regs);
 		/* Only the kernel can arm such a signal stack again. */
-		return context->uc_stack.ss_flags & SS_AUTODISARM ? (uint64_t)do_nothing : 0;
+		return context->uc_stack.ss_flags & SS_AUTODISARM ?
+			       (uint64_t)do_nothing :
+			       0;
 	}
-	if (info->si_code == BY_FILTER && info->si_errno == ENX_FILTER_TAG && enx_range_has(enx_user_route_range(), regs[REG_RIP]))
+	if (info->si_code == BY_FILTER && info->si_errno == ENX_FILTER_TAG &&
+	    enx_range_has(enx_user_route_range(), regs[REG_RIP]))
 		refuse_jump(info);
 	settle(regs);
 	if (handler == (uint64_t)SIG_IGN && info->si_code != BY_FILTER)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Keeps SIGSYS for dispatch, unblocked and with our handler, while the program
- * believes that it has its own way. Its other handlers run behind one of ours, which
- * first moves the thread out of code that no unwinder knows.
+ * believes that it has its own way. Its other handlers run behind one of ours,
+ * which first moves the thread out of code that no unwinder knows.
  */
 #ifndef LIBENX_USER_SIGNALS_H
 #define LIBENX_USER_SIGNALS_H
@@ -28,7 +28,8 @@ struct enx_handling {
 };
 
 /* For gate.S. Both give the handler to jump to. */
-struct enx_handling enx_user_prepare_handler(int number, siginfo_t *info, ucontext_t *context);
+struct enx_handling enx_user_prepare_handler(int number, siginfo_t *info,
+					     ucontext_t *context);
 /* Or else 0, if the thread is to go on at once as `context` says. */
 uint64_t enx_user_see_sigsys(int number, siginfo_t *info, ucontext_t *context);
 

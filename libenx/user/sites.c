@@ -27,10 +27,14 @@ static bool is_lifted(void)
 {
 	uint32_t flags = enx_user_policy.flags;
 
-	return flags & ENX_POLICY_UNSEEN_LOOKUPS || (flags & ENX_POLICY_LOOKS_UP && enx_is_sandboxed()) || enx_user_has_loaded();
+	return flags & ENX_POLICY_UNSEEN_LOOKUPS ||
+	       (flags & ENX_POLICY_LOOKS_UP && enx_is_sandboxed()) ||
+	       enx_user_has_loaded();
 }
 
-static const struct enx_pin *first_pin(const struct enx_map *map, uint32_t offset, const struct enx_pin **end)
+static const struct enx_pin *first_pin(const struct enx_map *map,
+				       uint32_t offset,
+				       const struct enx_pin **end)
 {
 	const struct enx_pin *low = enx_map_table(map, ENX_TABLE_PINS), *high;
 
@@ -46,18 +50,22 @@ static const struct enx_pin *first_pin(const struct enx_map *map, uint32_t offse
 	return low;
 }
 
-static enum pinning judge_pins(const struct enx_map *map, uint32_t offset, uint32_t number)
+static enum pinning judge_pins(const struct enx_map *map, uint32_t offset,
+			       uint32_t number)
 {
 	const struct enx_user_policy *policy = &enx_user_policy;
 	enum pinning found = NO_SITE;
 	const struct enx_pin *end;
 
-	for (const struct enx_pin *pin = first_pin(map, offset, &end); pin < end && pin->offset == offset; pin++) {
+	for (const struct enx_pin *pin = first_pin(map, offset, &end);
+	     pin < end && pin->offset == offset; pin++) {
 		bool passed = pin->number == ENX_PIN_PASSED;
 
-		if (pin->number == number || (passed && enx_calls_hold(&policy->passed, number)))
+		if (pin->number == number ||
+		    (passed && enx_calls_hold(&policy->passed, number)))
 			return PINNED;
-		if (pin->number == ENX_PIN_UNRESOLVED || (passed && (!policy->all_passed || is_lifted())))
+		if (pin->number == ENX_PIN_UNRESOLVED ||
+		    (passed && (!policy->all_passed || is_lifted())))
 			found = OPEN;
 		else if (found == NO_SITE && pin->number != ENX_PIN_CALLER)
 			found = OTHER_NUMBERS;
@@ -69,7 +77,9 @@ static __attribute__((noinline)) enum pinning judge_unlisted(uint64_t site)
 {
 	struct enx_object scratch;
 
-	return enx_user_has_loaded() && enx_site_object(site, &scratch) ? UNLISTED : UNTRUSTED;
+	return enx_user_has_loaded() && enx_site_object(site, &scratch) ?
+		       UNLISTED :
+		       UNTRUSTED;
 }
 
 static enum pinning judge(uint64_t site, uint32_t number)
@@ -83,17 +93,24 @@ static enum pinning judge(uint64_t site, uint32_t number)
 		return judge_unlisted(site);
 	if (object->flags & ENX_OBJECT_SELF)
 		return number == __NR_rt_sigreturn ? PINNED : NO_SITE;
-	return object->map.header ? judge_pins(&object->map, site - object->start, number) : MAPLESS;
+	return object->map.header ?
+		       judge_pins(&object->map, site - object->start, number) :
+		       MAPLESS;
 }
 
 static void check_origin(struct enx_user_call *call, enum pinning pinning)
 {
-	static const char reasons[][16] = { [UNTRUSTED] = "untrusted-code", [NO_SITE] = "no-syscall", [OTHER_NUMBERS] = "wrong-number" };
+	static const char reasons[][16] = { [UNTRUSTED] = "untrusted-code",
+					    [NO_SITE] = "no-syscall",
+					    [OTHER_NUMBERS] = "wrong-number" };
 
 	if (pinning < PINNED)
 		enx_user_violation(call, ENX_CHECK_ORIGIN, reasons[pinning]);
 	else if (pinning != PINNED && enx_settings()->checks & ENX_CHECK_ORIGIN)
-		enx_user_relax(call, pinning == OPEN ? ENX_RELAX_UNRESOLVED_SITE : pinning == MAPLESS ? ENX_RELAX_NO_MAP : ENX_RELAX_UNLISTED_CODE);
+		enx_user_relax(call,
+			       pinning == OPEN	  ? ENX_RELAX_UNRESOLVED_SITE :
+			       pinning == MAPLESS ? ENX_RELAX_NO_MAP :
+						    ENX_RELAX_UNLISTED_CODE);
 }
 
 static void check_table(struct enx_user_call *call, enum pinning pinning)
@@ -109,13 +126,19 @@ static void check_table(struct enx_user_call *call, enum pinning pinning)
 		return;
 	} else if (pinning == MAPLESS) {
 		enx_user_relax(call, ENX_RELAX_NO_MAP);
-	} else if (pinning != UNTRUSTED && !is_lifted() && !(pinning == OPEN && policy->flags & ENX_POLICY_ANY_NUMBER)) {
+	} else if (pinning != UNTRUSTED && !is_lifted() &&
+		   !(pinning == OPEN &&
+		     policy->flags & ENX_POLICY_ANY_NUMBER)) {
 		enx_user_violation(call, ENX_CHECK_ALLOWLIST, "not-in-table");
 	} else if (call->number > ENX_LAST_KNOWN_CALL && pinning != PINNED) {
 		/* Nobody has decided whether such a call must be guarded. */
 		enx_user_answer(call, -ENOSYS);
 	} else {
-		enx_user_relax(call, pinning == OPEN && policy->flags & ENX_POLICY_ANY_NUMBER ? ENX_RELAX_ANY_NUMBER : ENX_RELAX_TABLE_LIFTED);
+		enx_user_relax(
+			call, pinning == OPEN && policy->flags &
+							 ENX_POLICY_ANY_NUMBER ?
+				      ENX_RELAX_ANY_NUMBER :
+				      ENX_RELAX_TABLE_LIFTED);
 	}
 }
 
@@ -124,6 +147,7 @@ void enx_user_check_site(struct enx_user_call *call)
 	enum pinning pinning = judge(call->regs[ENX_RIP], call->number);
 
 	check_origin(call, pinning);
-	if (enx_settings()->checks & ENX_CHECK_ALLOWLIST && call->number != __NR_rt_sigreturn)
+	if (enx_settings()->checks & ENX_CHECK_ALLOWLIST &&
+	    call->number != __NR_rt_sigreturn)
 		check_table(call, pinning);
 }

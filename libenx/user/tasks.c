@@ -13,10 +13,12 @@
 
 bool enx_user_makes_task(uint32_t number)
 {
-	return number == __NR_clone || number == __NR_clone3 || number == __NR_fork || number == __NR_vfork;
+	return number == __NR_clone || number == __NR_clone3 ||
+	       number == __NR_fork || number == __NR_vfork;
 }
 
-/* The child finds its registers in a copy of the frame. False if that has no room. */
+/* The child finds its registers in a copy of the frame. False if that has no
+ * room. */
 static bool furnish_stack(struct enx_user_call *call, uint64_t top)
 {
 	struct enx_user_call *child = (void *)(top - ENX_CALL_FOR_CHILD);
@@ -47,7 +49,8 @@ static bool see_clone3(struct enx_user_call *call, uint64_t *flags)
 		return false;
 	call->arguments[0] = (uint64_t)arguments;
 	*flags = arguments->flags;
-	if (!arguments->stack || arguments->stack_size <= ENX_CALL_FOR_CHILD || !furnish_stack(call, arguments->stack + arguments->stack_size))
+	if (!arguments->stack || arguments->stack_size <= ENX_CALL_FOR_CHILD ||
+	    !furnish_stack(call, arguments->stack + arguments->stack_size))
 		return false;
 	arguments->stack_size -= ENX_CALL_FOR_CHILD;
 	return true;
@@ -64,11 +67,15 @@ static bool see_clone(struct enx_user_call *call, uint64_t *flags)
 
 void enx_user_tasks_before(struct enx_user_call *call)
 {
-	uint64_t flags = call->number == __NR_vfork ? CLONE_VM | CLONE_VFORK : 0;
-	bool own_stack = (call->number == __NR_clone && see_clone(call, &flags)) || (call->number == __NR_clone3 && see_clone3(call, &flags));
+	uint64_t flags =
+		call->number == __NR_vfork ? CLONE_VM | CLONE_VFORK : 0;
+	bool own_stack =
+		(call->number == __NR_clone && see_clone(call, &flags)) ||
+		(call->number == __NR_clone3 && see_clone3(call, &flags));
 
 	if (flags & CLONE_VM && !own_stack && !(call->how & ENX_HOW_ANSWERED)) {
-		/* The child would overwrite this frame, and no gate stack was free. */
+		/* The child would overwrite this frame, and no gate stack was
+		 * free. */
 		if (!(call->how & ENX_HOW_OWN_STACK))
 			enx_user_answer(call, -EAGAIN);
 		call->how |= ENX_HOW_SHARES_FRAME;
@@ -76,7 +83,8 @@ void enx_user_tasks_before(struct enx_user_call *call)
 	if (call->how & ENX_HOW_ANSWERED)
 		return;
 	call->how |= ENX_HOW_STACKLESS | ENX_HOW_CLONES;
-	if (flags & CLONE_VM && flags & CLONE_VFORK && !(flags & CLONE_SIGHAND)) {
+	if (flags & CLONE_VM && flags & CLONE_VFORK &&
+	    !(flags & CLONE_SIGHAND)) {
 		enx_user_count_sharers(1);
 		call->how |= ENX_HOW_FOLLOW_UP;
 	}
@@ -86,7 +94,9 @@ void enx_user_tasks_before(struct enx_user_call *call)
 	if (enx_is_sandboxed())
 		enx_user_relax(call, ENX_RELAX_NO_DISPATCH);
 	else
-		call->how |= ENX_HOW_ARM | (flags & CLONE_CLEAR_SIGHAND ? ENX_HOW_REINSTALL : 0);
+		call->how |=
+			ENX_HOW_ARM |
+			(flags & CLONE_CLEAR_SIGHAND ? ENX_HOW_REINSTALL : 0);
 }
 
 void enx_user_tasks_after(void)

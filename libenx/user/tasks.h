@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Calls that make a thread or a process, whose child also comes out of the gate. */
+/* Calls that make a thread or a process, whose child also comes out of the
+ * gate. */
 #ifndef LIBENX_USER_TASKS_H
 #define LIBENX_USER_TASKS_H
 

@@ -22,7 +22,10 @@ struct query {
 static __attribute__((noinline)) bool is_trampoline(uint64_t address)
 {
 	char name[32] = "";
-	struct query query = { .size = sizeof(query), .address = address, .name_size = sizeof(name), .name = name };
+	struct query query = { .size = sizeof(query),
+			       .address = address,
+			       .name_size = sizeof(name),
+			       .name = name };
 	int fd = enx_sys_open(AT_FDCWD, "/proc/thread-self/maps", O_RDONLY);
 
 	enx_sys(SYS_ioctl, fd, _IOWR('f', 17, struct query), &query);
@@ -32,8 +35,9 @@ static __attribute__((noinline)) bool is_trampoline(uint64_t address)
 
 bool enx_user_yield_to_uprobe(struct enx_user_call *call)
 {
-	if ((call->number != __NR_uretprobe && call->number != __NR_uprobe) || enx_is_sandboxed() ||
-	    !is_trampoline(call->regs[ENX_RIP]) || !enx_user_set_dispatch(false))
+	if ((call->number != __NR_uretprobe && call->number != __NR_uprobe) ||
+	    enx_is_sandboxed() || !is_trampoline(call->regs[ENX_RIP]) ||
+	    !enx_user_set_dispatch(false))
 		return false;
 	enx_user_relax(call, ENX_RELAX_NO_DISPATCH);
 	enx_user_answer(call, (long)call->number);

@@ -17,7 +17,9 @@
 #include "patches.h"
 #include "signals.h"
 
-#define ALL_LAYERS (ENX_LAYER_PATCHES | ENX_LAYER_DISPATCH | ENX_LAYER_FILTER | ENX_LAYER_SEALS)
+#define ALL_LAYERS                                                   \
+	(ENX_LAYER_PATCHES | ENX_LAYER_DISPATCH | ENX_LAYER_FILTER | \
+	 ENX_LAYER_SEALS)
 
 static struct enx_client library ENX_FIXED;
 static struct enx_abilities *can ENX_FIXED;
@@ -28,7 +30,10 @@ static bool lack(const char *why)
 	const struct enx_settings *settings = enx_settings();
 
 	if (settings->require_user || settings->backend == ENX_BACKEND_USER)
-		enx_message_fatal(settings->require_user ? "ENX_REQUIRE=user stops" : "ENX_BACKEND=user stops", enx_process()->program, why);
+		enx_message_fatal(settings->require_user ?
+					  "ENX_REQUIRE=user stops" :
+					  "ENX_BACKEND=user stops",
+				  enx_process()->program, why);
 	return false;
 }
 
@@ -46,12 +51,14 @@ static bool mseal(uint64_t start, uint64_t end)
 	return !enx_sys(__NR_mseal, start, end - start);
 }
 
-static bool enrol(const struct enx_client *client, struct enx_abilities *abilities)
+static bool enrol(const struct enx_client *client,
+		  struct enx_abilities *abilities)
 {
 	if (has_shadow_stack())
 		return lack("it has a shadow stack");
 	if (!enx_user_route_open())
-		return lack("the kernel is older than Linux 5.13, or denies mremap");
+		return lack(
+			"the kernel is older than Linux 5.13, or denies mremap");
 	enx_user.libc = client->libc;
 	enx_user.loader = client->loader;
 	if (enx_user_can_dispatch())
@@ -59,7 +66,8 @@ static bool enrol(const struct enx_client *client, struct enx_abilities *abiliti
 	else if (enx_settings()->require_user)
 		lack("the kernel or a sandbox denies Syscall User Dispatch");
 	/* A filter that is older than mseal may kill for it. */
-	if (!enx_user_filter_inherited() && mseal(enx_user_route_range().start, enx_user_route_range().end))
+	if (!enx_user_filter_inherited() &&
+	    mseal(enx_user_route_range().start, enx_user_route_range().end))
 		enx_user.layers |= ENX_LAYER_SEALS;
 	library = *client;
 	can = abilities;
@@ -67,7 +75,8 @@ static bool enrol(const struct enx_client *client, struct enx_abilities *abiliti
 	enx_user_calls_start(client);
 	*abilities = (struct enx_abilities){
 		/* Otherwise a site may be missed, so the wrappers check too. */
-		.sees_guarded = enx_user.layers & ENX_LAYER_DISPATCH && enx_settings()->checks & ENX_CHECK_NONCE,
+		.sees_guarded = enx_user.layers & ENX_LAYER_DISPATCH &&
+				enx_settings()->checks & ENX_CHECK_NONCE,
 		.takes_policy = true,
 		.sees_loads = true,
 		.takes_gaps = true,
@@ -80,10 +89,12 @@ static bool enrol(const struct enx_client *client, struct enx_abilities *abiliti
 	return true;
 }
 
-/* The gate knows what is sealed, and refuses to change it. This is a second lock. */
+/* The gate knows what is sealed, and refuses to change it. This is a second
+ * lock. */
 static bool seal(const void *memory, size_t size)
 {
-	uint64_t start = (uint64_t)memory, end = start + size, tables, tables_end;
+	uint64_t start = (uint64_t)memory, end = start + size, tables,
+		 tables_end;
 
 	if (!(enx_user.layers & ENX_LAYER_SEALS))
 		return true;
@@ -93,22 +104,30 @@ static bool seal(const void *memory, size_t size)
 	return mseal(start, end);
 }
 
-static uint32_t take_policy(struct enx_user_policy *kept, const struct enx_policy *policy, struct enx_draft draft)
+static uint32_t take_policy(struct enx_user_policy *kept,
+			    const struct enx_policy *policy,
+			    struct enx_draft draft)
 {
 	bool enforced = enx_settings()->checks & ENX_CHECK_ALLOWLIST;
 	uint32_t size = 0;
 
-	*kept = (struct enx_user_policy){ .error = policy->error, .flags = policy->flags };
-	kept->all_passed = enx_link_passed(&enx_reach_of(draft)->link, &kept->passed);
+	*kept = (struct enx_user_policy){ .error = policy->error,
+					  .flags = policy->flags };
+	kept->all_passed =
+		enx_link_passed(&enx_reach_of(draft)->link, &kept->passed);
 	for (int i = 0; i < ENX_MAP_CALLS / 64; i++) {
 		kept->removed.bits[i] = policy->removed[i];
-		kept->table.bits[i] = enforced ? policy->table[i] & ~policy->removed[i] : UINT64_MAX;
+		kept->table.bits[i] =
+			enforced ? policy->table[i] & ~policy->removed[i] :
+				   UINT64_MAX;
 	}
 	for (uint32_t number = 0; number <= ENX_LAST_KNOWN_CALL; number++) {
 		if (!enx_calls_hold(&kept->table, number))
 			continue;
 		size += enforced;
-		if (!enx_user_must_see(number) && (!enx_route.has_secret || enx_calls_hold(&enx_user.unfiltered, number)))
+		if (!enx_user_must_see(number) &&
+		    (!enx_route.has_secret ||
+		     enx_calls_hold(&enx_user.unfiltered, number)))
 			enx_calls_add(&kept->plain, number);
 	}
 	return size;
@@ -126,18 +145,25 @@ static void turn_on(bool patched)
 {
 	if (patched)
 		enx_user.layers |= ENX_LAYER_PATCHES;
-	if (enx_user.layers & ENX_LAYER_DISPATCH && !(enx_user_signals_start() && enx_user_set_dispatch(true)))
-		enx_message_fatal("cannot protect", enx_process()->program, "Syscall User Dispatch is offered, but does not work");
+	if (enx_user.layers & ENX_LAYER_DISPATCH &&
+	    !(enx_user_signals_start() && enx_user_set_dispatch(true)))
+		enx_message_fatal(
+			"cannot protect", enx_process()->program,
+			"Syscall User Dispatch is offered, but does not work");
 	if (wants_filter() && enx_user_filter_install(&enx_user_policy.plain))
 		enx_user.layers |= ENX_LAYER_FILTER;
-	can->denied = ALL_LAYERS & ~enx_user.layers & ~(wants_filter() ? 0 : ENX_LAYER_FILTER);
+	can->denied = ALL_LAYERS & ~enx_user.layers &
+		      ~(wants_filter() ? 0 : ENX_LAYER_FILTER);
 }
 
 static bool set_policy(const struct enx_rules *rules)
 {
 	bool patched;
 
-	enx_status_note_table(rules->draft, take_policy(enx_draft_of(rules->draft, enx_user_policy), rules->policy, rules->draft));
+	enx_status_note_table(
+		rules->draft,
+		take_policy(enx_draft_of(rules->draft, enx_user_policy),
+			    rules->policy, rules->draft));
 	patched = enx_user_patch(rules->draft);
 	if (!enx_is_started())
 		turn_on(patched);
@@ -166,7 +192,9 @@ static bool commit(struct enx_commit state)
 void enx_user_hook(struct enx_space *space)
 {
 	if (can)
-		space->user_gate = (struct enx_range){ (uint64_t)enx_user_gate_start, (uint64_t)enx_user_gate_end };
+		space->user_gate =
+			(struct enx_range){ (uint64_t)enx_user_gate_start,
+					    (uint64_t)enx_user_gate_end };
 }
 
 const struct enx_backend enx_backend_user = {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The `user` back end, for a machine that has no module. It needs no privilege, and
- * has four layers, each of which works without the others:
+ * The `user` back end, for a machine that has no module. It needs no privilege,
+ * and has four layers, each of which works without the others:
  *
  * patches   each syscall instruction that can be reached jumps to the gate
  * dispatch  any other raises SIGSYS, whose handler leads to the gate too

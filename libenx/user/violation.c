@@ -24,14 +24,21 @@ static const char *name_call(struct enx_text *text, uint64_t number)
 	return text->start;
 }
 
-static __attribute__((noinline)) void report(const struct enx_user_call *call, uint32_t check, const char *reason, const char *action)
+static __attribute__((noinline)) void report(const struct enx_user_call *call,
+					     uint32_t check, const char *reason,
+					     const char *action)
 {
 	char line[ENX_LINE_SIZE], number[24];
-	struct enx_text text = enx_text_in(line, sizeof(line) - 1), name = enx_text_in(number, sizeof(number));
-	struct enx_report_head head = { .check = check, .action = action, .syscall = name_call(&name, call->regs[ENX_RAX]) };
+	struct enx_text text = enx_text_in(line, sizeof(line) - 1),
+			name = enx_text_in(number, sizeof(number));
+	struct enx_report_head head = { .check = check,
+					.action = action,
+					.syscall = name_call(
+						&name, call->regs[ENX_RAX]) };
 	uint64_t site = call->regs[ENX_RIP];
 
-	if (!enx_own_report_begin(&text, head, site + (call->number << 48) + check))
+	if (!enx_own_report_begin(&text, head,
+				  site + (call->number << 48) + check))
 		return;
 	enx_text_add(&text, "reason=");
 	enx_text_add(&text, reason);
@@ -42,14 +49,17 @@ static __attribute__((noinline)) void report(const struct enx_user_call *call, u
 	enx_own_report_end(&text);
 }
 
-/* The program's own filter might kill for a report, which only a violation may. */
-static void report_and_live(const struct enx_user_call *call, uint32_t check, const char *reason, const char *action)
+/* The program's own filter might kill for a report, which only a violation may.
+ */
+static void report_and_live(const struct enx_user_call *call, uint32_t check,
+			    const char *reason, const char *action)
 {
 	if (!enx_is_sandboxed())
 		report(call, check, reason, action);
 }
 
-void enx_user_violation(const struct enx_user_call *call, uint32_t check, const char *reason)
+void enx_user_violation(const struct enx_user_call *call, uint32_t check,
+			const char *reason)
 {
 	if (!(enx_settings()->checks & check))
 		return;
@@ -64,7 +74,8 @@ void enx_user_violation(const struct enx_user_call *call, uint32_t check, const 
 
 uint32_t enx_user_removal(const struct enx_user_call *call)
 {
-	if (!enx_user_policy.error || enx_settings()->audit & ENX_CHECK_ALLOWLIST) {
+	if (!enx_user_policy.error ||
+	    enx_settings()->audit & ENX_CHECK_ALLOWLIST) {
 		enx_user_violation(call, ENX_CHECK_ALLOWLIST, "removed");
 		return 0;
 	}

@@ -8,11 +8,14 @@
 #include <enx/relaxations.h>
 
 /* Kills the process, unless the check is off or only reports. */
-void enx_user_violation(const struct enx_user_call *call, uint32_t check, const char *reason);
-/* For a call that the operator has removed. Gives the error that it is to get, or 0. */
+void enx_user_violation(const struct enx_user_call *call, uint32_t check,
+			const char *reason);
+/* For a call that the operator has removed. Gives the error that it is to get,
+ * or 0. */
 uint32_t enx_user_removal(const struct enx_user_call *call);
 
-static inline void enx_user_relax(struct enx_user_call *call, enum enx_relaxation which)
+static inline void enx_user_relax(struct enx_user_call *call,
+				  enum enx_relaxation which)
 {
 	call->relaxed |= 1U << which;
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Usage: cases CASE
- * What is particular to the `user` back end. A case that gets through creates the
- * file "marker", and an innocent one prints "done".
+ * What is particular to the `user` back end. A case that gets through creates
+ * the file "marker", and an innocent one prints "done".
  */
 #include <asm/prctl.h>
 #include <fcntl.h>
@@ -22,7 +22,8 @@
 
 static volatile sig_atomic_t seen;
 
-/* The page of the only instructions that can make a call: "syscall; ret" is first. */
+/* The page of the only instructions that can make a call: "syscall; ret" is
+ * first. */
 static void *find_routed_page(void)
 {
 	FILE *maps = fopen("/proc/self/maps", "r");
@@ -38,10 +39,11 @@ static void *find_routed_page(void)
 
 static long borrow(void *instruction, long number, long a, long b)
 {
-	__asm__ volatile("lea -128(%%rsp), %%rsp; call *%3; lea 128(%%rsp), %%rsp"
-			 : "+a"(number)
-			 : "D"(a), "S"(b), "r"(instruction), "d"(0L)
-			 : "rcx", "r11", "memory");
+	__asm__ volatile(
+		"lea -128(%%rsp), %%rsp; call *%3; lea 128(%%rsp), %%rsp"
+		: "+a"(number)
+		: "D"(a), "S"(b), "r"(instruction), "d"(0L)
+		: "rcx", "r11", "memory");
 	return number;
 }
 
@@ -57,9 +59,11 @@ CASE(borrow_for_call_outside_table)
 
 static void inject(void)
 {
-	void *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *page = mmap(NULL, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	borrow(memcpy(page, "\x0f\x05\xc3", 3), SYS_mkdir, (long)"marker", 0700);
+	borrow(memcpy(page, "\x0f\x05\xc3", 3), SYS_mkdir, (long)"marker",
+	       0700);
 }
 
 CASE(turn_dispatch_off)
@@ -70,7 +74,8 @@ CASE(turn_dispatch_off)
 
 CASE(turn_dispatch_off_by_routed_instruction)
 {
-	borrow(find_routed_page(), SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF);
+	borrow(find_routed_page(), SYS_prctl, PR_SET_SYSCALL_USER_DISPATCH,
+	       PR_SYS_DISPATCH_OFF);
 	inject();
 }
 
@@ -89,7 +94,8 @@ CASE(inject_with_own_handler)
 	inject();
 }
 
-/* No mapping may hold it: not after start-up, a checked call, or a signal that ends a wait. */
+/* No mapping may hold it: not after start-up, a checked call, or a signal that
+ * ends a wait. */
 CASE(secret_is_not_in_memory)
 {
 	struct sockaddr unnamed = { .sa_family = AF_UNIX };
@@ -98,16 +104,21 @@ CASE(secret_is_not_in_memory)
 	char line[PATH_MAX], mode[5];
 	FILE *maps;
 
-	CHECK(!bind(listener, &unnamed, sizeof(unnamed.sa_family)) && !listen(listener, 1));
-	CHECK(!sigaction(SIGALRM, &(struct sigaction){ .sa_handler = count }, NULL));
+	CHECK(!bind(listener, &unnamed, sizeof(unnamed.sa_family)) &&
+	      !listen(listener, 1));
+	CHECK(!sigaction(SIGALRM, &(struct sigaction){ .sa_handler = count },
+			 NULL));
 	ualarm(200000, 0);
 	CHECK(accept(listener, NULL, NULL) < 0 && errno == EINTR);
 	CHECK(!syscall(SYS_arch_prctl, ARCH_GET_GS, &asked) && !asked);
 	__asm__ volatile("rdgsbase %0; not %0" : "=r"(inverse));
 	CHECK(~inverse && (maps = fopen("/proc/self/maps", "r")));
 	while (fgets(line, sizeof(line), maps)) {
-		CHECK(sscanf(line, "%p-%p %4s", (void **)&start, (void **)&end, mode) == 3);
-		for (; *mode == 'r' && !strstr(line, "[v") && (mode[1] == 'w' || !strchr(line, '/')) && start < end; start++)
+		CHECK(sscanf(line, "%p-%p %4s", (void **)&start, (void **)&end,
+			     mode) == 3);
+		for (; *mode == 'r' && !strstr(line, "[v") &&
+		       (mode[1] == 'w' || !strchr(line, '/')) && start < end;
+		     start++)
 			CHECK(*(volatile uint64_t *)start + inverse + 1);
 	}
 }
@@ -118,7 +129,9 @@ CASE(own_sigsys_handler)
 	pid_t child;
 
 	CHECK(signal(SIGSYS, count) == SIG_DFL);
-	CHECK(!posix_spawn(&child, "/bin/true", NULL, NULL, (char *[]){ "true", NULL }, NULL) && wait(NULL) == child);
+	CHECK(!posix_spawn(&child, "/bin/true", NULL, NULL,
+			   (char *[]){ "true", NULL }, NULL) &&
+	      wait(NULL) == child);
 	CHECK(!sigaction(SIGSYS, NULL, &old) && old.sa_handler == count);
 	CHECK(!raise(SIGSYS) && seen == 1);
 	signal(SIGSYS, SIG_IGN);
@@ -136,18 +149,24 @@ CASE(masks_read_back)
 	struct sigaction action = { .sa_handler = count }, old;
 	sigset_t now;
 
-	CHECK(!sigfillset(&action.sa_mask) && !sigaction(SIGUSR1, &action, NULL) && !sigaction(SIGUSR1, NULL, &old));
+	CHECK(!sigfillset(&action.sa_mask) &&
+	      !sigaction(SIGUSR1, &action, NULL) &&
+	      !sigaction(SIGUSR1, NULL, &old));
 	CHECK(old.sa_handler == count && sigismember(&old.sa_mask, SIGSYS));
-	CHECK(!sigprocmask(SIG_SETMASK, &action.sa_mask, &now) && !sigismember(&now, SIGSYS));
+	CHECK(!sigprocmask(SIG_SETMASK, &action.sa_mask, &now) &&
+	      !sigismember(&now, SIGSYS));
 	CHECK(!sigprocmask(SIG_BLOCK, NULL, &now) && sigismember(&now, SIGSYS));
 	probe();
 }
 
 CASE(bad_pointers)
 {
-	CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, 8L, NULL, 8L) && errno == EFAULT);
-	CHECK(syscall(SYS_rt_sigaction, SIGUSR1, 8L, NULL, 8L) && errno == EFAULT);
-	CHECK(syscall(SYS_rt_sigaction, SIGSYS, NULL, 8L, 8L) && errno == EFAULT);
+	CHECK(syscall(SYS_rt_sigprocmask, SIG_BLOCK, 8L, NULL, 8L) &&
+	      errno == EFAULT);
+	CHECK(syscall(SYS_rt_sigaction, SIGUSR1, 8L, NULL, 8L) &&
+	      errno == EFAULT);
+	CHECK(syscall(SYS_rt_sigaction, SIGSYS, NULL, 8L, 8L) &&
+	      errno == EFAULT);
 	CHECK(syscall(SYS_clone3, 8L, 88L) && errno == EFAULT);
 }
 
@@ -165,7 +184,8 @@ CASE(handler_under_sigsuspend)
 	sigset_t mask;
 
 	signal(SIGUSR1, read_clock);
-	CHECK(!sigfillset(&mask) && !sigprocmask(SIG_SETMASK, &mask, NULL) && !raise(SIGUSR1));
+	CHECK(!sigfillset(&mask) && !sigprocmask(SIG_SETMASK, &mask, NULL) &&
+	      !raise(SIGUSR1));
 	CHECK(!sigdelset(&mask, SIGUSR1) && sigsuspend(&mask) && seen == 1);
 }
 
@@ -179,7 +199,8 @@ CASE(threads_and_children)
 {
 	pthread_t thread;
 
-	CHECK(!pthread_create(&thread, NULL, probe_in_thread, NULL) && !pthread_join(thread, NULL));
+	CHECK(!pthread_create(&thread, NULL, probe_in_thread, NULL) &&
+	      !pthread_join(thread, NULL));
 	CHECK(!system("true")); /* NOLINT: that is what is tested */
 }
 

@@ -32,12 +32,21 @@ def staying(machine, command, **options):
 
 
 def has_mseal(machine):
-    return machine.run(["python3", "-c", "import ctypes; exit(ctypes.CDLL(None).syscall(462, 0, 0, 0))"]).status == 0
+    return (
+        machine.run(
+            ["python3", "-c", "import ctypes; exit(ctypes.CDLL(None).syscall(462, 0, 0, 0))"]
+        ).status
+        == 0
+    )
 
 
 def test_it_is_the_default(user):
     with staying(user, [CASES, "stay"], enx=True, env={"ENX_BACKEND": None}) as (found, _):
-        assert (found["backend"], found["state"], found["reasons"]) == ("user", "reduced", ["no-module"])
+        assert (found["backend"], found["state"], found["reasons"]) == (
+            "user",
+            "reduced",
+            ["no-module"],
+        )
         assert found["denied"] == ([] if has_mseal(user) else ["seals"])
         assert 40 < found["syscalls"] < 100
 

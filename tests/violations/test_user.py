@@ -25,7 +25,9 @@ OTHER_CHECK = {"number_swapped": "nonce"}
 
 
 @pytest.mark.sampled
-@pytest.mark.parametrize("case", [c for c in STOPPED if c not in [*OPEN, *NO_COUNTERPART, FAULTS]], ids=str)
+@pytest.mark.parametrize(
+    "case", [c for c in STOPPED if c not in [*OPEN, *NO_COUNTERPART, FAULTS]], ids=str
+)
 def test_stopped(user, case):
     made = attempt(user, case)
     assert (made.result.signal, made.marked) == (signal.SIGKILL, False), made.result

@@ -262,7 +262,9 @@ CASE(stack_use)
 	size_t first = stack_used_by(call_wrapper);
 	size_t second = stack_used_by(call_kernel);
 	/* That back end's gate also steps over the red zone, and saves more. */
-	size_t allowed = STACK_ALLOWANCE + (strcmp(getenv("ENX_BACKEND") ?: "", "user") ? 0 : 256);
+	size_t allowed =
+		STACK_ALLOWANCE +
+		(strcmp(getenv("ENX_BACKEND") ?: "", "user") ? 0 : 256);
 
 	if (first > allowed || second > allowed)
 		errx(CASE_BROKEN, "the ways in take %zu and %zu bytes", first,

@@ -20,10 +20,12 @@ static uint8_t fall_into(const struct enx_program *program, uint64_t address)
 }
 
 /* No fault can come of it, so that no handler is shown its new address. */
-static bool is_harmless(const struct enx_insn *insn, const struct enx_operand *operand)
+static bool is_harmless(const struct enx_insn *insn,
+			const struct enx_operand *operand)
 {
 	if (operand->kind == ENX_OPERAND_MEMORY)
-		return insn->op == ENX_OP_LEA ? operand->reg != ENX_RIP : operand->reg == ENX_RSP;
+		return insn->op == ENX_OP_LEA ? operand->reg != ENX_RIP :
+						operand->reg == ENX_RSP;
 	return operand->kind != ENX_OPERAND_OTHER;
 }
 
@@ -31,15 +33,18 @@ static bool can_move(const struct enx_insn *insn)
 {
 	if (insn->op == ENX_OP_NOP)
 		return true;
-	return (insn->op == ENX_OP_MOV || insn->op == ENX_OP_LEA || insn->op == ENX_OP_EXTEND || insn->arith) &&
-	       !(insn->writes & ENX_BIT(ENX_RSP)) && is_harmless(insn, &insn->dst) && is_harmless(insn, &insn->src);
+	return (insn->op == ENX_OP_MOV || insn->op == ENX_OP_LEA ||
+		insn->op == ENX_OP_EXTEND || insn->arith) &&
+	       !(insn->writes & ENX_BIT(ENX_RSP)) &&
+	       is_harmless(insn, &insn->dst) && is_harmless(insn, &insn->src);
 }
 
 /*
  * The length of the instructions before `trap`, back to one that a jump can
  * overwrite. Clears `sole` if there is another way into them.
  */
-static uint8_t find_displaced(const struct enx_program *program, uint64_t trap, bool *sole)
+static uint8_t find_displaced(const struct enx_program *program, uint64_t trap,
+			      bool *sole)
 {
 	struct enx_insn insn = { .address = trap };
 
@@ -47,39 +52,50 @@ static uint8_t find_displaced(const struct enx_program *program, uint64_t trap, 
 		uint8_t length = fall_into(program, insn.address);
 
 		*sole &= !enx_mentions_exist(program, insn.address);
-		if (!length || trap - insn.address + length > ENX_MAX_DISPLACED ||
-		    !enx_insn_decode(&program->image, insn.address - length, &insn) || !can_move(&insn))
+		if (!length ||
+		    trap - insn.address + length > ENX_MAX_DISPLACED ||
+		    !enx_insn_decode(&program->image, insn.address - length,
+				     &insn) ||
+		    !can_move(&insn))
 			return 0;
 	} while (insn.length < ENX_JUMP_SIZE);
 	return trap - insn.address;
 }
 
 /* The end of the padding after the instruction that ends at `start`. */
-static uint64_t end_of_padding(const struct enx_program *program, uint64_t start)
+static uint64_t end_of_padding(const struct enx_program *program,
+			       uint64_t start)
 {
 	struct enx_insn insn;
 	uint64_t at = start;
 
 	while (at - start < MAX_PADDING && !enx_mentions_exist(program, at) &&
-	       !(enx_program_byte(program, at) & (ENX_BYTE_START | ENX_BYTE_TAKEN)) &&
-	       enx_insn_decode(&program->image, at, &insn) && insn.op == ENX_OP_NOP)
+	       !(enx_program_byte(program, at) &
+		 (ENX_BYTE_START | ENX_BYTE_TAKEN)) &&
+	       enx_insn_decode(&program->image, at, &insn) &&
+	       insn.op == ENX_OP_NOP)
 		at += insn.length;
 	/* Only alignment says for sure that these are no code. */
 	return at % 8 ? start : at;
 }
 
 /* Looks after each return and jump of a span. Gives 0 if there is no room. */
-static uint64_t find_room_in(struct finder *finder, const struct enx_span *span, struct enx_range reach)
+static uint64_t find_room_in(struct finder *finder, const struct enx_span *span,
+			     struct enx_range reach)
 {
 	struct enx_program *program = finder->program;
 	struct enx_insn insn;
 
-	for (uint64_t at = span->start; at < span->end && at < reach.end && enx_program_spend(program, 1) &&
-					enx_insn_decode(&program->image, at, &insn);
+	for (uint64_t at = span->start;
+	     at < span->end && at < reach.end &&
+	     enx_program_spend(program, 1) &&
+	     enx_insn_decode(&program->image, at, &insn);
 	     at += insn.length) {
-		uint64_t start = enx_insn_end(&insn), room = start > reach.start ? start : reach.start;
+		uint64_t start = enx_insn_end(&insn),
+			 room = start > reach.start ? start : reach.start;
 
-		if ((insn.op == ENX_OP_RET || insn.op == ENX_OP_JUMP) && room <= reach.end &&
+		if ((insn.op == ENX_OP_RET || insn.op == ENX_OP_JUMP) &&
+		    room <= reach.end &&
 		    room + ENX_JUMP_SIZE <= end_of_padding(program, start))
 			return room;
 	}
@@ -90,11 +106,17 @@ static uint64_t find_room_in(struct finder *finder, const struct enx_span *span,
 static int8_t find_hop(struct finder *finder, uint64_t site)
 {
 	const struct enx_program *program = finder->program;
-	struct enx_range reach = { site - HOP > finder->used ? site - HOP : finder->used, site + HOP };
+	struct enx_range reach = { site - HOP > finder->used ? site - HOP :
+							       finder->used,
+				   site + HOP };
 	size_t first = vec_rank(&program->spans, reach.start - MAX_PADDING);
 
-	for (size_t i = first - !!first; i < program->spans.count && program->spans.items[i].start < reach.end; i++) {
-		uint64_t room = find_room_in(finder, &program->spans.items[i], reach);
+	for (size_t i = first - !!first;
+	     i < program->spans.count &&
+	     program->spans.items[i].start < reach.end;
+	     i++) {
+		uint64_t room =
+			find_room_in(finder, &program->spans.items[i], reach);
 
 		if (room && room != site) {
 			finder->used = room + ENX_JUMP_SIZE;
@@ -107,7 +129,8 @@ static int8_t find_hop(struct finder *finder, uint64_t site)
 static void add_hook(struct finder *finder, const struct enx_call *call)
 {
 	struct enx_program *program = finder->program;
-	bool known = call->callee.kind == ENX_TARGET_NUMBER && call->callee.value < ENX_MAP_CALLS;
+	bool known = call->callee.kind == ENX_TARGET_NUMBER &&
+		     call->callee.value < ENX_MAP_CALLS;
 	uint64_t trap = call->end - call->length;
 	bool sole = true;
 	struct enx_hook hook = {
@@ -127,9 +150,11 @@ static void add_hook(struct finder *finder, const struct enx_call *call)
 
 void enx_hooks_find(struct enx_program *program)
 {
-	struct finder finder = { program, program->image.code_start + MAX_PADDING };
+	struct finder finder = { program,
+				 program->image.code_start + MAX_PADDING };
 
 	vec_for_each(call, &program->calls)
-		if (call->kind == ENX_SITE_SYSCALL && call->length == 2 && call->end > HOP)
+		if (call->kind == ENX_SITE_SYSCALL && call->length == 2 &&
+		    call->end > HOP)
 			add_hook(&finder, call);
 }

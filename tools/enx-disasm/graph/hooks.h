@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds how each syscall instruction can be replaced by a jump: see struct enx_hook. */
+/* Finds how each syscall instruction can be replaced by a jump: see struct
+ * enx_hook. */
 #ifndef DISASM_HOOKS_H
 #define DISASM_HOOKS_H
 

@@ -239,10 +239,13 @@ static void print_pins(const struct dump *dump)
 
 static void print_hooks(const struct dump *dump)
 {
-	const struct enx_hook *hooks = enx_map_table(dump->map, ENX_TABLE_HOOKS);
+	const struct enx_hook *hooks =
+		enx_map_table(dump->map, ENX_TABLE_HOOKS);
 
 	for (uint32_t i = 0; i < enx_map_count(dump->map, ENX_TABLE_HOOKS); i++)
-		printf("hook 0x%" PRIx64 " %s %d\n", address_of(dump, hooks[i].offset), hooks[i].displaced ? "displaces" : "hops",
+		printf("hook 0x%" PRIx64 " %s %d\n",
+		       address_of(dump, hooks[i].offset),
+		       hooks[i].displaced ? "displaces" : "hops",
 		       hooks[i].displaced ?: hooks[i].hop);
 }
 

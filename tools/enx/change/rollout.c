@@ -63,7 +63,8 @@ static bool allows_the_same(const struct enx_protection *process,
 	return same;
 }
 
-static bool has_backend(const struct enx_protection *process, const struct enx_config *config)
+static bool has_backend(const struct enx_protection *process,
+			const struct enx_config *config)
 {
 	if (config->backend)
 		return process->backend == config->backend;
@@ -95,7 +96,8 @@ static bool follows(const struct enx_protection *process,
 	       process->require_kernel == enx_config_needs_module(config) &&
 	       process->require_full == config->require_full &&
 	       allows_the_same(process, config) &&
-	       process->require_user == (config->require_user && !enx_config_needs_module(config)) &&
+	       process->require_user == (config->require_user &&
+					 !enx_config_needs_module(config)) &&
 	       has_backend(process, config) && !process->mapless;
 }
 

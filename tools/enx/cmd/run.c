@@ -29,8 +29,8 @@ static void warn_if_reduced(const char *path)
 
 	enx_config_init(&config);
 	fault = enx_variables_read(environ, &config);
-	if (!fault && !enx_config_needs_module(&config) && config.backend != ENX_BACKEND_MODULE &&
-	    !enx_module_is_loaded())
+	if (!fault && !enx_config_needs_module(&config) &&
+	    config.backend != ENX_BACKEND_MODULE && !enx_module_is_loaded())
 		enx_complain(
 			path,
 			"protection is reduced, as the module is not loaded; see enx doctor");

@@ -180,10 +180,17 @@ static void check_selinux(json_object *findings)
 static void check_user_backend(json_object *findings)
 {
 	if (prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0))
-		enx_diagnose(findings, "user", enx_module_is_loaded() ? "ok" : "warn", enx_module_is_loaded() ? NULL : "run Linux 5.13 or later, outside any sandbox that denies prctl",
-			     "without the module, injected code could make system calls");
+		enx_diagnose(
+			findings, "user",
+			enx_module_is_loaded() ? "ok" : "warn",
+			enx_module_is_loaded() ?
+				NULL :
+				"run Linux 5.13 or later, outside any sandbox that denies prctl",
+			"without the module, injected code could make system calls");
 	else
-		enx_diagnose(findings, "user", "ok", NULL, "without the module, the user back end takes its place");
+		enx_diagnose(
+			findings, "user", "ok", NULL,
+			"without the module, the user back end takes its place");
 }
 
 void enx_diagnose_system(json_object *findings)

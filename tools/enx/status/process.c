@@ -13,7 +13,9 @@
 
 #include "tools/enx/base/files.h"
 
-#define LASTING (ENX_RELAXED(IO_URING) | ENX_RELAXED(TABLE_LIFTED) | ENX_RELAXED(ANY_NUMBER) | ENX_RELAXED(NO_DISPATCH))
+#define LASTING                                              \
+	(ENX_RELAXED(IO_URING) | ENX_RELAXED(TABLE_LIFTED) | \
+	 ENX_RELAXED(ANY_NUMBER) | ENX_RELAXED(NO_DISPATCH))
 
 static void add_count(struct enx_protection *answer, const char *pair)
 {
@@ -202,12 +204,15 @@ static const char *ask_library(pid_t pid, int memory,
 			       NULL :
 			       "it has enrolled, but the module does not list it; name a process, not a thread";
 	answer->active = true;
-	answer->backend = status.backend == ENX_BACKEND_USER ? ENX_BACKEND_USER : ENX_BACKEND_WRAPPERS;
+	answer->backend = status.backend == ENX_BACKEND_USER ?
+				  ENX_BACKEND_USER :
+				  ENX_BACKEND_WRAPPERS;
 	answer->denied = status.denied;
 	answer->syscalls = status.syscalls;
 	/* With no module to see these causes, their use has to show them. */
 	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
-		if (answer->backend == ENX_BACKEND_USER && hints.relaxed[i] && 1U << i & LASTING)
+		if (answer->backend == ENX_BACKEND_USER && hints.relaxed[i] &&
+		    1U << i & LASTING)
 			answer->in_force |= 1U << i;
 	answer->checks = status.checks;
 	answer->audit = status.audit;

@@ -24,7 +24,8 @@ struct enx_protection {
 	uint32_t in_force; /* the relaxations whose causes the module sees */
 	uint64_t relaxed[ENX_RELAXATION_COUNT]; /* how often each was used */
 	/* These come from the process itself, if it may be read. */
-	unsigned int require_kernel, require_user, children, narrowing, allowed_count;
+	unsigned int require_kernel, require_user, children, narrowing,
+		allowed_count;
 	unsigned int profile, stale, picks, flow; /* as in struct enx_status */
 	bool blind; /* it can look up functions unseen */
 	uint64_t allowed[ENX_MAX_ALLOWED];

@@ -152,7 +152,8 @@ static void put_allowed(json_object *record,
 	}
 }
 
-static void put_backend(json_object *record, const struct enx_protection *process)
+static void put_backend(json_object *record,
+			const struct enx_protection *process)
 {
 	static const char *const backends[] = { ENX_BACKEND_WORDS };
 	static const char *const layers[] = { ENX_LAYER_WORDS };

@@ -197,12 +197,17 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 
 const char *enx_config_conflict(const struct enx_config *config)
 {
-	const char *reduced = enx_settings_reduce(config->jit, config->checks, config->audit ? ENX_CHECKS_ALL : config->audited);
+	const char *reduced = enx_settings_reduce(
+		config->jit, config->checks,
+		config->audit ? ENX_CHECKS_ALL : config->audited);
 
-	if ((enx_config_needs_module(config) && config->backend > ENX_BACKEND_MODULE) ||
+	if ((enx_config_needs_module(config) &&
+	     config->backend > ENX_BACKEND_MODULE) ||
 	    (config->require_user && config->backend > ENX_BACKEND_USER))
 		return "a stronger back end is required than `backend` names; drop one of the two";
-	return config->require_full && reduced ? g_strconcat("require-full is set, but ", reduced, NULL) : NULL;
+	return config->require_full && reduced ?
+		       g_strconcat("require-full is set, but ", reduced, NULL) :
+		       NULL;
 }
 
 char **enx_config_allowed_ids(const struct enx_config *config)
@@ -381,7 +386,8 @@ char *enx_config_render(const struct enx_config *config)
 	if (config->require_user)
 		g_string_append(text, "require-user = yes\n");
 	if (config->backend)
-		g_string_append_printf(text, "backend = %s\n", backend_words[config->backend]);
+		g_string_append_printf(text, "backend = %s\n",
+				       backend_words[config->backend]);
 	if (config->no_new_privs)
 		g_string_append(text, "no-new-privs = yes\n");
 	if (*changes)

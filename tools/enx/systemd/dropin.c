@@ -30,7 +30,8 @@ static void add_ordering(GString *text, const struct enx_unit *unit)
 }
 
 /* Each is set, so that an instance inherits nothing from its template. */
-static void add_variables(GString *text, const struct enx_config *config, bool is_instance)
+static void add_variables(GString *text, const struct enx_config *config,
+			  bool is_instance)
 {
 	g_autofree char *changes = enx_config_name_changes(config);
 	g_autofree char *audited = enx_config_name_checks(config->audited, "");
@@ -47,13 +48,17 @@ static void add_variables(GString *text, const struct enx_config *config, bool i
 		enx_config_name_children(config->children),
 		config->require_full   ? "full" :
 		config->require_kernel ? "kernel" :
-		config->require_user ? "user" :
+		config->require_user   ? "user" :
 					 "",
 		changes, audited, allowed, config->syscalls,
 		enx_config_name_errno(config), config->mtd, profile);
 	/* Otherwise a drop-in stays as earlier releases wrote it. */
 	if (config->backend || config->no_new_privs || is_instance)
-		g_string_append_printf(text, "Environment=ENX_BACKEND=%s ENX_NO_NEW_PRIVS=%d\n", enx_config_name_backend(config->backend), config->no_new_privs);
+		g_string_append_printf(
+			text,
+			"Environment=ENX_BACKEND=%s ENX_NO_NEW_PRIVS=%d\n",
+			enx_config_name_backend(config->backend),
+			config->no_new_privs);
 }
 
 char *enx_dropin_render(const struct enx_unit *unit,
@@ -71,7 +76,9 @@ char *enx_dropin_render(const struct enx_unit *unit,
 	add_ordering(text, unit);
 	g_string_append_printf(
 		text, "\n[Service]\nEnvironment=\"LD_PRELOAD=%s\"\n", preload);
-	add_variables(text, config, strchr(unit->name, '@') && !enx_unit_is_template(unit->name));
+	add_variables(text, config,
+		      strchr(unit->name, '@') &&
+			      !enx_unit_is_template(unit->name));
 	if (unit->early)
 		g_string_append_printf(
 			text, "ExecStartPre=\"-+%s\" prepare --quiet -- %%n\n",

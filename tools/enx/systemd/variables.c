@@ -18,15 +18,17 @@ static const char *read_value(struct enx_config *config, const char *key,
 {
 	if (!strcmp(key, "allow"))
 		return read_ids(config, value);
-	if ((!strcmp(key, "jit") || !strcmp(key, "no-new-privs")) && strcmp(value, "0") != 0 &&
-	    strcmp(value, "1") != 0)
+	if ((!strcmp(key, "jit") || !strcmp(key, "no-new-privs")) &&
+	    strcmp(value, "0") != 0 && strcmp(value, "1") != 0)
 		return "expected 0 or 1";
 	if (strcmp(key, "require-kernel") != 0)
 		return enx_config_set(config, key, value);
 	config->require_kernel = !g_ascii_strcasecmp(value, "kernel");
 	config->require_full = !g_ascii_strcasecmp(value, "full");
 	config->require_user = !g_ascii_strcasecmp(value, "user");
-	return enx_config_needs_module(config) || config->require_user ? NULL : ENX_UNKNOWN_REQUIREMENT;
+	return enx_config_needs_module(config) || config->require_user ?
+		       NULL :
+		       ENX_UNKNOWN_REQUIREMENT;
 }
 
 char *enx_variables_read(char **environment, struct enx_config *config)
