@@ -5,9 +5,15 @@ from pathlib import Path
 import matplotlib
 from figures import COUNTED, Figures
 from matplotlib.figure import Figure as Canvas
-from rig import BESIDE, DEFAULT, EVERYTHING, SECCOMP, Rig
+from rig import BESIDE, DEFAULT, EVERYTHING, SECCOMP, USER, Rig
 
-COLOURS = {SECCOMP: "#9a9a9a", BESIDE: "#9ecae1", DEFAULT: "#1f62a7", EVERYTHING: "#e08a1e"}
+COLOURS = {
+    SECCOMP: "#9a9a9a",
+    USER: "#4c9a63",
+    BESIDE: "#9ecae1",
+    DEFAULT: "#1f62a7",
+    EVERYTHING: "#e08a1e",
+}
 CALLS = [f"{call}, depth 16" for call in "getppid open mmap socket connect fork".split()]
 
 

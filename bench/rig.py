@@ -3,7 +3,7 @@
 import functools
 import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from figures import COUNTED, TIMED, Figure
 from harness import BUILD, DISASM, ENX, LIBENX, Guest, Machine, Process
@@ -20,20 +20,22 @@ class Variant:
     module: bool
     checks: str | None = None
     """ENX_CHECKS, if the library is preloaded."""
+    backend: str = "module"
 
 
 NATIVE = Variant("native", False)
 SECCOMP = Variant("seccomp", False)
 BESIDE = Variant("not enrolled", True)
-LIBRARY = Variant("library only", False, "")
+LIBRARY = Variant("library only", False, "", "wrappers")
+USER = Variant("user", False, "", "user")
 DEFAULT = Variant("default checks", True, "")
 EVERYTHING = Variant("all checks", True, "+flow,+mtd")
-VARIANTS = [NATIVE, SECCOMP, LIBRARY, BESIDE, DEFAULT, EVERYTHING]
-# A machine's own module is never unloaded, so there its checks are dropped instead.
+WITHOUT_MODULE = [NATIVE, SECCOMP, LIBRARY, USER]
+VARIANTS = [*WITHOUT_MODULE, BESIDE, DEFAULT, EVERYTHING]
+# A machine's own module is never unloaded.
 WITH_MODULE = [
     BESIDE,
-    Variant(SECCOMP.name, True),
-    Variant(LIBRARY.name, True, "-origin,-nonce,-allowlist"),
+    *(replace(variant, module=True) for variant in (SECCOMP, LIBRARY, USER)),
     DEFAULT,
     EVERYTHING,
 ]
@@ -73,7 +75,7 @@ class Rig:
     def __init__(self, machine: Machine, quick: bool) -> None:
         self.machine, self.quick, self.library = machine, quick, str(LIBENX)
         machine.has_module = machine.exists("/proc/enx/counters")
-        self.variants = WITH_MODULE if machine.has_module else [NATIVE, SECCOMP, LIBRARY]
+        self.variants = WITH_MODULE if machine.has_module else WITHOUT_MODULE
 
     @property
     def has_module(self) -> bool:
@@ -99,9 +101,7 @@ class Rig:
             table = table_of(self.machine, argv[0], *map(str, command.loads))
             argv = [str(PROGRAMS / "filtered"), table, *argv]
         if variant.checks is not None:
-            env["ENX_CHECKS"] = variant.checks
-            if variant.module:
-                env["ENX_REQUIRE"] = "kernel"
+            env |= {"ENX_CHECKS": variant.checks, "ENX_BACKEND": variant.backend}
         if runs:
             argv = [str(PROGRAMS / "spent"), str(runs), preload, *argv]
         elif preload:

@@ -1,9 +1,10 @@
 """What a server spends on a request, kernel included. The client's work is not counted."""
 
+import itertools
 import signal
 import statistics
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 from figures import TIMED, Figure
@@ -92,47 +93,62 @@ def running(rig: Rig, variant: Variant, server: Server) -> Iterator[Process]:
         process.stop().check()
 
 
-def batch_size(rig: Rig) -> int:
-    return 100 if rig.quick else 10_000 if rig.unit == TIMED else 1000
+def spent(rig: Rig, process: Process) -> int:
+    return sum(map(int, rig.shell(SPENT, process.pid).split()[::3]))
 
 
-def compare(rig: Rig, server: Server) -> Iterator[Figure]:
-    count, batches = batch_size(rig), 1 if rig.quick or rig.unit == TIMED else 5
+def batch(rig: Rig, server: Server, process: Process, work: str) -> float:
+    count, before = 100 if rig.quick else 1000, spent(rig, process)
+    server.clients[work](rig, server.port, count)
+    return (spent(rig, process) - before) / count
 
-    def spent(process: Process) -> int:
-        return sum(map(int, rig.shell(SPENT, process.pid).split()[::3]))
 
-    def batch(process: Process, client: Callable[[Rig, int, int], None]) -> float:
-        before = spent(process)
-        client(rig, server.port, count)
-        return (spent(process) - before) / count
-
+def count_instructions(rig: Rig, server: Server) -> Iterator[Figure]:
     def measure(variant: Variant) -> Sequence[float]:
         with running(rig, variant, server) as process:
             return [
-                statistics.median(batch(process, client) for _ in range(batches))
-                for client in server.clients.values()
+                statistics.median(batch(rig, server, process, work) for _ in range(batches))
+                for work in server.clients
             ]
 
-    yield from rig.compare("A request", list(server.clients), measure, rig.rounds(9))
+    batches = 1 if rig.quick else 5
+    yield from rig.compare("A request", list(server.clients), measure, 1)
+
+
+def time_in_turns(rig: Rig, copies: dict[Variant, Server]) -> Iterator[Figure]:
+    """A CPU's speed drifts by more than is to be measured, so the variants take short turns."""
+    works = next(iter(copies.values())).clients
+    times: dict[tuple[str, Variant], list[float]] = {(w, v): [] for w in works for v in copies}
+    for _ in range(rig.rounds(9)):
+        with ExitStack() as stack:
+            started = {v: stack.enter_context(running(rig, v, copies[v])) for v in copies}
+            for work, turn in itertools.product(works, range(rig.rounds(12))):
+                for variant in list(copies)[:: -1 if turn % 2 else 1]:
+                    times[work, variant].append(batch(rig, copies[variant], started[variant], work))
+    for (work, variant), samples in times.items():
+        yield Figure("A request", work, variant.name, rig.unit, samples)
 
 
 def count_calls(rig: Rig, server: Server) -> Iterator[Figure]:
     """For a server that is one process."""
-    count, log = 1000, rig.machine.tmpdir() / "calls"
+    requests, log = 1000, rig.machine.tmpdir() / "calls"
     with running(rig, rig.variants[0], server) as process:
         for work, client in server.clients.items():
             with rig.machine.spawn(["strace", "-o", log, "-p", process.pid]) as tracer:
                 wait_for(tracer, "attached")
-                client(rig, server.port, count)
+                client(rig, server.port, requests)
                 tracer.stop(signal.SIGINT)
-            calls = len(rig.machine.read(log).splitlines()) / count
+            calls = len(rig.machine.read(log).splitlines()) / requests
             yield Figure("A request", work, rig.variants[0].name, "system calls", [calls])
 
 
 def measure(rig: Rig) -> Iterator[Figure]:
-    for server in servers(rig):
+    for copies in zip(*(servers(rig) for _ in rig.variants), strict=True):
+        server = copies[0]
         rig.prepare(server.command.argv[0], *server.command.loads)
-        yield from compare(rig, server)
-        if rig.unit == TIMED and "redis GET" in server.clients:
+        if rig.unit != TIMED:
+            yield from count_instructions(rig, server)
+            continue
+        yield from time_in_turns(rig, dict(zip(rig.variants, copies, strict=True)))
+        if "redis GET" in server.clients:
             yield from count_calls(rig, server)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from figures import COUNTED, TIMED, Figure, Figures
-from rig import BESIDE, DEFAULT, LIBRARY, NATIVE, SECCOMP, Variant
+from rig import BESIDE, DEFAULT, LIBRARY, NATIVE, SECCOMP, USER, Variant
 
 
 def limits(figures: Figures) -> Iterator[tuple[str, float, Callable[[], Figure]]]:
@@ -65,9 +65,38 @@ def limits(figures: Figures) -> Iterator[tuple[str, float, Callable[[], Figure]]
         yield f"private memory of {work}, KiB more", 256, memory(work)
 
 
+def user_limits(figures: Figures) -> Iterator[tuple[str, float, Callable[[], Figure]]]:
+    def pair(table: str, work: str, base: Variant = NATIVE, unit: str = TIMED) -> list[Figure]:
+        return [figures.find(table, work, variant.name, unit) for variant in (USER, base)]
+
+    def request(work: str) -> Callable[[], Figure]:
+        return lambda: Figure.over(*pair("A request", work))
+
+    def more(
+        table: str, work: str, base: Variant = NATIVE, unit: str = TIMED, per: float = 1
+    ) -> Callable[[], Figure]:
+        def difference() -> Figure:
+            ours, theirs = pair(table, work, base, unit)
+            return ours.less(theirs, per)
+
+        return difference
+
+    for work in "nginx, keep-alive", "nginx, new connection", "redis GET", "redis SET":
+        yield f"user: {work}, x native CPU time", 1.04, request(work)
+    yield "user: getppid, ns more than seccomp", 60, more("Calls", "getppid, depth 16", SECCOMP)
+    for work in "true", "nginx":
+        yield f"user: start-up of {work}, ms more", 1.5, more("Start-up", work, per=1e6)
+    for work in "cat", "nginx":
+        yield (
+            f"user: private memory of {work}, KiB more",
+            256,
+            more("Private memory", work, unit="KiB"),
+        )
+
+
 def targets(figures: Figures) -> Iterator[Figure]:
     """Those whose parts have been measured."""
-    for name, limit, derive in limits(figures):
+    for name, limit, derive in [*limits(figures), *user_limits(figures)]:
         try:
             measured = derive()
         except LookupError:

@@ -9,6 +9,8 @@ _enx() {
 	local word=$2 previous=$3 command=${COMP_WORDS[1]} choices
 	if ((COMP_CWORD == 1)); then
 		choices=$("$1" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
+	elif [[ $previous == --backend ]]; then
+		choices="auto module user wrappers"
 	elif [[ $previous == --children ]]; then
 		choices="none inherit all"
 	elif [[ $previous == --kernel ]]; then

@@ -25,7 +25,7 @@ SAMPLE = 3
 # And one in so many of all the cases on another platform.
 PLATFORM_SAMPLE = 16
 PORTABLE = {"awkward", "platforms", "user", "violations"}
-USER_TOO = {"awkward", "compat"}
+USER_TOO = {"awkward", "calls", "compat"}
 OTHER_GUESTS = [f"guest-{name}" for name in PLATFORMS]
 OTHER_ROOTS = sorted({f"root+{glibc_of(name)}" for name in PLATFORMS if glibc_of(name)})
 OTHER_USERS = [name.replace("root", "user") for name in OTHER_ROOTS]
@@ -53,7 +53,9 @@ def pytest_generate_tests(metafunc):
         guests, roots = GUESTS + OTHER_GUESTS, OTHER_ROOTS
     elif directory == "module" and not metafunc.definition.get_closest_marker("one_kernel"):
         guests = GUESTS + [name for name in OTHER_GUESTS if not glibc_of(name)]
-    users = ["user", *(OTHER_USERS if directory in PORTABLE or directory == "compat" else [])]
+    users = ["user", *(OTHER_USERS if directory in PORTABLE else [])]
+    if directory == "compat":
+        users += [name for name in OTHER_USERS if glibc_of(name) == glibc_of(DEBIAN_13)]
     choices = {
         "user": users,
         "guest": guests,

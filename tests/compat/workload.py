@@ -109,6 +109,8 @@ def check_proofs(
         assert reasons | used <= possible, (name, line)
         assert warnings <= words(workload.warnings) | reasons, (name, line)
         assert (status["mode"], status["mapless"]) == (mode, "0"), (name, line)
+        assert status["backend"] == machine.backend, (name, line)
+        assert not words(status.get("denied", "")) & {"patches", "dispatch"}, (name, line)
         shown |= reasons | used
     return shown
 

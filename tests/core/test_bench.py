@@ -18,7 +18,7 @@ with harness.Guest(measure.KERNEL) as guest:
     timed = rig.Rig(guest, quick=True)
     measure.write(measure.measure_costs([timed], ["start-up"]), timed, pathlib.Path(sys.argv[1]))
 """
-ALL = {"native", "seccomp", "library only", "not enrolled", "default checks", "all checks"}
+ALL = {"native", "seccomp", "library only", "user", "not enrolled", "default checks", "all checks"}
 
 
 def results(directory, *arguments):
@@ -40,6 +40,7 @@ def test_instructions_are_counted_for_every_variant_and_never_called_time(tmp_pa
         "native",
         "seccomp",
         "library only",
+        "user",
     }
     assert "default checks" in (tmp_path / "results.svg").read_text()
 

@@ -45,6 +45,7 @@ class Guest(Machine):
     ) -> None:
         super().__init__()
         self.name, self.kernel, self.has_module = f"guest-{kernel}", kernel, module
+        self.backend = "module" if module else "wrappers"
         self._icount, self._init = icount, init
         self._words = ""
         self._files = BUILD / "kernels" / kernel

@@ -92,7 +92,7 @@ class Machine:
     glibc = ""
     """The version that stands in for the machine's own, if any."""
     backend = "wrappers"
-    """ENX_BACKEND, if the machine has no module."""
+    """The one that enx uses there."""
     patience = 120.0
     """Seconds that the agent may be late before the machine counts as hung."""
 

@@ -11,6 +11,7 @@ PARTS = {
     "software": ["compat/test_software.py"],
     "compat": ["tests/compat/"],
     "packages": ["service/test_packages.py", "service/test_systemd.py"],
+    "container": ["service/test_container.py"],
     "released": ["test_older.py", "test_released.py"],
     "bench": ["core/test_bench.py"],
     "guests": ["guest-"],

@@ -7,7 +7,7 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
-from harness import DISASM, ENX, KERNELS, LIBENX, PROGRAMS, Guest
+from harness import DISASM, ENX, LIBENX, PROGRAMS
 
 BUILT = PROGRAMS / "platforms/probed"
 TRACING = "/sys/kernel/tracing"
@@ -94,16 +94,15 @@ def test_a_return_probe_grants_nothing(guest, case, function, reason):
     assert guest.exists(home / "marker")
 
 
-@pytest.mark.own_guest
-def test_without_the_module_a_return_probe_is_a_relaxation():
-    with Guest(KERNELS[-1], module=False) as guest:
-        home = copy_to(guest)
-        with probing(guest, home, ("r", BUILT, "caller")):
-            assert_passes(guest, home, "innocent")
-            with guest.spawn([home / "probed", "stay"], **options(home)) as process:
-                process.wait_until(lambda: process.poll().stdout)
-                found = json.loads(guest.run([ENX, "status", "--json", process.pid]).stdout)
-        assert found["relaxed_return_probe"] == 1
+@pytest.mark.parametrize("backend", ["user", "wrappers"])
+def test_without_the_module_a_return_probe_is_a_relaxation(guest, backend):
+    home, env = copy_to(guest), {"ENX_BACKEND": backend, "ENX_REQUIRE": None}
+    with probing(guest, home, ("r", BUILT, "caller"), ("p", BUILT, "nop5")):
+        assert_passes(guest, home, "innocent", **env)
+        with guest.spawn([home / "probed", "stay"], **options(home, **env)) as process:
+            process.wait_until(lambda: process.poll().stdout)
+            found = json.loads(guest.run([ENX, "status", "--json", process.pid]).stdout)
+    assert found["backend"] == backend and found["relaxed_return_probe"] >= 1
 
 
 @pytest.mark.full

@@ -35,7 +35,8 @@ SETTINGS = {
 }
 BY_PROFILE = ["stale-profile", "edge-above-signal"]
 OTHERS = ["no-module", "old-release", "allowed-site"]
-IN_PLATFORMS = ["return-probe", "no-dispatch"]
+IN_PLATFORMS = ["return-probe"]
+IN_USER = ["no-dispatch"]
 
 
 def status(machine, pid):
@@ -76,7 +77,7 @@ def await_exit_probe(guest):
 
 
 def test_each_has_a_test():
-    assert sorted([*USES, *SETTINGS, *BY_PROFILE, *OTHERS, *IN_PLATFORMS]) == sorted(
+    assert sorted([*USES, *SETTINGS, *BY_PROFILE, *OTHERS, *IN_PLATFORMS, *IN_USER]) == sorted(
         word for word, _ in LISTED
     )
 

@@ -46,6 +46,20 @@ def test_redis_is_protected_in_its_hardened_unit(guest):
     assert state(guest, "redis", status=1)["state"] == "unprotected"
 
 
+def test_the_user_back_end_in_the_same_unit(guest):
+    """The unit forbids writable code, and has a filter of its own, which costs the seals."""
+    assert enx(guest, "enable", "--now", "--backend", "user", "redis")["restarted"]
+    assert sh(guest, "redis-cli set a b; redis-cli bgsave").startswith("OK\nBackground")
+    eventually(lambda: "rdb_saves:1" in sh(guest, "redis-cli info persistence"))
+    eventually(lambda: "rdb_bgsave_in_progress:0" in sh(guest, "redis-cli info persistence"))
+    assert "rdb_last_bgsave_status:ok" in sh(guest, "redis-cli info persistence")
+    [process] = state(guest, "redis", status=1)["processes"]
+    assert (process["backend"], process["denied"]) == ("user", ["seals"])
+    assert process["reasons"] == ["no-module"]
+    enx(guest, "enable", "--backend", "auto", "redis")
+    enx(guest, "disable", "--now", "redis")
+
+
 @pytest.mark.full
 def test_a_service_is_held_to_the_programs_that_it_was_seen_to_start(guest):
     home = guest.tmpdir("nobody")
@@ -181,5 +195,10 @@ def test_without_the_module_a_unit_is_reduced_or_refused(guest):
     assert suspect.survives("create")
     assert state(guest, suspect.unit, status=1)["reasons"] == ["no-module"]
     assert not suspect.survives("bad-stack")
-    assert [entry["kills"] for entry in suspect.logged(1)] == [1]
+    [entry] = suspect.logged(1)
+    assert entry["kills"] == 1
+    enx(guest, "allow", suspect.unit, entry["id"])
+    assert not suspect.survives("bad-origin")
+    assert suspect.survives("bad-stack")
+    assert enx(guest, "enable", "--now", "--backend", "user", suspect.unit)["changed"]
     sh(guest, f"insmod {guest.module}")

@@ -6,6 +6,8 @@
  */
 #include <asm/prctl.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
@@ -204,10 +206,27 @@ CASE(threads_and_children)
 	CHECK(!system("true")); /* NOLINT: that is what is tested */
 }
 
-CASE(stay)
+static void stay(void)
 {
 	CHECK(write(STDOUT_FILENO, "ready\n", 6) == 6);
 	pause();
+}
+
+CASE(stay)
+{
+	stay();
+}
+
+CASE(stay_after_thread_under_own_filter)
+{
+	struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+	pthread_t thread;
+
+	CHECK(!prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+		     &(struct sock_fprog){ 1, &allow }));
+	CHECK(!pthread_create(&thread, NULL, probe_in_thread, NULL) &&
+	      !pthread_join(thread, NULL));
+	stay();
 }
 
 int main(int argc, char **argv)

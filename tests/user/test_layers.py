@@ -144,6 +144,11 @@ def test_the_other_layers_stay(user, denied):
     assert (result.signal, user.exists(home / "marker")) == (signal.SIGKILL, False), result
 
 
+def test_a_thread_without_dispatch_is_shown(user):
+    with staying(user, [CASES, "stay_after_thread_under_own_filter"], enx=True) as (found, _):
+        assert "no-dispatch" in found["reasons"] and found["relaxed_no_dispatch"] == 1
+
+
 def test_requiring_it_needs_dispatch(user):
     options = confined("dispatch", "true")
     options["env"]["ENX_REQUIRE"] = "user"

@@ -35,6 +35,13 @@ def test_stopped(user, case):
     assert report.check in OTHER_CHECK.get(case.name, STOPPED[case].check).split(), made.result
 
 
+@pytest.mark.sampled
+@pytest.mark.parametrize("case", NO_COUNTERPART, ids=str)
+def test_there_is_no_nonce_to_steal(user, case):
+    made = attempt(user, case)
+    assert made.result.returncode and not made.marked, made.result
+
+
 def test_a_stack_that_cannot_be_written(user):
     made = attempt(user, FAULTS)
     assert (made.result.signal, made.marked) == (signal.SIGSEGV, False)
@@ -69,6 +76,6 @@ def test_audit_reports_and_carries_on(user, case):
 
 
 def test_an_exemption(user):
-    case = Case("far_wrong_callee", "libc")
+    case = Case("wrong_callee", "libc")
     [report] = attempt(user, case).result.reports
     assert_succeeds(attempt(user, case, ENX_ALLOW=report.id))

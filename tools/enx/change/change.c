@@ -228,10 +228,11 @@ int enx_change_apply(const struct enx_change *change)
 		enx_complain(
 			name,
 			"systemd is not running, so nothing is restarted or verified");
-	else if (change->now && change->config && !enx_module_is_loaded())
+	else if (change->now && change->config && !enx_module_is_loaded() &&
+		 !enx_config_accepts_no_module(change->config))
 		enx_quit(
 			EXIT_FAILURE, name,
-			"the module is not loaded; see enx doctor, or leave out --now for reduced protection");
+			"the module is not loaded; see enx doctor, or accept reduced protection with backend = user (enx enable --backend user)");
 	if (!change->dry_run) {
 		if (change->config)
 			enx_rollout_prepare(change->unit, change->config);

@@ -129,6 +129,7 @@ static char *with_last_words(const char *fault, const char *name,
 }
 
 static char *explain_straggler(const struct enx_member *member,
+			       const struct enx_config *config,
 			       const char *name, uint64_t since)
 {
 	const struct enx_protection *process = &member->protection;
@@ -146,7 +147,8 @@ static char *explain_straggler(const struct enx_member *member,
 		why = "is unprotected, as the loader skipped the library; install it in /usr/lib, or add it to the unit's ExecPaths=";
 	else if (!process->active)
 		why = "is unprotected, as it did not get LD_PRELOAD; look at the unit's EnvironmentFile=, or set children = all";
-	else if (!process->enrolled && enx_module_is_loaded())
+	else if (!process->enrolled && enx_module_is_loaded() &&
+		 config->backend <= ENX_BACKEND_MODULE)
 		why = "did not enrol with the module; see enx doctor";
 	else if (process->mapless)
 		why = "cannot read all of its maps; see enx doctor";
@@ -226,7 +228,8 @@ static char *restart(const char *name, const struct enx_config *config,
 	if (straggler && !config)
 		return g_strdup(
 			"it is still protected; look for LD_PRELOAD in systemctl cat");
-	return straggler ? explain_straggler(straggler, name, since) : NULL;
+	return straggler ? explain_straggler(straggler, config, name, since) :
+			   NULL;
 }
 
 char *enx_rollout_restart(const struct enx_unit *unit, const char *service,

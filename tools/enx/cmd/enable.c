@@ -16,6 +16,7 @@ static const char usage[] =
 	"  --[no-]jit             the service generates code or switches stacks itself\n"
 	"  --[no-]require-kernel  fail any start that does not enrol with the module\n"
 	"  --[no-]require-full    the same, and any relaxation of a check is a violation\n"
+	"  --backend NAME         auto, or just one of module, user and wrappers\n"
 	"  --children WHICH       other programs to protect: none, inherit or all\n"
 	"  --checks LIST          checks to add or drop: +flow,+mtd,-args\n"
 	"  --syscalls LIST        calls or @groups to remove or add: -@mount,-ptrace\n"
@@ -31,7 +32,7 @@ static const char usage[] =
 struct wishes {
 	gboolean audit, jit, no_jit, require_kernel, no_require_kernel;
 	gboolean require_full, no_require_full;
-	char *children, *checks, *syscalls, *error, *profile;
+	char *backend, *children, *checks, *syscalls, *error, *profile;
 };
 
 static void set(struct enx_config *config, const char *option,
@@ -57,6 +58,7 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 	}
 	if (wishes->checks)
 		config->checks = ENX_CHECKS_DEFAULT;
+	set(config, "--backend", wishes->backend);
 	set(config, "--checks", wishes->checks);
 	set(config, "--children", wishes->children);
 	set(config, "--syscalls", wishes->syscalls);
@@ -80,6 +82,8 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 		return "require-kernel";
 	if (config->require_full != before.require_full)
 		return "require-full";
+	if (config->backend != before.backend)
+		return "backend";
 	if (config->checks != before.checks)
 		return "checks";
 	if (strcmp(config->syscalls, before.syscalls) != 0)
@@ -171,6 +175,7 @@ int enx_enable_command(int argc, char **argv)
 		ENX_FLAG("no-require-kernel", &wishes.no_require_kernel),
 		ENX_FLAG("require-full", &wishes.require_full),
 		ENX_FLAG("no-require-full", &wishes.no_require_full),
+		ENX_VALUE("backend", &wishes.backend),
 		ENX_VALUE("children", &wishes.children),
 		ENX_VALUE("checks", &wishes.checks),
 		ENX_VALUE("syscalls", &wishes.syscalls),

@@ -36,6 +36,13 @@ static inline bool enx_config_needs_module(const struct enx_config *config)
 	return config->require_kernel || config->require_full;
 }
 
+/* Whether the operator has said that a weaker back end will do. */
+static inline bool enx_config_accepts_no_module(const struct enx_config *config)
+{
+	return config->backend > ENX_BACKEND_MODULE ||
+	       (config->require_user && !enx_config_needs_module(config));
+}
+
 /* NULL, or why the settings can never be met together. */
 const char *enx_config_conflict(const struct enx_config *config);
 
