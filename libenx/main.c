@@ -84,7 +84,7 @@ static void enrol(uint64_t entry_sp, uint64_t in_libc)
 		},
 		&enx_backend_user);
 	enx_faults_start();
-	enx_learn_start(enx_backend_can()->enrolled);
+	enx_learn_start(enx_backend_can()->sees_guarded);
 }
 
 static void list_objects(struct enx_space *space, uint64_t in_libc)

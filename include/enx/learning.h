@@ -22,7 +22,9 @@ struct enx_learned_flow {
 struct enx_learning {
 	/* Bytes of text. Past its size, or half of the keys, lines are lost. */
 	uint64_t used, key_count;
-	uint64_t processes, enrolled, flows_lost;
+	/* All processes, and those of them that see every guarded call. */
+	uint64_t processes, seeing_all;
+	uint64_t flows_lost;
 	uint64_t keys[ENX_LEARNING_KEYS]; /* a hash set of the lines so far */
 	char text[ENX_LEARNING_TEXT]; /* lines of a profile */
 	/* Only in the file of a run that learns the order of calls too. */

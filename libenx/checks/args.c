@@ -111,10 +111,11 @@ static bool is_listed(const char *path)
 }
 
 /* Under a filter, an error may be the filter's and say nothing of the file. */
-static bool exists(const char *path)
+static bool exists(int directory, const char *path)
 {
 	struct stat st = { 0 };
-	long error = enx_sys(SYS_newfstatat, AT_FDCWD, path, &st, 0);
+	long error = enx_sys(SYS_newfstatat, directory, path, &st,
+			     directory == AT_FDCWD ? 0 : AT_EMPTY_PATH);
 
 	if (error)
 		return enx_is_sandboxed() && error != -ENOENT &&
@@ -127,7 +128,7 @@ static enum outcome try_path(const char *path)
 {
 	if (path && enx_is_sandboxed() && is_listed(path))
 		return LISTED;
-	if (!path || !exists(path))
+	if (!path || !exists(AT_FDCWD, path))
 		return MISSING;
 	enx_learn_program(path);
 	return is_listed(path) ? LISTED : UNLISTED;
@@ -227,6 +228,40 @@ void enx_check_args_program(struct enx_walk *walk, uint32_t wrapper)
 	}
 	if (searches && path && enx_text_basename(path) == path)
 		search(walk, path);
+	else if (try_path(path) == UNLISTED)
+		refuse(walk, path);
+}
+
+/* As the kernel names a program that is given relative to a descriptor. */
+static __attribute__((noinline)) void
+check_relative(struct enx_walk *walk, int directory, const char *path)
+{
+	char name[PATH_MAX];
+	struct enx_text text = enx_text_in(name, sizeof(name));
+
+	enx_text_add(&text, "/dev/fd/");
+	enx_text_number(&text, directory, 10);
+	enx_text_add(&text, *path ? "/" : "");
+	enx_text_add(&text, path);
+	enx_learn_program(name);
+	if (!is_listed(name))
+		refuse(walk, name);
+}
+
+void enx_check_args_exec(struct enx_walk *walk, int directory, const char *path)
+{
+	bool sandboxed = enx_is_sandboxed();
+
+	if (!path || !enx_check_args_sees_programs(sandboxed))
+		return;
+	/* A search of PATH goes on past a program that it may not run. */
+	if (!sandboxed &&
+	    enx_sys(SYS_faccessat, directory, path, X_OK) == -EACCES)
+		return;
+	if (directory != AT_FDCWD && !exists(directory, path))
+		return;
+	if (directory != AT_FDCWD && *path != '/')
+		check_relative(walk, directory, path);
 	else if (try_path(path) == UNLISTED)
 		refuse(walk, path);
 }

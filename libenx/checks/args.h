@@ -37,6 +37,9 @@ bool enx_check_args_sees_programs(bool sandboxed);
  * profile lacks it.
  */
 void enx_check_args_program(struct enx_walk *walk, uint32_t wrapper);
+/* The same for the system call itself, which may have passed no wrapper. */
+void enx_check_args_exec(struct enx_walk *walk, int directory,
+			 const char *path);
 /* Gives the back end the profile's list of programs, if it takes one. */
 void enx_check_args_fill(struct enx_rules *rules);
 

@@ -188,7 +188,7 @@ bool enx_is_learning(void)
 	return learning;
 }
 
-void enx_learn_start(bool enrolled)
+void enx_learn_start(bool sees_all)
 {
 	const char *path = enx_settings()->learn;
 	struct stat st;
@@ -208,7 +208,7 @@ void enx_learn_start(bool enrolled)
 		return;
 	}
 	__atomic_fetch_add(&learning->processes, 1, __ATOMIC_RELAXED);
-	__atomic_fetch_add(&learning->enrolled, enrolled, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&learning->seeing_all, sees_all, __ATOMIC_RELAXED);
 	flow_count =
 		(st.st_size - sizeof(*learning)) / sizeof(*learning->flows);
 	enx_learn_program((const char *)getauxval(AT_EXECFN));

@@ -22,7 +22,7 @@ bool enx_learn_describe(const struct enx_space *space,
 			struct enx_edge *edge);
 
 /* `enrolled` is for `enx learn`, which warns if the module was absent. */
-void enx_learn_start(bool enrolled);
+void enx_learn_start(bool sees_all);
 bool enx_is_learning(void);
 
 /* These do nothing unless the process is learning. */

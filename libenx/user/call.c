@@ -73,6 +73,12 @@ static __attribute__((noinline)) void walk(struct enx_user_call *call)
 		enx_report_violation(&walk, (int)call->number);
 	else
 		call->relaxed |= walk.relaxed;
+	if (call->number == __NR_execve)
+		enx_check_args_exec(&walk, AT_FDCWD,
+				    (const char *)call->arguments[0]);
+	else if (call->number == __NR_execveat)
+		enx_check_args_exec(&walk, (int)call->arguments[0],
+				    (const char *)call->arguments[1]);
 }
 
 /* True if the call is none of x86-64's own, and has been dealt with. */

@@ -64,4 +64,4 @@ def attempt(machine, *command, enx=True, **env):
 
 
 def ways(machine):
-    return ["wrapper", "libc"] if machine.has_module else ["wrapper"]
+    return ["wrapper", "libc"] if machine.backend != "wrappers" else ["wrapper"]

@@ -101,14 +101,30 @@ def test_a_search_of_the_path_is_no_violation(debian):
     debian.run(command, enx=True, env={"ENX_PROFILE": profile}).check()
 
 
-def test_the_module_sees_what_the_wrappers_do_not(guest):
-    command = python(PAST_THE_WRAPPERS)
-    attempt(guest, *command, ENX_PROFILE=written(guest, HEAD + "edges off")).dies(*UNLISTED)
-    forked = python(f"os.fork() or {PAST_THE_WRAPPERS}; os.wait()")
-    outcome = attempt(guest, *forked, ENX_PROFILE=written(guest, HEAD + "edges off"))
+def sees_past_the_wrappers(machine, start):
+    command = python(start)
+    attempt(machine, *command, ENX_PROFILE=written(machine, HEAD + "edges off")).dies(*UNLISTED)
+    forked = python(f"os.fork() or {start}; os.wait()")
+    outcome = attempt(machine, *forked, ENX_PROFILE=written(machine, HEAD + "edges off"))
     assert (outcome.marked, outcome.reports) == (False, [(*UNLISTED, "kill")])
-    profile = edit(guest, learn(guest, *command), "edges audit", "edges off")
-    attempt(guest, *command, ENX_PROFILE=profile).passes()
+    profile = edit(machine, learn(machine, *command), "edges audit", "edges off")
+    attempt(machine, *command, ENX_PROFILE=profile).passes()
+
+
+def test_the_module_sees_what_the_wrappers_do_not(guest):
+    sees_past_the_wrappers(guest, PAST_THE_WRAPPERS)
+
+
+def test_so_does_the_user_back_end(user):
+    sees_past_the_wrappers(user, PAST_THE_WRAPPERS)
+
+
+def test_a_search_passes_a_program_that_it_may_not_run(debian):
+    home = debian.tmpdir()
+    debian.run("cp /bin/false true && chmod 700 true", cwd=home).check()
+    profile = written(debian, HEAD + "edges off\nexec /usr/bin/true")
+    command = ["env", f"PATH={home}:/usr/bin", "true"]
+    debian.run(command, enx=True, user="nobody", env={"ENX_PROFILE": profile}).check()
 
 
 def test_generated_code_is_learned(debian):

@@ -119,10 +119,10 @@ bool enx_learning_run_end(struct enx_learning_run *run, const char *profile)
 	added = enx_profile_merge(old.text, lines, &merged);
 	if (added < 0 || (added && !enx_file_replace(profile, merged)))
 		return false;
-	if (learning->enrolled < learning->processes)
+	if (learning->seeing_all < learning->processes)
 		enx_complain(
 			profile,
-			"warning: without the module, most walks go unseen; learn again with it before you use these edges with it");
+			"warning: with the wrappers back end, most walks go unseen; learn again with the module or the user back end before you use these edges with either");
 	enx_complain(profile, "%d lines added", added);
 	return true;
 }
