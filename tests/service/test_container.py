@@ -21,8 +21,9 @@ def guest():
         sh(
             root,
             f"""{PODMAN} import {BUILD}/base-image.tar base
-            {PODMAN} build --isolation chroot --network host --pull=never --squash-all -t redis-enx \\
-                --build-arg BASE=localhost/base -f {REPO}/system/Containerfile {BUILD}/deb
+            {PODMAN} build --isolation chroot --network host --pull=never --squash-all \\
+                -t redis-enx --build-arg BASE=localhost/base \\
+                -f {REPO}/system/Containerfile {BUILD}/deb
             {PODMAN} save redis-enx >/var/cache/enx/image.tar""",
         )
         try:

@@ -10,7 +10,9 @@ from harness import ENX, LIBENX, PROGRAMS
 CASES = PROGRAMS / "user/cases"
 DENY = PROGRAMS / "user/deny"
 VIOLATE = PROGRAMS / "violations/violate"
-INNOCENT = "own_sigsys_handler masks_read_back bad_pointers handler_under_sigsuspend threads_and_children".split()
+INNOCENT = """
+    own_sigsys_handler masks_read_back bad_pointers handler_under_sigsuspend threads_and_children
+""".split()
 # What a sandbox refuses, and the layers that are then lost. Any sandbox costs the seals.
 SANDBOXES = {
     "dispatch": ["dispatch", "seals"],
