@@ -9,11 +9,12 @@
 #ifndef ENX_MAP_H
 #define ENX_MAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 9
+#define ENX_MAP_VERSION 10
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -292,12 +293,21 @@ struct enx_pin {
 
 #define ENX_JUMP_SIZE 5
 #define ENX_MAX_DISPLACED 19
+#define ENX_LEA_SIZE 7
+
+/* "lea distance(%rip), %reg", whose last four bytes are the distance. */
+static inline bool enx_is_relative_lea(const uint8_t *code)
+{
+	return (code[0] & 0xfb) == 0x48 && code[1] == 0x8d &&
+	       (code[2] & 0xc7) == 5;
+}
 
 /*
  * Where there is room for a jump that takes the place of the syscall
  * instruction before `offset`. If `displaced` is not 0, the instructions in
  * that many bytes before it can run at any address, and the jump overwrites the
- * first. Otherwise the jump goes in padding that is never run, `hop` bytes from
+ * first. That one may also be a relative lea, which has to be adjusted.
+ * Otherwise the jump goes in padding that is never run, `hop` bytes from
  * `offset`, and the syscall instruction becomes a short jump to there.
  */
 struct enx_hook {

@@ -161,6 +161,22 @@ static bool write_jump(const struct job *job, uint64_t from, const void *to)
 	return enx_poke(&job->code, from, &jump, sizeof(jump));
 }
 
+static void displace(struct stub *stub, const struct stub *place,
+		     uint64_t first, uint8_t size)
+{
+	uint8_t *copy = stub->displaced + ENX_MAX_DISPLACED - size;
+	int32_t distance;
+
+	__builtin_memset(stub->displaced, BREAKPOINT, sizeof(stub->displaced));
+	__builtin_memcpy(copy, (const void *)first, size);
+	if (size < ENX_LEA_SIZE || !enx_is_relative_lea(copy))
+		return;
+	copy += ENX_LEA_SIZE - sizeof(distance);
+	__builtin_memcpy(&distance, copy, sizeof(distance));
+	distance += (int32_t)(first - (uint64_t)(place->load - size));
+	__builtin_memcpy(copy, &distance, sizeof(distance));
+}
+
 static bool patch_site(const struct job *job, const struct enx_hook *hook,
 		       const struct stub *place)
 {
@@ -175,9 +191,7 @@ static bool patch_site(const struct job *job, const struct enx_hook *hook,
 			     .entry = (int32_t)((uint64_t)entry -
 						(uint64_t)(place + 1)) };
 
-	__builtin_memset(stub.displaced, BREAKPOINT, sizeof(stub.displaced));
-	__builtin_memcpy(stub.displaced + ENX_MAX_DISPLACED - hook->displaced,
-			 (const void *)first, hook->displaced);
+	displace(&stub, place, first, hook->displaced);
 	if (!enx_poke(&job->stubs, (uint64_t)place, &stub, sizeof(stub)))
 		return false;
 	if (hook->displaced)

@@ -8,6 +8,9 @@
 #define HOP 127
 /* How far before that a run of padding can begin. */
 #define MAX_PADDING 64
+/* A distance below this still fits in 32 bits when its instruction has moved.
+ */
+#define NEAR (1UL << 29)
 
 struct finder {
 	struct enx_program *program;
@@ -19,24 +22,16 @@ static uint8_t fall_into(const struct enx_program *program, uint64_t address)
 	return program->falls[address - program->image.code_start];
 }
 
-/* No fault can come of it, so that no handler is shown its new address. */
-static bool is_harmless(const struct enx_insn *insn,
-			const struct enx_operand *operand)
+static bool can_move(const struct enx_image *image, const struct enx_insn *insn)
 {
-	if (operand->kind == ENX_OPERAND_MEMORY)
-		return insn->op == ENX_OP_LEA ? operand->reg != ENX_RIP :
-						operand->reg == ENX_RSP;
-	return operand->kind != ENX_OPERAND_OTHER;
-}
+	size_t left;
 
-static bool can_move(const struct enx_insn *insn)
-{
-	if (insn->op == ENX_OP_NOP)
-		return true;
-	return (insn->op == ENX_OP_MOV || insn->op == ENX_OP_LEA ||
-		insn->op == ENX_OP_EXTEND || insn->arith) &&
-	       !(insn->writes & ENX_BIT(ENX_RSP)) &&
-	       is_harmless(insn, &insn->dst) && is_harmless(insn, &insn->src);
+	return !(insn->writes & ENX_BIT(ENX_RSP)) &&
+	       (insn->movable ||
+		(insn->length == ENX_LEA_SIZE &&
+		 insn->src.value - insn->address + NEAR < 2 * NEAR &&
+		 enx_is_relative_lea(
+			 enx_image_bytes(image, insn->address, &left))));
 }
 
 /*
@@ -56,7 +51,7 @@ static uint8_t find_displaced(const struct enx_program *program, uint64_t trap,
 		    trap - insn.address + length > ENX_MAX_DISPLACED ||
 		    !enx_insn_decode(&program->image, insn.address - length,
 				     &insn) ||
-		    !can_move(&insn))
+		    !can_move(&program->image, &insn))
 			return 0;
 	} while (insn.length < ENX_JUMP_SIZE);
 	return trap - insn.address;

@@ -125,6 +125,25 @@ static bool is_odd(const ZydisDecodedInstruction *raw)
 	}
 }
 
+static bool is_movable(const ZydisDecodedInstruction *raw)
+{
+	switch (raw->meta.category) {
+	case ZYDIS_CATEGORY_BINARY:
+	case ZYDIS_CATEGORY_CMOV:
+	case ZYDIS_CATEGORY_CONVERT:
+	case ZYDIS_CATEGORY_DATAXFER:
+	case ZYDIS_CATEGORY_LOGICAL:
+	case ZYDIS_CATEGORY_NOP:
+	case ZYDIS_CATEGORY_SHIFT:
+	case ZYDIS_CATEGORY_WIDENOP:
+		break;
+	default:
+		if (raw->mnemonic != ZYDIS_MNEMONIC_LEA)
+			return false;
+	}
+	return !(raw->attributes & ZYDIS_ATTRIB_IS_RELATIVE);
+}
+
 /* Gives one form to the several ways of saying the same thing. */
 static void normalise(struct enx_insn *insn, ZydisMnemonic mnemonic)
 {
@@ -177,7 +196,8 @@ static bool decode(const struct enx_image *image, uint64_t address,
 	*insn = (struct enx_insn){ .address = address,
 				   .length = raw.length,
 				   .op = classify(&raw),
-				   .odd = is_odd(&raw) };
+				   .odd = is_odd(&raw),
+				   .movable = is_movable(&raw) };
 	/* A handler may return from a lone breakpoint. */
 	if (raw.mnemonic == ZYDIS_MNEMONIC_INT3 && left > 1 &&
 	    bytes[1] != bytes[0] && enx_insn_end(insn) % 16)

@@ -98,6 +98,7 @@ struct enx_insn {
 	bool clobbers; /* it writes to memory, by any operand */
 	bool compares; /* `dst` with `src`, and sets nothing but the flags */
 	bool odd; /* no compiler would emit it, so this may be data */
+	bool movable; /* it only computes, and does the same at any address */
 };
 
 /* Whether all that it does to `reg` is add a constant. */
