@@ -57,11 +57,13 @@ def pytest_generate_tests(metafunc):
     if directory == "compat":
         users += [name for name in OTHER_USERS if glibc_of(name) == glibc_of(DEBIAN_13)]
     choices = {
-        "user": users,
         "guest": guests,
         "machine": ["host", *roots, *guests],
         "debian": ["root", *roots, *(users if directory in USER_TOO else []), *guests],
     }
+    # Elsewhere, "user" is a test's own parameter.
+    if directory in PORTABLE | USER_TOO:
+        choices["user"] = users
     if roots:
         choices["host"] = ["host", *roots]
     for fixture in sorted(choices.keys() & metafunc.fixturenames):

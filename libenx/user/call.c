@@ -17,6 +17,7 @@
 #include "libenx/report/relaxed.h"
 #include "libenx/report/report.h"
 #include "memory.h"
+#include "own-dispatch.h"
 #include "signals.h"
 #include "sites.h"
 #include "tasks.h"
@@ -114,12 +115,10 @@ static void see_prctl(struct enx_user_call *call)
 	bool installs = enx_installs_filter((int)call->number, argument[0],
 					    argument[1], argument[2]);
 
-	/* It has one setting for each thread, and that is ours. So it seems too
-	 * new. */
 	if (call->number == __NR_prctl &&
 	    (int)argument[0] == PR_SET_SYSCALL_USER_DISPATCH &&
 	    enx_user.layers & ENX_LAYER_DISPATCH)
-		enx_user_answer(call, -EINVAL);
+		enx_user_own_dispatch_set(call);
 	if (strict && enx_route.has_secret)
 		enx_user_filter_make_strict(call);
 	if (installs)
@@ -167,6 +166,11 @@ static void judge(struct enx_user_call *call)
 		walk(call);
 		update(true);
 		enx_user_answer(call, 0);
+		return;
+	}
+	if (call->regs[ENX_RAX] >> 32 != ENX_CALL_32_BIT &&
+	    enx_user_own_dispatch_takes(call)) {
+		call->how = ENX_HOW_RAISE;
 		return;
 	}
 	if (see_foreign(call) || enx_user_yield_to_uprobe(call))

@@ -18,6 +18,8 @@ extern ENX_HIDDEN const char enx_user_from_glibc[], enx_user_from_elsewhere[],
 /* These two skip the test for a plain call. */
 extern ENX_HIDDEN const char enx_user_on_its_stack[], enx_user_on_gate_stack[];
 
+/* Where the SIGSYS comes from that is meant for the program's own dispatch. */
+extern ENX_HIDDEN const char enx_user_raised[];
 /* Where a plain call returns to. */
 extern ENX_HIDDEN const char enx_user_plain_returned[];
 /* After a signal, a thread between the first two of each goes back to the

@@ -22,10 +22,12 @@
 /* A child with a stack of its own gets this much of the frame, on top of it. */
 #define ENX_CALL_FOR_CHILD ENX_CALL_MADE
 
-/* Bits of `how`. With none of the first three, the call is made. */
+/* Bits of `how`. The call is made unless it is answered, raised or a return
+ * from a signal. */
 #define ENX_HOW_ANSWERED 0x1 /* the result is in rax already */
 #define ENX_HOW_SIGRETURN 0x2
 #define ENX_HOW_32_BIT 0x4
+#define ENX_HOW_RAISE 0x2000 /* see own-dispatch.h */
 /* The secret goes in r9, or in the upper half of one of these two. */
 #define ENX_HOW_SECRET_IN_R9 0x8
 #define ENX_HOW_SECRET_IN_R8 0x10

@@ -240,6 +240,18 @@ function enx_user_from_restorer
 	hlt
 end enx_user_from_restorer
 
+/* Dispatch stops this call. signals.c then finds the number and the site on the stack. */
+function enx_user_raise
+	cfi_entry
+	step_past_red_zone
+	push	%rax
+	.cfi_adjust_cfa_offset 8
+	mov	$__NR_getpid, %eax
+	syscall
+label enx_user_raised
+	hlt
+end enx_user_raise
+
 function enx_user_on_gate_stack
 	cfi_entry
 	mov	%rcx, %r11
@@ -305,6 +317,8 @@ label enx_user_judge
 	jnz	.Lleave
 	test	$ENX_HOW_SIGRETURN, %r13d
 	jnz	.Lsigreturn
+	test	$ENX_HOW_RAISE, %r13d
+	jnz	.Lraise
 
 	.set	.Lplace, ENX_CALL_MADE
 	.irp	reg, rax, rdi, rsi, rdx, r10, r8, r9
@@ -347,6 +361,9 @@ label enx_user_made
 .Lsigreturn:
 	lea	ENX_CALL_BUSY(%rbx), %r11
 	leave_for enx_user_from_restorer
+.Lraise:
+	lea	ENX_CALL_BUSY(%rbx), %r11
+	leave_for enx_user_raise
 .Lcancelled:
 	mov	$-EINTR, %rax
 	jmp	enx_user_made

@@ -68,6 +68,11 @@ static void doubt(struct enx_range range)
 		doubts[slot] = range;
 }
 
+void enx_user_see_all_calls(void)
+{
+	__atomic_fetch_add(&enx_user_doubt_count, 1, __ATOMIC_RELAXED);
+}
+
 static void trust(struct enx_range range)
 {
 	for (uint32_t i = doubt_count(); i--;)

@@ -303,6 +303,18 @@ static void divert(const siginfo_t *info, greg_t *regs)
 				 enx_user_on_gate_stack);
 }
 
+/* Makes it seem that dispatch has stopped the call at the program's site. */
+static void undo_raise(siginfo_t *info, greg_t *regs)
+{
+	const greg_t *saved = (const greg_t *)regs[REG_RSP];
+
+	regs[REG_RAX] = saved[0];
+	regs[REG_RCX] = regs[REG_RIP] = saved[1];
+	regs[REG_RSP] += 16 + ENX_RED_ZONE;
+	info->si_syscall = (int)saved[0];
+	info->si_call_addr = (void *)saved[1];
+}
+
 static __attribute__((noinline)) _Noreturn void
 refuse_jump(const siginfo_t *info)
 {
@@ -331,7 +343,10 @@ uint64_t enx_user_see_sigsys(int number, siginfo_t *info, ucontext_t *context)
 	uint64_t handler = on_sigsys.handler;
 
 	(void)number;
-	if (info->si_code == BY_DISPATCH) {
+	if (info->si_code == BY_DISPATCH &&
+	    regs[REG_RIP] == (greg_t)enx_user_raised) {
+		undo_raise(info, regs);
+	} else if (info->si_code == BY_DISPATCH) {
 		divert(info, regs);
 		/* Only the kernel can arm such a signal stack again. */
 		return context->uc_stack.ss_flags & SS_AUTODISARM ?
@@ -342,7 +357,8 @@ uint64_t enx_user_see_sigsys(int number, siginfo_t *info, ucontext_t *context)
 	    enx_range_has(enx_user_route_range(), regs[REG_RIP]))
 		refuse_jump(info);
 	settle(regs);
-	if (handler == (uint64_t)SIG_IGN && info->si_code != BY_FILTER)
+	if (handler == (uint64_t)SIG_IGN && info->si_code != BY_FILTER &&
+	    info->si_code != BY_DISPATCH)
 		return (uint64_t)do_nothing;
 	if (!is_function(handler))
 		die_by_sigsys(info);
