@@ -140,10 +140,10 @@ def protected(workload: Workload, machine: Machine, checks: str = "") -> Run:
     return Run(result.stdout, counted, relaxed)
 
 
-def learned(workload: Workload, machine: Machine, *options: str) -> PurePosixPath:
+def learned(workload: Workload, machine: Machine, *options: str, **env: str) -> PurePosixPath:
     """The profile of one run."""
     profile = machine.tmpdir() / "workload.profile"
     workload.analyse(machine)
     command = [str(ENX), "learn", *options, "--output", str(profile), "--", *workload.argv]
-    machine.run(command, env={"ENX_COMMAND": ENX}, timeout=TIMEOUT).check()
+    machine.run(command, env={"ENX_COMMAND": ENX, **env}, timeout=TIMEOUT).check()
     return profile
