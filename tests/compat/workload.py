@@ -33,6 +33,8 @@ class Workload:
     """Those that the check `flow` adds. With `jit` it always adds `no-flow`."""
     warnings: str = ""
     """What `enx status` may warn of, besides its relaxations."""
+    prefix: tuple[str, ...] = ()
+    """A command that runs the script."""
 
     def __str__(self) -> str:
         return self.name
@@ -40,7 +42,7 @@ class Workload:
     @property
     def argv(self) -> list[str]:
         script, *arguments = self.command.split()
-        return ["bash", str(SCRIPTS / f"{script}.sh"), *arguments]
+        return [*self.prefix, "bash", str(SCRIPTS / f"{script}.sh"), *arguments]
 
     def certain(self, checks: str = "") -> set[str]:
         """The relaxations that a run with the module must use, under ENX_CHECKS=`checks`."""
@@ -140,10 +142,10 @@ def protected(workload: Workload, machine: Machine, checks: str = "") -> Run:
     return Run(result.stdout, counted, relaxed)
 
 
-def learned(workload: Workload, machine: Machine, *options: str, **env: str) -> PurePosixPath:
+def learned(workload: Workload, machine: Machine, *options: str) -> PurePosixPath:
     """The profile of one run."""
     profile = machine.tmpdir() / "workload.profile"
     workload.analyse(machine)
     command = [str(ENX), "learn", *options, "--output", str(profile), "--", *workload.argv]
-    machine.run(command, env={"ENX_COMMAND": ENX, **env}, timeout=TIMEOUT).check()
+    machine.run(command, env={"ENX_COMMAND": ENX}, timeout=TIMEOUT).check()
     return profile
