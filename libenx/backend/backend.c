@@ -19,8 +19,8 @@ void enx_backend_start(const struct enx_client *client,
 	};
 
 	/* The strongest comes first, and the last is always there. */
-	for (int kind = enx_settings()->backend ?: ENX_BACKEND_MODULE; !chosen;
-	     kind++)
+	for (int kind = enx_settings()->backend ?: ENX_BACKEND_MODULE;
+	     !chosen && kind <= ENX_BACKEND_WRAPPERS; kind++)
 		if (all[kind]->enrol(client, &enx_backend_abilities))
 			chosen = all[kind];
 }

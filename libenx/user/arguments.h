@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include "frame.h"
+#include "libenx/intercept/frame.h"
 
 /* Into the call's `copy`. Otherwise it answers the call with EFAULT, as the
  * kernel would. */

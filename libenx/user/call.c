@@ -5,8 +5,8 @@
 
 #include <enx/guarded.h>
 
-#include "entries.h"
-#include "filter.h"
+#include "libenx/intercept/entries.h"
+#include "libenx/intercept/filter.h"
 #include "libenx/base/gate-stacks.h"
 #include "libenx/base/hints.h"
 #include "libenx/base/sys.h"
@@ -25,14 +25,6 @@
 #include "violation.h"
 
 static void (*update)(bool opened) ENX_FIXED;
-
-void enx_user_calls_start(const struct enx_client *client)
-{
-	update = client->update;
-	for (uint32_t number = 0; number <= ENX_LAST_KNOWN_CALL; number++)
-		if (enx_guarded_name(number))
-			enx_calls_add(&enx_user.guarded, number);
-}
 
 static bool is_about_signals(uint32_t number)
 {
@@ -183,7 +175,7 @@ static void judge(struct enx_user_call *call)
 	adjust(call);
 }
 
-void enx_user_before(struct enx_user_call *call)
+static void before(struct enx_user_call *call)
 {
 	static const uint32_t not_cancelled;
 	const uint64_t *regs = call->regs;
@@ -205,7 +197,7 @@ void enx_user_before(struct enx_user_call *call)
 	enx_relaxed_count(call->relaxed);
 }
 
-void enx_user_after(struct enx_user_call *call)
+static void after(struct enx_user_call *call)
 {
 	if (call->number == __NR_mmap)
 		enx_user_memory_after(call);
@@ -216,4 +208,14 @@ void enx_user_after(struct enx_user_call *call)
 	else if (!call->regs[ENX_RAX])
 		*(uint64_t *)call->arguments[1] =
 			0; /* the GS base, as the program believes */
+}
+
+void enx_user_calls_start(const struct enx_client *client)
+{
+	update = client->update;
+	enx_user.before = before;
+	enx_user.after = after;
+	for (uint32_t number = 0; number <= ENX_LAST_KNOWN_CALL; number++)
+		if (enx_guarded_name(number))
+			enx_calls_add(&enx_user.guarded, number);
 }

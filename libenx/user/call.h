@@ -6,15 +6,11 @@
 
 #include <stdbool.h>
 
-#include "frame.h"
+#include "libenx/intercept/frame.h"
 #include "libenx/backend/interface.h"
 
 void enx_user_calls_start(const struct enx_client *client);
 /* Whether the gate must see such a call, even if it is in the table. */
 bool enx_user_must_see(uint32_t number);
-
-/* For gate.S. The first runs with the secret in xmm15. */
-void enx_user_before(struct enx_user_call *call);
-void enx_user_after(struct enx_user_call *call);
 
 #endif

@@ -11,9 +11,9 @@
 #include "libenx/config/settings.h"
 #include "libenx/objects/list.h"
 #include "libenx/objects/store.h"
-#include "page.h"
-#include "patches.h"
-#include "state.h"
+#include "libenx/intercept/page.h"
+#include "libenx/intercept/patches.h"
+#include "libenx/intercept/state.h"
 #include "violation.h"
 
 #define MAX_DOUBTS 64

@@ -10,7 +10,7 @@
 
 #include <enx/abi.h>
 
-#include "frame.h"
+#include "libenx/intercept/frame.h"
 
 bool enx_user_memory_watches(uint32_t number);
 void enx_user_memory_before(struct enx_user_call *call);

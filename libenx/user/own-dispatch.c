@@ -5,7 +5,7 @@
 
 #include "libenx/base/sys.h"
 #include "memory.h"
-#include "state.h"
+#include "libenx/intercept/state.h"
 
 #define MAX_THREADS 1024
 

@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-#include "frame.h"
+#include "libenx/intercept/frame.h"
 
 /* Answers prctl(PR_SET_SYSCALL_USER_DISPATCH). */
 void enx_user_own_dispatch_set(struct enx_user_call *call);

@@ -4,15 +4,15 @@
 #include <linux/audit.h>
 
 #include "arguments.h"
-#include "entries.h"
-#include "filter.h"
+#include "libenx/intercept/entries.h"
+#include "libenx/intercept/filter.h"
 #include "libenx/base/gate-stacks.h"
 #include "libenx/base/hints.h"
 #include "libenx/base/sys.h"
 #include "libenx/objects/list.h"
 #include "libenx/report/report.h"
-#include "page.h"
-#include "patches.h"
+#include "libenx/intercept/page.h"
+#include "libenx/intercept/patches.h"
 #include "violation.h"
 
 #define BIT(number) (1UL << ((number)-1))
@@ -38,20 +38,6 @@ static void set_sigsys(int how)
 	uint64_t mask = BIT(SIGSYS);
 
 	enx_sys(SYS_rt_sigprocmask, how, &mask, NULL, sizeof(mask));
-}
-
-bool enx_user_signals_start(void)
-{
-	enx_user.action =
-		(struct enx_action){ (uint64_t)enx_user_on_sigsys,
-				     SA_SIGINFO | SA_ONSTACK | SA_NODEFER |
-					     SA_RESTART | SA_RESTORER,
-				     (uint64_t)enx_user_restore, 0 };
-	if (enx_sys(SYS_rt_sigaction, SIGSYS, &enx_user.action, &on_sigsys, 8))
-		return false;
-	enx_route.never_blocked = BIT(SIGSYS);
-	set_sigsys(SIG_UNBLOCK);
-	return true;
 }
 
 void enx_user_count_sharers(int change)
@@ -261,8 +247,8 @@ static int64_t distance_to_own_stack(const ucontext_t *context)
 	       -64;
 }
 
-struct enx_handling enx_user_prepare_handler(int number, siginfo_t *info,
-					     ucontext_t *context)
+static struct enx_handling prepare_handler(int number, siginfo_t *info,
+					   ucontext_t *context)
 {
 	greg_t *regs = context->uc_mcontext.gregs;
 
@@ -337,7 +323,7 @@ static _Noreturn void die_by_sigsys(const siginfo_t *info)
 	__builtin_trap();
 }
 
-uint64_t enx_user_see_sigsys(int number, siginfo_t *info, ucontext_t *context)
+static uint64_t see_sigsys(int number, siginfo_t *info, ucontext_t *context)
 {
 	greg_t *regs = context->uc_mcontext.gregs;
 	uint64_t handler = on_sigsys.handler;
@@ -365,4 +351,20 @@ uint64_t enx_user_see_sigsys(int number, siginfo_t *info, ucontext_t *context)
 	if (on_sigsys.flags & SA_RESETHAND)
 		on_sigsys.handler = (uint64_t)SIG_DFL;
 	return handler;
+}
+
+bool enx_user_signals_start(void)
+{
+	enx_user.prepare_handler = prepare_handler;
+	enx_user.see_sigsys = see_sigsys;
+	enx_user.action =
+		(struct enx_action){ (uint64_t)enx_user_on_sigsys,
+				     SA_SIGINFO | SA_ONSTACK | SA_NODEFER |
+					     SA_RESTART | SA_RESTORER,
+				     (uint64_t)enx_user_restore, 0 };
+	if (enx_sys(SYS_rt_sigaction, SIGSYS, &enx_user.action, &on_sigsys, 8))
+		return false;
+	enx_route.never_blocked = BIT(SIGSYS);
+	set_sigsys(SIG_UNBLOCK);
+	return true;
 }

@@ -10,8 +10,8 @@
 #include <signal.h>
 #include <ucontext.h>
 
-#include "frame.h"
-#include "state.h"
+#include "libenx/intercept/frame.h"
+#include "libenx/intercept/state.h"
 
 /* Installs the handler of SIGSYS, and unblocks that. */
 bool enx_user_signals_start(void);
@@ -21,16 +21,5 @@ void enx_user_signals_before(struct enx_user_call *call);
 void enx_user_signals_after(const struct enx_user_call *call);
 /* Counts the children that share our memory but have handlers of their own. */
 void enx_user_count_sharers(int change);
-
-struct enx_handling {
-	uint64_t handler;
-	int64_t distance; /* by which the signal's frame is to be moved first */
-};
-
-/* For gate.S. Both give the handler to jump to. */
-struct enx_handling enx_user_prepare_handler(int number, siginfo_t *info,
-					     ucontext_t *context);
-/* Or else 0, if the thread is to go on at once as `context` says. */
-uint64_t enx_user_see_sigsys(int number, siginfo_t *info, ucontext_t *context);
 
 #endif

@@ -9,7 +9,7 @@
 #include "libenx/objects/list.h"
 #include "libenx/report/site.h"
 #include "memory.h"
-#include "state.h"
+#include "libenx/intercept/state.h"
 #include "violation.h"
 
 /* What a site may issue. */

@@ -3,7 +3,7 @@
 #ifndef LIBENX_USER_SITES_H
 #define LIBENX_USER_SITES_H
 
-#include "frame.h"
+#include "libenx/intercept/frame.h"
 
 /* It may answer the call. */
 void enx_user_check_site(struct enx_user_call *call);

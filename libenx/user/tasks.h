@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-#include "frame.h"
+#include "libenx/intercept/frame.h"
 
 bool enx_user_makes_task(uint32_t number);
 void enx_user_tasks_before(struct enx_user_call *call);

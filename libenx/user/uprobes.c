@@ -8,7 +8,7 @@
 
 #include "libenx/base/hints.h"
 #include "libenx/base/sys.h"
-#include "page.h"
+#include "libenx/intercept/page.h"
 #include "violation.h"
 
 /* The kernel's struct procmap_query, which is as new as those calls. */

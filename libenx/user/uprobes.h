@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-#include "frame.h"
+#include "libenx/intercept/frame.h"
 
 /* If it is such a call: turns dispatch off for the thread, and has it made
  * again. */

@@ -4,8 +4,8 @@
 #include <enx/syscall-numbers.h>
 
 #include "call.h"
-#include "entries.h"
-#include "filter.h"
+#include "libenx/intercept/entries.h"
+#include "libenx/intercept/filter.h"
 #include "libenx/backend/own-report.h"
 #include "libenx/base/message.h"
 #include "libenx/base/process.h"
@@ -13,8 +13,8 @@
 #include "libenx/objects/reach.h"
 #include "libenx/report/status.h"
 #include "memory.h"
-#include "page.h"
-#include "patches.h"
+#include "libenx/intercept/page.h"
+#include "libenx/intercept/patches.h"
 #include "signals.h"
 
 #define ALL_LAYERS                                                   \

@@ -8,7 +8,7 @@
 #include "libenx/config/settings.h"
 #include "libenx/report/finding.h"
 #include "libenx/report/report.h"
-#include "state.h"
+#include "libenx/intercept/state.h"
 
 static const char *name_call(struct enx_text *text, uint64_t number)
 {

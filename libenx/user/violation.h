@@ -3,7 +3,7 @@
 #ifndef LIBENX_USER_VIOLATION_H
 #define LIBENX_USER_VIOLATION_H
 
-#include "frame.h"
+#include "libenx/intercept/frame.h"
 
 #include <enx/relaxations.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Gives page-code.S its second address, and turns dispatch on. */
-#ifndef LIBENX_USER_PAGE_H
-#define LIBENX_USER_PAGE_H
+#ifndef LIBENX_INTERCEPT_PAGE_H
+#define LIBENX_INTERCEPT_PAGE_H
 
 #include <stdbool.h>
 

@@ -7,14 +7,14 @@
 
 #include <enx/abi.h>
 
-#include "frame.h"
+#include "libenx/intercept/frame.h"
 #include "handlers.h"
 #include "libenx/base/asm.h"
 #include "libenx/base/gate-stacks.h"
 #include "libenx/base/route.h"
 #include "libenx/gate/registers.h"
 #include "libenx/glibc/cancel.h"
-#include "state.h"
+#include "libenx/intercept/state.h"
 
 #define CALLS 1024
 #define EINTR 4
@@ -122,7 +122,7 @@
 .endm
 
 function enx_user_on_signal
-	consult	enx_user_prepare_handler
+	consult	ENX_USER_PREPARE_HANDLER
 	jrcxz	.Lhandle
 	/* The signal's frame is on a gate stack. Move it by rcx, to the program's. */
 label enx_user_move_frame
@@ -169,7 +169,7 @@ end enx_user_trip
  * hand, which is faster, and which no filter of the program's can forbid.
  */
 function enx_user_on_sigsys
-	consult	enx_user_see_sigsys
+	consult	ENX_USER_SEE_SIGSYS
 	test	%rax, %rax
 	jnz	.Lhandle
 	mov	%rdx, %r11
@@ -311,7 +311,7 @@ label enx_user_judge
 	movq	%rax, %xmm15
 	xor	%eax, %eax
 1:	mov	%rbx, %rdi
-	call	enx_user_before
+	call	*enx_user + ENX_USER_BEFORE(%rip)
 	mov	ENX_CALL_HOW(%rbx), %r13d
 	test	$ENX_HOW_ANSWERED, %r13d
 	jnz	.Lleave
@@ -353,7 +353,7 @@ label enx_user_made
 	mov	%rbx, %rsp
 	and	$-16, %rsp
 	mov	%rbx, %rdi
-	call	enx_user_after
+	call	*enx_user + ENX_USER_AFTER(%rip)
 .Lleave:
 	lea	ENX_CALL_BUSY(%rbx), %r11
 .Lleave_and_clear:

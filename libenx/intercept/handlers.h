@@ -14,13 +14,13 @@
 #define FXSAVE_SIZE 512
 #define XSAVE_FEATURES_AT 472
 
-/* Calls `function` with a handler's arguments, and keeps them. Its result is in rax and rcx. */
+/* Calls a `function` of enx_user with a handler's arguments, and keeps them. Its result is in rax and rcx. */
 .macro consult function
 	.irp	reg, rdi, rsi, rdx
 	push	%\reg
 	.cfi_adjust_cfa_offset 8
 	.endr
-	call	\function
+	call	*enx_user + \function(%rip)
 	mov	%rdx, %rcx
 	.irp	reg, rdx, rsi, rdi
 	pop	%\reg

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Writes to code, at start-up or in an update. */
-#ifndef LIBENX_USER_POKE_H
-#define LIBENX_USER_POKE_H
+#ifndef LIBENX_INTERCEPT_POKE_H
+#define LIBENX_INTERCEPT_POKE_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The places in gate.S that C has to know. */
-#ifndef LIBENX_USER_ENTRIES_H
-#define LIBENX_USER_ENTRIES_H
+#ifndef LIBENX_INTERCEPT_ENTRIES_H
+#define LIBENX_INTERCEPT_ENTRIES_H
 
 #include "libenx/base/visibility.h"
 

@@ -6,11 +6,11 @@
  * gate takes it before its checks. From any other address the filter allows
  * everything, so that it does nothing to a program that is started later.
  */
-#ifndef LIBENX_USER_FILTER_H
-#define LIBENX_USER_FILTER_H
+#ifndef LIBENX_INTERCEPT_FILTER_H
+#define LIBENX_INTERCEPT_FILTER_H
 
-#include "frame.h"
-#include "state.h"
+#include "libenx/intercept/frame.h"
+#include "libenx/intercept/state.h"
 
 /* In si_errno, for a call that the filter has stopped. */
 #define ENX_FILTER_TAG 0x656e

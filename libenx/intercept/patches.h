@@ -5,8 +5,8 @@
  * what the jump has displaced, puts the site's address in rcx, and enters the
  * gate.
  */
-#ifndef LIBENX_USER_PATCHES_H
-#define LIBENX_USER_PATCHES_H
+#ifndef LIBENX_INTERCEPT_PATCHES_H
+#define LIBENX_INTERCEPT_PATCHES_H
 
 #include <ucontext.h>
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "patches.h"
 
-#include "entries.h"
+#include "libenx/intercept/entries.h"
 #include "libenx/base/sys.h"
 #include "libenx/glibc/cancel.h"
 #include "libenx/objects/list.h"
 #include "libenx/objects/reach.h"
-#include "poke.h"
-#include "state.h"
+#include "libenx/intercept/poke.h"
+#include "libenx/intercept/state.h"
 
 #define MAX_ARENAS 256
 #define JUMP 0xe9

@@ -4,7 +4,7 @@
 #include <linux/prctl.h>
 #include <sys/random.h>
 
-#include "entries.h"
+#include "libenx/intercept/entries.h"
 #include "libenx/base/sys.h"
 
 /*

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * One system call on its way through the gate of the `user` back end. gate.S
- * builds this, call.c judges it and says how it is to be made, and gate.S makes
- * it.
+ * builds this, user/call.c judges it and says how it is to be made, and gate.S
+ * makes it.
  */
-#ifndef LIBENX_USER_FRAME_H
-#define LIBENX_USER_FRAME_H
+#ifndef LIBENX_INTERCEPT_FRAME_H
+#define LIBENX_INTERCEPT_FRAME_H
 
 /* Each gate stack has room for one of these at its top. */
 #define ENX_USER_STACKS 32
@@ -34,7 +34,7 @@
 #define ENX_HOW_SECRET_IN_RDI 0x20
 #define ENX_HOW_STACKLESS 0x40 /* it is made without a call instruction */
 #define ENX_HOW_OWN_STACK 0x80 /* the frame lies on a gate stack */
-#define ENX_HOW_FOLLOW_UP 0x100 /* enx_user_after() is to see the result */
+#define ENX_HOW_FOLLOW_UP 0x100 /* enx_user.after() is to see the result */
 /* For the child, if there is one. */
 #define ENX_HOW_CLONES 0x200
 #define ENX_HOW_ARM 0x400 /* it turns dispatch on */
