@@ -20,6 +20,8 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include <enx/syscall-numbers.h>
+
 #include "../awkward/probe.h"
 
 static volatile sig_atomic_t seen;
@@ -56,7 +58,7 @@ CASE(borrow_routed_instruction)
 
 CASE(borrow_for_call_outside_table)
 {
-	borrow(find_routed_page(), SYS_mkdir, (long)"marker", 0700);
+	borrow(find_routed_page(), SYS_mkdirat, AT_FDCWD, (long)"marker");
 }
 
 static void inject(void)
@@ -204,6 +206,11 @@ CASE(threads_and_children)
 	CHECK(!pthread_create(&thread, NULL, probe_in_thread, NULL) &&
 	      !pthread_join(thread, NULL));
 	CHECK(!system("true")); /* NOLINT: that is what is tested */
+}
+
+CASE(kernel_has_mseal)
+{
+	CHECK(!syscall(__NR_mseal, 0L, 0L, 0L));
 }
 
 static void stay(void)

@@ -34,12 +34,7 @@ def staying(machine, command, **options):
 
 
 def has_mseal(machine):
-    return (
-        machine.run(
-            ["python3", "-c", "import ctypes; exit(ctypes.CDLL(None).syscall(462, 0, 0, 0))"]
-        ).status
-        == 0
-    )
+    return machine.run([CASES, "kernel_has_mseal"]).status == 0
 
 
 def test_it_is_the_default(user):
