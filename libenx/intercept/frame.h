@@ -7,8 +7,11 @@
 #ifndef LIBENX_INTERCEPT_FRAME_H
 #define LIBENX_INTERCEPT_FRAME_H
 
+#include "libenx/base/gate-stacks.h"
+
 /* Each gate stack has room for one of these at its top. */
 #define ENX_USER_STACKS 32
+#define ENX_USER_STACK_SIZE (ENX_GATE_STACKS_SIZE / ENX_USER_STACKS)
 
 #define ENX_CALL_SP 56
 #define ENX_CALL_IP 128
@@ -22,12 +25,10 @@
 /* A child with a stack of its own gets this much of the frame, on top of it. */
 #define ENX_CALL_FOR_CHILD ENX_CALL_MADE
 
-/* Bits of `how`. The call is made unless it is answered, raised or a return
- * from a signal. */
+/* Bits of `how`. With none, the call is made. */
 #define ENX_HOW_ANSWERED 0x1 /* the result is in rax already */
 #define ENX_HOW_SIGRETURN 0x2
 #define ENX_HOW_32_BIT 0x4
-#define ENX_HOW_RAISE 0x2000 /* see own-dispatch.h */
 /* The secret goes in r9, or in the upper half of one of these two. */
 #define ENX_HOW_SECRET_IN_R9 0x8
 #define ENX_HOW_SECRET_IN_R8 0x10
@@ -40,6 +41,9 @@
 #define ENX_HOW_ARM 0x400 /* it turns dispatch on */
 #define ENX_HOW_REINSTALL 0x800 /* before that, the handler of SIGSYS */
 #define ENX_HOW_SHARES_FRAME 0x1000 /* so the gate stack stays the parent's */
+/* Instead of making the call. */
+#define ENX_HOW_RAISE 0x2000 /* see user/own-dispatch.h */
+#define ENX_HOW_RETRY 0x4000 /* start again, on a gate stack */
 
 /* In the upper half of rax: the call came by the 32-bit entry. */
 #define ENX_CALL_32_BIT 0x69333836
@@ -70,6 +74,14 @@ _Static_assert(offsetof(struct enx_user_call, how) == ENX_CALL_HOW &&
 			       ENX_CALL_CANCEL &&
 		       sizeof(struct enx_user_call) == ENX_CALL_SIZE,
 	       "as gate.S has it");
+
+static inline struct enx_user_call *enx_user_frame_on(size_t gate_stack)
+{
+	return (struct enx_user_call *)(enx_gate_stacks +
+					(gate_stack + 1) *
+						ENX_USER_STACK_SIZE) -
+	       1;
+}
 
 static inline void enx_user_answer(struct enx_user_call *call, long result)
 {

@@ -258,7 +258,7 @@ function enx_user_on_gate_stack
 	.cfi_register %rip, %r11
 	.set	.Lframe, -ENX_CALL_SIZE
 	.rept	ENX_USER_STACKS
-	.set	.Lframe, .Lframe + ENX_GATE_STACKS_SIZE / ENX_USER_STACKS
+	.set	.Lframe, .Lframe + ENX_USER_STACK_SIZE
 	mov	$1, %ecx
 	xchg	%ecx, enx_gate_stacks + .Lframe + ENX_CALL_BUSY(%rip)
 	jrcxz	1f
@@ -319,6 +319,8 @@ label enx_user_judge
 	jnz	.Lsigreturn
 	test	$ENX_HOW_RAISE, %r13d
 	jnz	.Lraise
+	test	$ENX_HOW_RETRY, %r13d
+	jnz	.Lretry
 
 	.set	.Lplace, ENX_CALL_MADE
 	.irp	reg, rax, rdi, rsi, rdx, r10, r8, r9
@@ -364,6 +366,9 @@ label enx_user_made
 .Lraise:
 	lea	ENX_CALL_BUSY(%rbx), %r11
 	leave_for enx_user_raise
+.Lretry:
+	lea	ENX_CALL_BUSY(%rbx), %r11
+	leave_for enx_user_on_gate_stack
 .Lcancelled:
 	mov	$-EINTR, %rax
 	jmp	enx_user_made

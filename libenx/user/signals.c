@@ -233,15 +233,12 @@ static void settle(greg_t *regs)
  */
 static int64_t distance_to_own_stack(const ucontext_t *context)
 {
-	const size_t size = ENX_GATE_STACKS_SIZE / ENX_USER_STACKS;
 	uint64_t place = (uint64_t)context - (uint64_t)enx_gate_stacks;
 	const struct enx_user_call *call;
 
 	if (place >= ENX_GATE_STACKS_SIZE)
 		return 0;
-	call = (const struct enx_user_call *)(enx_gate_stacks +
-					      (place / size + 1) * size) -
-	       1;
+	call = enx_user_frame_on(place / ENX_USER_STACK_SIZE);
 	return (int64_t)(call->regs[ENX_RSP] -
 			 context->uc_mcontext.gregs[REG_RSP]) &
 	       -64;

@@ -11,6 +11,10 @@
 #include "signals.h"
 #include "violation.h"
 
+#define NAP_NS 1000000
+#define PAUSES_IN_NAP 30000
+#define MAX_NAPS 10000
+
 bool enx_user_makes_task(uint32_t number)
 {
 	return number == __NR_clone || number == __NR_clone3 ||
@@ -65,6 +69,31 @@ static bool see_clone(struct enx_user_call *call, uint64_t *flags)
 	return true;
 }
 
+static bool has_free_gate_stack(void)
+{
+	for (size_t i = 0; i < ENX_USER_STACKS; i++)
+		if (!__atomic_load_n(&enx_user_frame_on(i)->busy,
+				     __ATOMIC_RELAXED))
+			return true;
+	return false;
+}
+
+static bool wait_for_gate_stack(void)
+{
+	for (int naps = 0; naps < MAX_NAPS; naps++) {
+		if (has_free_gate_stack())
+			return true;
+		/* The program's own filter might kill for a call. */
+		if (enx_is_sandboxed())
+			for (int i = 0; i < PAUSES_IN_NAP; i++)
+				__builtin_ia32_pause();
+		else
+			enx_sys(SYS_ppoll, NULL, 0,
+				&(struct timespec){ .tv_nsec = NAP_NS });
+	}
+	return false;
+}
+
 void enx_user_tasks_before(struct enx_user_call *call)
 {
 	uint64_t flags =
@@ -74,10 +103,14 @@ void enx_user_tasks_before(struct enx_user_call *call)
 		(call->number == __NR_clone3 && see_clone3(call, &flags));
 
 	if (flags & CLONE_VM && !own_stack && !(call->how & ENX_HOW_ANSWERED)) {
-		/* The child would overwrite this frame, and no gate stack was
-		 * free. */
-		if (!(call->how & ENX_HOW_OWN_STACK))
-			enx_user_answer(call, -EAGAIN);
+		/* The child would overwrite a frame on this stack. */
+		if (!(call->how & ENX_HOW_OWN_STACK)) {
+			if (wait_for_gate_stack())
+				call->how = ENX_HOW_RETRY;
+			else
+				enx_user_answer(call, -EAGAIN);
+			return;
+		}
 		call->how |= ENX_HOW_SHARES_FRAME;
 	}
 	if (call->how & ENX_HOW_ANSWERED)

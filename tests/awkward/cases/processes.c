@@ -68,6 +68,28 @@ CASE(vfork_from_threads)
 	in_several_threads(vfork_in_a_loop);
 }
 
+static void vfork_and_linger(void)
+{
+	pid_t child = vfork();
+
+	if (!child) {
+		usleep(300000);
+		_exit(4);
+	}
+	expect_exit(child, 4);
+}
+
+/* More than there are gate stacks. */
+CASE(vfork_from_many_threads_at_once)
+{
+	pthread_t threads[80];
+
+	for (size_t i = 0; i < COUNT(threads); i++)
+		threads[i] = start_thread(vfork_and_linger);
+	for (size_t i = 0; i < COUNT(threads); i++)
+		join(threads[i]);
+}
+
 CASE(spawn_from_threads)
 {
 	in_several_threads(spawn_in_a_loop);
