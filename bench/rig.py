@@ -47,6 +47,8 @@ class Command:
     loads: Sequence[object] = ()
     """Its plugins, and the programs that it starts."""
     env: Mapping[str, str] = field(default_factory=dict)
+    cpu: int | None = None
+    """The only one that it may run on."""
 
 
 def printed(process: Process) -> list[float]:
@@ -104,6 +106,8 @@ class Rig:
             env |= {"ENX_CHECKS": variant.checks, "ENX_BACKEND": variant.backend}
         if runs:
             argv = [str(PROGRAMS / "spent"), str(runs), preload, *argv]
+        elif command.cpu is not None:
+            argv = ["taskset", "-c", str(command.cpu), "env", f"LD_PRELOAD={preload}", *argv]
         elif preload:
             env["LD_PRELOAD"] = preload
         return self.machine.spawn(argv, env=env)

@@ -1,17 +1,21 @@
 """What a server spends on a request, kernel included. The client's work is not counted."""
 
 import itertools
+import os
 import signal
 import statistics
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from figures import TIMED, Figure
 from harness import Process
 from rig import TIMEOUT, Command, Rig, Variant, wait_for
 
 PAGE_SIZE = 6745
+# A request costs twice as much on some placements as on others, so a timed server keeps to the
+# first CPU and its client to the last.
+CPUS = sorted(os.sched_getaffinity(0))
 NGINX = """
 daemon off;
 pid {home}/pid;
@@ -53,10 +57,15 @@ class Server:
     """By the work's name. Each makes that many requests to a port."""
 
 
+def pinned(rig: Rig) -> list[object]:
+    return ["taskset", "-c", CPUS[-1]] if rig.unit == TIMED else []
+
+
 def fetch(*options: str) -> Callable[[Rig, int, int], None]:
     def client(rig: Rig, port: int, count: int) -> None:
         url = f"http://127.0.0.1:{port}/index.html"
-        report = rig.machine.run(["ab", "-q", *options, "-n", count, url], timeout=TIMEOUT).check()
+        argv = [*pinned(rig), "ab", "-q", *options, "-n", count, url]
+        report = rig.machine.run(argv, timeout=TIMEOUT).check()
         assert f" {count * PAGE_SIZE} bytes" in report.stdout, report
 
     return client
@@ -64,7 +73,8 @@ def fetch(*options: str) -> Callable[[Rig, int, int], None]:
 
 def ask(test: str) -> Callable[[Rig, int, int], None]:
     def client(rig: Rig, port: int, count: int) -> None:
-        rig.shell("redis-benchmark -q -c 1 -P 1 -p {} -n {} -t {}", port, count, test)
+        argv = [*pinned(rig), "redis-benchmark", "-q", "-c", 1, "-P", 1, "-p", port, "-n", count]
+        rig.machine.run([*argv, "-t", test], timeout=TIMEOUT).check()
 
     return client
 
@@ -85,7 +95,8 @@ def servers(rig: Rig) -> Iterator[Server]:
 
 @contextmanager
 def running(rig: Rig, variant: Variant, server: Server) -> Iterator[Process]:
-    with rig.spawn(variant, server.command) as process:
+    command = replace(server.command, cpu=CPUS[0]) if rig.unit == TIMED else server.command
+    with rig.spawn(variant, command) as process:
         process.wait_port(server.port, TIMEOUT)
         for client in server.clients.values():
             client(rig, server.port, 100)

@@ -18,7 +18,10 @@
 /* Filters pile up across exec, and later programs need room for their own. */
 #define MAX_INHERITED 16
 #define MAX_NUMBER 512
-#define MAX_LENGTH (2 * MAX_NUMBER + 32)
+#define MAX_LENGTH (MAX_NUMBER + 64)
+/* Bounds in one search tree. A conditional jump goes 255 instructions at most.
+ */
+#define MAX_TREE 64
 #define SECRET_BITS 46
 
 #define FIELD(name) offsetof(struct seccomp_data, name)
@@ -79,28 +82,64 @@ static struct sock_filter *add(struct sock_filter *at,
 	return at + size / sizeof(*at);
 }
 
-/* These look at nothing but the number, so the kernel answers them from its
- * cache. */
+/*
+ * A binary search among bounds[low] to bounds[high - 1]. It ends at `allow` if
+ * an odd number of all bounds lie at or below the call's number, and otherwise
+ * just after that.
+ */
+static const struct sock_filter *search(struct sock_filter *at,
+					const uint16_t *bounds, uint32_t low,
+					uint32_t high,
+					const struct sock_filter *allow)
+{
+	uint32_t middle = (low + high) / 2;
+	const struct sock_filter *below, *above;
+
+	if (low == high)
+		return low % 2 ? allow : allow + 1;
+	below = search(at + 1, bounds, low, middle, allow);
+	above = search(at + 1 + middle - low, bounds, middle + 1, high, allow);
+	*at = (struct sock_filter)IF_AT_LEAST(bounds[middle], above - at - 1,
+					      below - at - 1);
+	return at;
+}
+
+/* Lists each number that is treated otherwise than the one before it. */
+static uint32_t find_bounds(uint16_t bounds[MAX_NUMBER + 1])
+{
+	uint32_t count = 0;
+
+	for (uint32_t number = 0; number <= MAX_NUMBER; number++)
+		if ((number < MAX_NUMBER &&
+		     enx_calls_hold(&enx_user.unfiltered, number)) != count % 2)
+			bounds[count++] = number;
+	return count;
+}
+
+/*
+ * This looks at nothing but the number, so the kernel answers it from its
+ * cache. The time to install a filter follows its length.
+ */
 static struct sock_filter *allow_unfiltered(struct sock_filter *start)
 {
 	const struct sock_filter head[] = { LOAD(FIELD(arch)),
 					    IF_EQUAL(AUDIT_ARCH_X86_64, 1, 0),
 					    BPF_STMT(BPF_JMP | BPF_JA, 0),
 					    LOAD(FIELD(nr)) };
+	const struct sock_filter tail[] = { RETURN(SECCOMP_RET_ALLOW),
+					    BPF_STMT(BPF_JMP | BPF_JA, 0) };
 	struct sock_filter *at = add(start, head, sizeof(head));
+	uint16_t bounds[MAX_NUMBER + 1];
+	uint32_t count = find_bounds(bounds);
 
-	for (uint32_t first = 0, end; first < MAX_NUMBER; first = end + 1) {
-		for (end = first; end < MAX_NUMBER &&
-				  enx_calls_hold(&enx_user.unfiltered, end);)
-			end++;
-		if (end > first)
-			at = add(at,
-				 (struct sock_filter[]){
-					 IF_AT_LEAST(end, 3, 0),
-					 IF_AT_LEAST(first, 1, 0),
-					 BPF_STMT(BPF_JMP | BPF_JA, 0),
-					 RETURN(SECCOMP_RET_ALLOW) },
-				 4 * sizeof(*at));
+	for (uint32_t low = 0; low < count; low += MAX_TREE) {
+		uint32_t size = count - low < MAX_TREE ? count - low : MAX_TREE;
+
+		if (low + size < count)
+			*at++ = (struct sock_filter)IF_AT_LEAST(
+				bounds[low + size], size + 2, 0);
+		search(at, bounds, low, low + size, at + size);
+		at = add(at + size, tail, sizeof(tail));
 	}
 	for (struct sock_filter *jump = start; jump < at; jump++)
 		if (jump->code == (BPF_JMP | BPF_JA))
@@ -161,7 +200,7 @@ static __attribute__((noinline)) bool install(void)
 /* Overwrites what install() has left below the stack pointer. */
 static __attribute__((noinline)) void wipe_stack(void)
 {
-	char used[MAX_LENGTH * sizeof(struct sock_filter) + 1024];
+	char used[MAX_LENGTH * sizeof(struct sock_filter) + 2048];
 
 	__builtin_memset(used, 0, sizeof(used));
 	__asm__ volatile("" : : "r"(used) : "memory");

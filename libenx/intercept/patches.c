@@ -10,6 +10,8 @@
 #include "libenx/intercept/state.h"
 
 #define MAX_ARENAS 256
+/* Room in libc's arena for the stubs of others, such as the loader. */
+#define SPARE_STUBS 128
 #define JUMP 0xe9
 #define SHORT_JUMP 0xeb
 #define BREAKPOINT 0xcc
@@ -25,7 +27,8 @@ struct stub {
 	int32_t entry;
 } __attribute__((packed));
 
-/* The memory for one object's stubs, which are in the order of its hooks. */
+/* The memory for an object's stubs. They fill it from the start, so that few
+ * pages are used. */
 struct arena {
 	uint64_t entries[4];
 	struct stub stubs[];
@@ -35,6 +38,7 @@ static struct {
 	uint32_t count;
 	struct placed {
 		uint64_t object; /* its start */
+		uint32_t hook_count, spare;
 		struct enx_range range; /* of its struct arena */
 	} all[MAX_ARENAS];
 } live ENX_TABLE;
@@ -128,25 +132,45 @@ static const struct placed *find_arena(struct enx_draft draft,
 				       uint32_t hook_count)
 {
 	__auto_type arenas = enx_draft_of(draft, live);
-	size_t size = sizeof(struct arena) + hook_count * sizeof(struct stub);
-	uint64_t start;
+	struct placed *all = arenas->all, *end = all + arenas->count;
+	struct placed placed = { .object = object->start,
+				 .hook_count = hook_count };
+	size_t size;
 
-	for (uint32_t i = 0; i < arenas->count; i++)
-		if (arenas->all[i].object == object->start &&
-		    arenas->all[i].range.end - arenas->all[i].range.start ==
-			    size)
-			return &arenas->all[i];
-	start = arenas->count < MAX_ARENAS ? map_near(object, size) : 0;
-	if (!start)
+	for (const struct placed *at = all; at < end; at++)
+		if (at->object == object->start && at->hook_count == hook_count)
+			return at;
+	if (arenas->count == MAX_ARENAS)
 		return NULL;
-	arenas->all[arenas->count] =
-		(struct placed){ object->start, { start, start + size } };
-	return &arenas->all[arenas->count++];
+	/* Only objects that are never unloaded share one. */
+	for (struct placed *at = all; at < end && !enx_is_started(); at++) {
+		if (at->spare >= hook_count &&
+		    is_near(at->range.start, object->start)) {
+			at->spare -= hook_count;
+			placed.range = at->range;
+			break;
+		}
+	}
+	if (!placed.range.start) {
+		placed.spare = enx_object_holds(object, enx_user.libc) ?
+				       SPARE_STUBS :
+				       0;
+		size = sizeof(struct arena) +
+		       (hook_count + placed.spare) * sizeof(struct stub);
+		placed.range.start = map_near(object, size);
+		placed.range.end = placed.range.start + size;
+	}
+	if (!placed.range.start)
+		return NULL;
+	*end = placed;
+	arenas->count++;
+	return end;
 }
 
 struct job {
 	const struct enx_object *object;
 	const struct arena *arena;
+	const struct stub *next, *end;
 	struct enx_poker code, stubs;
 };
 
@@ -175,6 +199,20 @@ static void displace(struct stub *stub, const struct stub *place,
 	__builtin_memcpy(&distance, copy, sizeof(distance));
 	distance += (int32_t)(first - (uint64_t)(place->load - size));
 	__builtin_memcpy(copy, &distance, sizeof(distance));
+}
+
+/* The first that is free, or that served the site before its object was loaded
+ * anew. */
+static const struct stub *find_place(struct job *job, uint64_t site)
+{
+	const struct stub *place =
+		enx_is_started() ? job->arena->stubs : job->next;
+
+	while (place < job->end && *place->load &&
+	       (uint64_t)place->jump + place->site != site)
+		place++;
+	job->next = place;
+	return place < job->end ? place : NULL;
 }
 
 static bool patch_site(const struct job *job, const struct enx_hook *hook,
@@ -218,6 +256,8 @@ static bool patch_object(struct enx_draft draft,
 	if (!placed || !enx_poke_begin(&job.stubs, placed->range))
 		return false;
 	job.arena = (const void *)placed->range.start;
+	job.next = job.arena->stubs;
+	job.end = (const void *)placed->range.end;
 	written = enx_poke(&job.stubs, placed->range.start, entries,
 			   sizeof(entries)) &&
 		  enx_poke_begin(
@@ -225,10 +265,15 @@ static bool patch_object(struct enx_draft draft,
 			  (struct enx_range){ object->start,
 					      object->start + object->size });
 	if (written) {
-		for (; i < count && written; i++)
-			if (is_due(draft, object, part, &hooks[i]))
-				written = patch_site(&job, &hooks[i],
-						     &job.arena->stubs[i]);
+		for (; i < count && written; i++) {
+			const struct stub *place;
+
+			if (!is_due(draft, object, part, &hooks[i]))
+				continue;
+			place = find_place(&job,
+					   object->start + hooks[i].offset);
+			written = place && patch_site(&job, &hooks[i], place);
+		}
 		enx_poke_end(&job.code);
 	}
 	enx_poke_end(&job.stubs);

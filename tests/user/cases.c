@@ -20,6 +20,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include <enx/guarded.h>
 #include <enx/syscall-numbers.h>
 
 #include "../awkward/probe.h"
@@ -59,6 +60,21 @@ CASE(borrow_routed_instruction)
 CASE(borrow_for_call_outside_table)
 {
 	borrow(find_routed_page(), SYS_mkdirat, AT_FDCWD, (long)"marker");
+}
+
+/* With arguments that would make each call fail. */
+CASE(borrow_for_each_guarded_call)
+{
+	void *page = find_routed_page();
+
+	for (int number = 0, status; number <= ENX_LAST_KNOWN_CALL; number++) {
+		if (!enx_guarded_name(number))
+			continue;
+		if (!fork())
+			_exit(!borrow(page, number, -1, -1));
+		CHECK(wait(&status) > 0 && WIFSIGNALED(status) &&
+		      WTERMSIG(status) == SIGKILL);
+	}
 }
 
 static void inject(void)

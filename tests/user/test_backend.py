@@ -124,6 +124,11 @@ def test_stopped(user, case, reason):
     assert [report.reason for report in result.reports] == [reason]
 
 
+def test_the_filter_knows_each_guarded_call(user):
+    result = user.run([CASES, "borrow_for_each_guarded_call"], enx=True).check()
+    assert len(result.reports) > 40 and {each.reason for each in result.reports} == {"no-secret"}
+
+
 def test_without_the_filter_its_own_instruction_can_be_borrowed(user):
     home = user.tmpdir()
     user.run(**confined("filters", CASES, "borrow_routed_instruction"), cwd=home).check()
