@@ -125,7 +125,8 @@ def test_stopped(user, case, reason):
 
 
 def test_the_filter_knows_each_guarded_call(user):
-    result = user.run([CASES, "borrow_for_each_guarded_call"], enx=True).check()
+    result = user.run([CASES, "borrow_for_each_guarded_call"], enx=True)
+    assert (result.status, result.stdout) == (0, "done\n"), result
     assert len(result.reports) > 40 and {each.reason for each in result.reports} == {"no-secret"}
 
 
