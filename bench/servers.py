@@ -1,6 +1,5 @@
 """What a server spends on a request, kernel included. The client's work is not counted."""
 
-import itertools
 import os
 import signal
 import statistics
@@ -49,34 +48,42 @@ Listen 127.0.0.1:{{port}}
 SPENT = "for p in {0} $(cat /proc/{0}/task/*/children); do cat /proc/$p/task/*/schedstat; done"
 
 
+Client = Callable[[Rig, int, int], Process]
+"""Starts to make so many requests to a port."""
+
+
 @dataclass(frozen=True)
 class Server:
     command: Command
     port: int
-    clients: dict[str, Callable[[Rig, int, int], None]]
-    """By the work's name. Each makes that many requests to a port."""
+    clients: dict[str, Client]
+    """By the work's name."""
 
 
 def pinned(rig: Rig) -> list[object]:
     return ["taskset", "-c", CPUS[-1]] if rig.unit == TIMED else []
 
 
-def fetch(*options: str) -> Callable[[Rig, int, int], None]:
-    def client(rig: Rig, port: int, count: int) -> None:
+def fetch(*options: str) -> Client:
+    def client(rig: Rig, port: int, count: int) -> Process:
         url = f"http://127.0.0.1:{port}/index.html"
-        argv = [*pinned(rig), "ab", "-q", *options, "-n", count, url]
-        report = rig.machine.run(argv, timeout=TIMEOUT).check()
-        assert f" {count * PAGE_SIZE} bytes" in report.stdout, report
+        return rig.machine.spawn([*pinned(rig), "ab", "-q", *options, "-n", count, url])
 
     return client
 
 
-def ask(test: str) -> Callable[[Rig, int, int], None]:
-    def client(rig: Rig, port: int, count: int) -> None:
-        argv = [*pinned(rig), "redis-benchmark", "-q", "-c", 1, "-P", 1, "-p", port, "-n", count]
-        rig.machine.run([*argv, "-t", test], timeout=TIMEOUT).check()
+def ask(test: str) -> Client:
+    def client(rig: Rig, port: int, count: int) -> Process:
+        argv = ["redis-benchmark", "-q", "-c", 1, "-P", 1, "-p", port, "-n", count, "-t", test]
+        return rig.machine.spawn([*pinned(rig), *argv])
 
     return client
+
+
+def finish(client: Process, count: int) -> None:
+    report = client.wait(TIMEOUT).check()
+    is_ab = "ApacheBench" in report.stdout
+    assert (f" {count * PAGE_SIZE} bytes" if is_ab else "per second") in report.stdout, report
 
 
 def servers(rig: Rig) -> Iterator[Server]:
@@ -99,7 +106,7 @@ def running(rig: Rig, variant: Variant, server: Server) -> Iterator[Process]:
     with rig.spawn(variant, command) as process:
         process.wait_port(server.port, TIMEOUT)
         for client in server.clients.values():
-            client(rig, server.port, 100)
+            finish(client(rig, server.port, 100), 100)
         yield process
         process.stop().check()
 
@@ -110,7 +117,7 @@ def spent(rig: Rig, process: Process) -> int:
 
 def batch(rig: Rig, server: Server, process: Process, work: str) -> float:
     count, before = 100 if rig.quick else 1000, spent(rig, process)
-    server.clients[work](rig, server.port, count)
+    finish(server.clients[work](rig, server.port, count), count)
     return (spent(rig, process) - before) / count
 
 
@@ -126,16 +133,22 @@ def count_instructions(rig: Rig, server: Server) -> Iterator[Figure]:
     yield from rig.compare("A request", list(server.clients), measure, 1)
 
 
-def time_in_turns(rig: Rig, copies: dict[Variant, Server]) -> Iterator[Figure]:
-    """A CPU's speed drifts by more than is to be measured, so the variants take short turns."""
+def time_at_once(rig: Rig, copies: dict[Variant, Server]) -> Iterator[Figure]:
+    """A CPU's speed drifts by more than is to be measured, so the variants share one."""
     works = next(iter(copies.values())).clients
     times: dict[tuple[str, Variant], list[float]] = {(w, v): [] for w in works for v in copies}
+    count = 100 if rig.quick else 5000
     for _ in range(rig.rounds(9)):
         with ExitStack() as stack:
             started = {v: stack.enter_context(running(rig, v, copies[v])) for v in copies}
-            for work, turn in itertools.product(works, range(rig.rounds(12))):
-                for variant in list(copies)[:: -1 if turn % 2 else 1]:
-                    times[work, variant].append(batch(rig, copies[variant], started[variant], work))
+            for work in works:
+                before = {variant: spent(rig, started[variant]) for variant in copies}
+                asking = [each.clients[work](rig, each.port, count) for each in copies.values()]
+                for client in asking:
+                    finish(client, count)
+                for variant in copies:
+                    used = spent(rig, started[variant]) - before[variant]
+                    times[work, variant].append(used / count)
     for (work, variant), samples in times.items():
         yield Figure("A request", work, variant.name, rig.unit, samples)
 
@@ -147,7 +160,7 @@ def count_calls(rig: Rig, server: Server) -> Iterator[Figure]:
         for work, client in server.clients.items():
             with rig.machine.spawn(["strace", "-o", log, "-p", process.pid]) as tracer:
                 wait_for(tracer, "attached")
-                client(rig, server.port, requests)
+                finish(client(rig, server.port, requests), requests)
                 tracer.stop(signal.SIGINT)
             calls = len(rig.machine.read(log).splitlines()) / requests
             yield Figure("A request", work, rig.variants[0].name, "system calls", [calls])
@@ -160,6 +173,6 @@ def measure(rig: Rig) -> Iterator[Figure]:
         if rig.unit != TIMED:
             yield from count_instructions(rig, server)
             continue
-        yield from time_in_turns(rig, dict(zip(rig.variants, copies, strict=True)))
+        yield from time_at_once(rig, dict(zip(rig.variants, copies, strict=True)))
         if "redis GET" in server.clients:
             yield from count_calls(rig, server)

@@ -18,7 +18,7 @@
 /* Filters pile up across exec, and later programs need room for their own. */
 #define MAX_INHERITED 16
 #define MAX_NUMBER 512
-#define MAX_LENGTH (MAX_NUMBER + 64)
+#define MAX_SIZE ((MAX_NUMBER + 64) * sizeof(struct sock_filter))
 /* Bounds in one search tree. A conditional jump goes 255 instructions at most.
  */
 #define MAX_TREE 64
@@ -180,9 +180,8 @@ static struct sock_filter *demand_secret(struct sock_filter *at,
 	return add(at, tests, sizeof(tests));
 }
 
-static __attribute__((noinline)) bool install(void)
+static __attribute__((noinline)) bool install(struct sock_filter *code)
 {
-	struct sock_filter code[MAX_LENGTH];
 	struct sock_fprog program = { .filter = code };
 	uint64_t secret = 0;
 
@@ -200,7 +199,7 @@ static __attribute__((noinline)) bool install(void)
 /* Overwrites what install() has left below the stack pointer. */
 static __attribute__((noinline)) void wipe_stack(void)
 {
-	char used[MAX_LENGTH * sizeof(struct sock_filter) + 2048];
+	char used[2048];
 
 	__builtin_memset(used, 0, sizeof(used));
 	__asm__ volatile("" : : "r"(used) : "memory");
@@ -208,6 +207,8 @@ static __attribute__((noinline)) void wipe_stack(void)
 
 bool enx_user_filter_install(const struct enx_calls *plain)
 {
+	struct sock_filter *code;
+
 	if (enx_settings()->no_new_privs)
 		enx_sys(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1);
 	if (!(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE) || !has_room())
@@ -217,7 +218,11 @@ bool enx_user_filter_install(const struct enx_calls *plain)
 		enx_calls_add(&enx_user.unfiltered, own_calls[i]);
 	for (size_t i = 0; i < sizeof(full_calls) / sizeof(*full_calls); i++)
 		enx_calls_add(&enx_user.unfiltered, full_calls[i]);
-	enx_route.has_secret = install();
+	code = enx_sys_allocate(MAX_SIZE);
+	if (!code)
+		return false;
+	enx_route.has_secret = install(code);
+	enx_sys(SYS_munmap, code, MAX_SIZE);
 	wipe_stack();
 	return enx_route.has_secret;
 }
