@@ -10,15 +10,18 @@
 #include <sys/random.h>
 
 #include <enx/syscall-numbers.h>
-#include <enx/text.h>
 
 #include "libenx/base/sys.h"
 #include "libenx/config/settings.h"
 
 /* Filters pile up across exec, and later programs need room for their own. */
 #define MAX_INHERITED 16
+/* PR_GET_SECCOMP ignores its argument. With this one, our newest filter tells
+ * their count as an error. */
+#define COUNT_QUESTION 0x3f786e65
+#define COUNT_BASE 4000
 #define MAX_NUMBER 512
-#define MAX_SIZE ((MAX_NUMBER + 64) * sizeof(struct sock_filter))
+#define MAX_SIZE ((MAX_NUMBER + 128) * sizeof(struct sock_filter))
 /* Bounds in one search tree. A conditional jump goes 255 instructions at most.
  */
 #define MAX_TREE 64
@@ -57,22 +60,12 @@ bool enx_user_filter_inherited(void)
 	return enx_sys(SYS_prctl, PR_GET_SECCOMP);
 }
 
-static bool has_room(void)
+/* Only enx's own count, as a hardened unit starts with dozens of others. */
+static uint32_t count_inherited(void)
 {
-	char status[4096] = "";
-	int fd, count = 0;
+	long answer = enx_sys(SYS_prctl, PR_GET_SECCOMP, COUNT_QUESTION);
 
-	if (!enx_user_filter_inherited())
-		return true;
-	fd = enx_sys_open(AT_FDCWD, "/proc/self/status", O_RDONLY);
-	enx_sys(SYS_read, fd, status, sizeof(status) - 1);
-	enx_sys(SYS_close, fd);
-	for (const char *at = status; *at && !count; at++)
-		for (const char *digit =
-			     enx_text_after(at, "Seccomp_filters:\t");
-		     digit && *digit >= '0' && *digit <= '9'; digit++)
-			count = count * 10 + *digit - '0';
-	return count < MAX_INHERITED;
+	return answer < -COUNT_BASE ? -answer - COUNT_BASE : 0;
 }
 
 static struct sock_filter *add(struct sock_filter *at,
@@ -147,6 +140,21 @@ static struct sock_filter *allow_unfiltered(struct sock_filter *start)
 	return at;
 }
 
+static struct sock_filter *tell_count(struct sock_filter *at, uint32_t count)
+{
+	const struct sock_filter tests[] = {
+		LOAD(FIELD(nr)),
+		IF_EQUAL(__NR_prctl, 0, 5),
+		LOAD(FIELD(args[0])),
+		IF_EQUAL(PR_GET_SECCOMP, 0, 3),
+		LOAD(FIELD(args[1])),
+		IF_EQUAL(COUNT_QUESTION, 0, 1),
+		RETURN(SECCOMP_RET_ERRNO | (COUNT_BASE + count)),
+	};
+
+	return add(at, tests, sizeof(tests));
+}
+
 /* The comments give each instruction's place, as jumps count from the next. */
 static struct sock_filter *demand_secret(struct sock_filter *at,
 					 uint64_t secret)
@@ -180,7 +188,8 @@ static struct sock_filter *demand_secret(struct sock_filter *at,
 	return add(at, tests, sizeof(tests));
 }
 
-static __attribute__((noinline)) bool install(struct sock_filter *code)
+static __attribute__((noinline)) bool install(struct sock_filter *code,
+					      uint32_t count)
 {
 	struct sock_fprog program = { .filter = code };
 	uint64_t secret = 0;
@@ -188,7 +197,9 @@ static __attribute__((noinline)) bool install(struct sock_filter *code)
 	if (enx_sys(SYS_getrandom, &secret, sizeof(secret), GRND_INSECURE) < 0)
 		return false;
 	secret = secret % (1UL << SECRET_BITS) | 1;
-	program.len = demand_secret(allow_unfiltered(code), secret) - code;
+	program.len = demand_secret(tell_count(allow_unfiltered(code), count),
+				    secret) -
+		      code;
 	/* More filters allow prctl than seccomp. */
 	if (enx_sys(SYS_prctl, PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program))
 		return false;
@@ -207,11 +218,13 @@ static __attribute__((noinline)) void wipe_stack(void)
 
 bool enx_user_filter_install(const struct enx_calls *plain)
 {
+	uint32_t inherited = count_inherited();
 	struct sock_filter *code;
 
 	if (enx_settings()->no_new_privs)
 		enx_sys(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1);
-	if (!(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE) || !has_room())
+	if (!(getauxval(AT_HWCAP2) & HWCAP2_FSGSBASE) ||
+	    inherited >= MAX_INHERITED)
 		return false;
 	enx_user.unfiltered = *plain;
 	for (size_t i = 0; i < sizeof(own_calls) / sizeof(*own_calls); i++)
@@ -221,7 +234,7 @@ bool enx_user_filter_install(const struct enx_calls *plain)
 	code = enx_sys_allocate(MAX_SIZE);
 	if (!code)
 		return false;
-	enx_route.has_secret = install(code);
+	enx_route.has_secret = install(code, inherited + 1);
 	enx_sys(SYS_munmap, code, MAX_SIZE);
 	wipe_stack();
 	return enx_route.has_secret;

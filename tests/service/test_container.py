@@ -4,20 +4,20 @@ import subprocess
 
 import pytest
 from harness import BUILD, ENX, REPO, Root, SystemdGuest
-from harness.platforms import VERSIONS
 from service import STEPS, eventually, sh
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.one_kernel]
 
 PODMAN = "podman --storage-driver vfs --cgroup-manager cgroupfs --events-backend none"
 RUN = f"{PODMAN} run --network host --read-only --read-only-tmpfs=false"
 
 
 @pytest.fixture(scope="module")
-def guest():
+def guest(request):
     """The image travels by way of the store, which both machines see."""
+    kernel = request.param.removeprefix("guest-")
     subprocess.run([REPO / "scripts/base-image"], check=True)
-    with Root() as root, SystemdGuest(VERSIONS["linux"], module=False) as guest:
+    with Root() as root, SystemdGuest(kernel, module=False) as guest:
         sh(
             root,
             f"""{PODMAN} import {BUILD}/base-image.tar base

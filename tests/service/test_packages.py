@@ -268,7 +268,8 @@ def test_a_newer_library_works_with_the_released_module(guest):
     repackage(guest, upgrade, "echo >>usr/lib/libenx.so")
     sh(guest, "systemctl restart redis-server")
     assert assert_protected(guest, "old-release")["reboot_pending"]
-    assert guest.run(["enx", "run", STEPS, "bad-origin"]).signal == 9
+    hijacked = guest.run(["enx", "run", STEPS, "bad-origin"], env={"ENX_BACKEND": "module"})
+    assert hijacked.signal == 9
 
 
 def test_protection_holds_after_a_reboot(guest):

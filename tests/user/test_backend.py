@@ -98,6 +98,14 @@ def test_filters_do_not_pile_up_without_end(user):
     assert result.check().stdout.split()[1] == "16"
 
 
+def test_the_filters_of_a_hardened_unit_do_not_count(user):
+    sandboxes = [DENY, "memory-file"] * 30
+    command = [*sandboxes, "env", f"LD_PRELOAD={LIBENX}", CASES, "stay"]
+    with staying(user, command) as (found, pid):
+        assert "Seccomp_filters:\t31" in user.read(f"/proc/{pid}/status")
+        assert found["denied"] == ["seals"]
+
+
 @pytest.mark.parametrize("case", [*INNOCENT, "secret_is_not_in_memory"])
 def test_innocent(user, case):
     assert user.run([CASES, case], enx=True).check().stdout == "done\n"
