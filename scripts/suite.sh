@@ -64,10 +64,11 @@ bootstrap() {
 		apt-config dump Acquire::http::Proxy Acquire::https::Proxy
 		echo 'Acquire::Languages "none";'
 	} >"$2.apt.conf"
+	# mmdebstrap gives sh a descriptor's number, which must have one digit: drop make -j's.
 	sources "$1" | as_root mmdebstrap --mode=root --variant=apt --include="ca-certificates,$3" \
 		--aptopt="$2.apt.conf" --dpkgopt=force-unsafe-io \
 		--dpkgopt='path-exclude=/usr/share/locale/*/*' --dpkgopt='path-exclude=/usr/share/doc/*/*' \
-		"$1" "$2.new" - &&
+		"$1" "$2.new" - 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&- &&
 		printf '#!/bin/sh\nexit 101\n' | as_root install /dev/stdin "$2.new/usr/sbin/policy-rc.d" &&
 		as_root mv "$2.new" "$2"
 }
