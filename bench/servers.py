@@ -60,8 +60,8 @@ class Server:
     """By the work's name."""
 
 
-def pinned(rig: Rig) -> list[object]:
-    return ["taskset", "-c", CPUS[-1]] if rig.unit == TIMED else []
+def pinned(rig: Rig) -> list[str]:
+    return ["taskset", "-c", str(CPUS[-1])] if rig.unit == TIMED else []
 
 
 def fetch(*options: str) -> Client:
@@ -74,7 +74,7 @@ def fetch(*options: str) -> Client:
 
 def ask(test: str) -> Client:
     def client(rig: Rig, port: int, count: int) -> Process:
-        argv = ["redis-benchmark", "-q", "-c", 1, "-P", 1, "-p", port, "-n", count, "-t", test]
+        argv = f"redis-benchmark -q -c 1 -P 1 -p {port} -n {count} -t {test}".split()
         return rig.machine.spawn([*pinned(rig), *argv])
 
     return client
