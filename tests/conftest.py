@@ -49,7 +49,9 @@ def pytest_report_header():
 def pytest_generate_tests(metafunc):
     directory = metafunc.definition.path.parent.name
     guests, roots = GUESTS, []
-    if directory in PORTABLE:
+    if named := metafunc.definition.get_closest_marker("kernel"):
+        guests = [f"guest-{named.args[0]}"]
+    elif directory in PORTABLE:
         guests, roots = GUESTS + OTHER_GUESTS, OTHER_ROOTS
     elif directory == "module" and not metafunc.definition.get_closest_marker("one_kernel"):
         guests = GUESTS + [name for name in OTHER_GUESTS if not glibc_of(name)]

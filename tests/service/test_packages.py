@@ -18,7 +18,7 @@ from service import (
     systemd_says,
 )
 
-pytestmark = pytest.mark.full
+pytestmark = [pytest.mark.full, pytest.mark.kernel(VERSIONS["linux"])]
 
 DEBS = BUILD / "deb"
 PACKAGES = f"{DEBS}/enx_*.deb {DEBS}/enx-dkms_*.deb"
