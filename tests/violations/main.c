@@ -78,9 +78,11 @@ void *in_libc(const char *name)
 
 void *bare_syscall(void)
 {
-	/* From glibc 2.41 on, it is in __syscall_cancel_arch, after a store of
-	 * r11. */
-	static const char shared[] = "\x4c\x89\x5c\x24\x08\x0f\x05\xc3";
+	/* From glibc 2.41 on, it is in __syscall_cancel_arch. These bytes load
+	 * the arguments there. The user back end patches the five that follow.
+	 */
+	static const char shared[] =
+		"\x4d\x89\xca\x4c\x8b\x44\x24\x08\x4c\x8b\x4c\x24\x10";
 	char *code = in_libc("creat"), *found = memmem(code, 32, "\x0f\x05", 2);
 	Dl_info libc;
 
@@ -89,7 +91,9 @@ void *bare_syscall(void)
 	CHECK(dladdr(code, &libc));
 	CHECK((found = memmem(libc.dli_fbase, code - (char *)libc.dli_fbase,
 			      shared, sizeof(shared) - 1)));
-	return found + 5;
+	found += sizeof(shared) - 1 + 5;
+	CHECK(!memcmp(found, "\x0f\x05\xc3", 3));
+	return found;
 }
 
 struct segment wrapper_segment(unsigned int flags)
