@@ -19,6 +19,9 @@ BuildRequires:  xxhash-devel
 BuildRequires:  zydis-devel
 Recommends:     enx-dkms
 
+# Debian's rpm neither strips nor compresses, so the packages do that themselves.
+%global debug_package %{nil}
+%global _build_id_links none
 %global places PREFIX=%{_prefix} BINDIR=%{_bindir} LIBDIR=%{_libdir}
 %global drop_ins %{_sysconfdir}/systemd/system/*.service.d/zz-enx.conf
 
@@ -54,6 +57,8 @@ This package has its source, which DKMS builds for each installed kernel.
 %install
 %make_install %{places}
 chmod 755 %{buildroot}%{_libdir}/libenx.so
+strip %{buildroot}%{_bindir}/* %{buildroot}%{_libdir}/libenx.so
+gzip -9n %{buildroot}%{_mandir}/man?/*
 make install-dkms DESTDIR=%{buildroot} PREFIX=%{_prefix} LIBDIR=%{_prefix}/lib
 # AppArmor's files and Debian's kernel hooks. A file trigger does the hooks' job.
 rm -r %{buildroot}%{_sysconfdir}

@@ -109,7 +109,7 @@ def test_the_rpms_are_rpmlint_clean_and_hold_what_the_debs_do():
     packages = sorted((BUILD / "rpm").glob("*RPMS/**/*.rpm"))
     assert len(packages) == 3
     subprocess.run(
-        ["rpmlint", "--strict", "--rpmlintrc", REPO / "system/enx.rpmlintrc", *packages], check=True
+        ["rpmlint", "--strict", "--config", REPO / "system/rpmlint.toml", *packages], check=True
     )
     listed = subprocess.check_output(["rpm", "-qlp", *packages], text=True).split()
     assert {"/usr/lib64/libenx.so", "/usr/bin/enx", "/usr/lib/enx/build-module"} <= set(listed)
