@@ -32,8 +32,11 @@ CLIENTS = {
         "42",
     ),
     "ssh": (f"{SSH} echo in", "in\n"),
-    "named": ("dig +short +time=30 @127.0.0.1 localhost", "127.0.0.1"),
+    "named": ("dig +short +time=30 @127.0.0.1 enx.test", "127.0.0.42"),
 }
+# Debian 13's libuv sets up an io_uring if it can.
+OPTIONS = {"named": ["--syscalls", "-io_uring_setup", "--errno", "ENOSYS"]}
+ZONE = "$TTL 60\n@ SOA @ root 1 60 60 60 60\n@ NS @\n@ A 127.0.0.42\n"
 UNITS = f"nginx redis-server postgresql@{VERSIONS['postgresql']}-main ssh named"
 
 
@@ -48,8 +51,12 @@ def assert_protected(guest, *reasons):
     found = {unit["unit"]: (unit["state"], unit["mode"]) for unit in report["units"]}
     expected = ("reduced" if reasons else "full", "enforce")
     assert found == {f"{unit}.service": expected for unit in UNITS.split()}
-    assert all(unit["reasons"] == [*reasons] for unit in report["units"])
-    assert not [entry for entry in enx(guest, "log")["violations"] if entry.get("unit") in found]
+    # The released module counts a ring that it has refused.
+    ignored = {"io-uring"} if "old-release" in reasons else set()
+    assert all(set(unit["reasons"]) - ignored == {*reasons} for unit in report["units"])
+    logged = [entry for entry in enx(guest, "log")["violations"] if entry.get("unit") in found]
+    kinds = {(entry["unit"], entry["syscall"], entry["kills"]) for entry in logged}
+    assert kinds <= {("named.service", "io_uring_setup", 0)}, logged
     return report
 
 
@@ -66,6 +73,8 @@ def repackage(guest, tree, changes):
 def link_headers(machine, guest):
     modules = f"/lib/modules/{guest.module.parent.name}"
     sh(machine, f"mkdir -p {modules}; ln -s {BUILD}/kernels/{guest.kernel}/headers {modules}/build")
+    # DKMS runs depmod only for a kernel that seems installed.
+    sh(machine, f"touch {modules}/modules.dep")
 
 
 def build_outside(guest):
@@ -89,9 +98,12 @@ def guest():
         guest.wait_for_boot()
         seed(guest, *files)
         link_headers(guest, guest)
+        guest.write("/etc/bind/db.test", ZONE)
         sh(
             guest,
             f"""mkdir -p /root/.ssh
+            echo 'zone enx.test {{ type primary; file "/etc/bind/db.test"; }};' \\
+                >/etc/bind/named.conf.local
             ssh-keygen -q -t ed25519 -N '' -f /root/key; cp /root/key.pub /root/.ssh/authorized_keys
             systemctl enable nginx redis-server postgresql ssh named
             systemctl start {UNITS}""",
@@ -160,7 +172,7 @@ def test_dkms_builds_the_module_and_other_kernels_do_not_jam_apt(guest):
 def test_five_daemons_are_enabled(guest):
     assert_serving(guest)
     for unit in CLIENTS:
-        assert enx(guest, "enable", "--now", unit)["restarted"]
+        assert enx(guest, "enable", *OPTIONS.get(unit, []), "--now", unit)["restarted"]
     assert_protected(guest)
     named = systemd_says(guest, "named", "MainPID")
     assert guest.read(f"/proc/{named}/attr/current") == "named (enforce)\n"
