@@ -97,7 +97,7 @@ static __always_inline enum enx_outcome run_checks(struct enx_call *call)
 		return require_nonce(call) ?: enx_request_serve(call);
 	if (enx_is_request(regs))
 		return enx_request_serve(call);
-	outcome = enx_policy_check(call);
+	outcome = enx_policy_check(call) ?: enx_memory_note_ring(call);
 	if (outcome)
 		return outcome;
 	if (call->number == __NR_rt_sigreturn)

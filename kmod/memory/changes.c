@@ -202,12 +202,20 @@ enum enx_outcome enx_memory_check(struct enx_call *call)
 						       ENX_PASS;
 	case __NR_io_uring_setup:
 	case __NR_io_uring_enter:
-		note_unseen_changes(call, &facts->io_uring);
-		return enx_relax(call, ENX_STEP_MEMORY, ENX_RELAX_IO_URING);
+		return ENX_PASS; /* enx_memory_note_ring() follows */
 	case __NR_shmat:
 		if (regs->dx & SHM_REMAP && regs->si)
 			note_unseen_changes(call, &facts->remapped_segment);
 		break;
 	}
 	return check_ranges(call);
+}
+
+enum enx_outcome enx_memory_note_ring(struct enx_call *call)
+{
+	if (call->number != __NR_io_uring_setup &&
+	    call->number != __NR_io_uring_enter)
+		return ENX_PASS;
+	note_unseen_changes(call, &call->process->facts.io_uring);
+	return enx_relax(call, ENX_STEP_MEMORY, ENX_RELAX_IO_URING);
 }

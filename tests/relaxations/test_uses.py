@@ -168,6 +168,15 @@ def test_audit_mode_reports_what_would_be_refused(guest):
     assert found == {("audit", "many-tails"), ("audit", "io-uring")}
 
 
+def test_a_ring_that_is_refused_is_no_relaxation(guest):
+    env = {"ENX_SYSCALLS": "-io_uring_setup", "ENX_ERRNO": "ENOSYS", "ENX_REQUIRE": "full"}
+    result = run(guest, "io_uring", **env).result
+    assert "Function not implemented" in result.stderr, result
+    assert [(report.action, report.reason) for report in result.kernel_reports] == [
+        ("errno", "removed")
+    ]
+
+
 def test_a_cause_reduces_a_process_before_any_call_needs_it(guest):
     for steps, word in [
         ("look_up=dlsym", "unseen-lookups"),
