@@ -5,6 +5,8 @@ from module import quiet_console
 
 # These change nothing on Linux 6.1 or 6.12, so a run with no seal cannot show their effect.
 ONLY_NEWER = {"madvise-guard", "process_madvise"}
+# Linux 7.2 refuses a length that wraps round.
+ONLY_OLDER = {"mremap-from-above"}
 
 
 def sweep(guest, how):
@@ -21,7 +23,9 @@ def test_every_call_that_changes_memory(guest):
     with quiet_console(guest):
         changed, killed = sweep(guest, "open")
         assert not any(killed.values())
-        assert set(killed) - changed - ONLY_NEWER == set()
+        assert set(killed) - changed <= ONLY_NEWER | (
+            ONLY_OLDER if guest.kernel == "sid" else set()
+        )
         changed, killed = sweep(guest, "sealed")
     guest.wait_out_log_limit()
     assert changed == set()
