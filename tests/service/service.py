@@ -139,8 +139,9 @@ def live_through_a_false_alarm(guest):
     assert state(guest, unit, status=1)["state"] == "failed"
     [entry] = suspect.logged(1)
     assert (entry["count"], entry["kills"], entry["reason"]) == (1, 1, "no-call")
-    symbols = [frame["symbol"].split("+")[0].split(".")[0] for frame in entry["frames"]]
-    assert symbols[1:] == ["create", "create_under", "create"]
+    frames = [frame for frame in entry["frames"] if not frame["frame"].startswith("libc.so.6+")]
+    symbols = [frame["symbol"].split("+")[0].split(".")[0] for frame in frames]
+    assert symbols == ["create", "create_under", "create"]
     [own] = [found for found in entry["objects"] if found["path"] == suspect.program]
     assert bytes.fromhex(own["build_id"]) in STEPS.read_bytes() and len(own["build_id"]) == 40
     assert entry["advice"].endswith(f"enx allow --now {unit}.service {entry['id']}")
