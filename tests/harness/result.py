@@ -67,6 +67,8 @@ class Result:
         else:
             end = "still running" if self.status is None else f"status {self.status}"
         streams = {"stdout": self.stdout, "stderr": self.stderr, "kernel log": self.kernel_log}
-        return f"{self.argv}: {end}" + "".join(
+        whole = f"{self.argv}: {end}" + "".join(
             f"\n--- {name}\n{text[-4000:]}" for name, text in streams.items() if text
         )
+        # pytest-xdist cannot pass on a report that holds undecodable bytes.
+        return whole.encode(errors="backslashreplace").decode()

@@ -112,9 +112,9 @@ def test_perf(guest):
     script = f"""set -e
         perf probe -q -x probed 'back=caller%return'
         trap "perf probe -q -d '*'" EXIT
-        perf record -q -g -e cpu-clock -e 'probe_probed:*' -- \\
+        perf record -q -g -o data -e cpu-clock -e 'probe_probed:*' -- \\
             env ENX_REQUIRE=full LD_PRELOAD={home}/libenx.so ./probed innocent
-        perf script -G -F event
+        perf script -i data -G -F event
     """
     events = guest.run(script, cwd=home, timeout=600).check().stdout
     assert "cpu-clock" in events and "back" in events and guest.exists(home / "marker")
