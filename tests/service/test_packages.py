@@ -201,14 +201,15 @@ def test_each_program_that_handles_a_connection_is_protected(guest):
 
         def waiting():
             found = json.loads(guest.run("enx status --json ssh").stdout)["units"][0]["processes"]
-            return len(found) == 3 and all(p["state"] != "unprotected" for p in found) and found
+            # The last of them confines itself with a filter.
+            return len(found) == 3 and found[-1]["state"] == "reduced" and found
 
         found = eventually(waiting, 100)
     assert {process["name"] for process in found} == (
         {"sshd", "sshd-session", "sshd-auth"} if split else {"sshd"}
     )
-    # The last of them confines itself with a filter.
-    assert [process["reasons"] for process in found] == [[], [], ["unseen-lookups"]]
+    assert [process["state"] for process in found] == ["full", "full", "reduced"]
+    assert found[-1]["reasons"] == ["unseen-lookups"]
     eventually(lambda: guest.run("enx status ssh").status == 0)
 
 
