@@ -125,7 +125,7 @@ static bool analyse(struct enx_program *program, Dwarf_CFI *cfi,
 	enx_inputs_find(body, program);
 	if (repair)
 		enx_repair(program, body);
-	enx_resume_find_retpolines(program, body);
+	enx_resume_find_thunks(program, body);
 	function =
 		enx_record(program, body,
 			   is_binder(program, body) ? ENX_FUNCTION_BINDER : 0);

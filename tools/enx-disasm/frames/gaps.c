@@ -27,11 +27,12 @@ struct finder {
 
 static bool has_cases(const struct enx_body *body, size_t known, uint64_t jump)
 {
-	size_t rank = enx_vec_rank(body->cases.items, known,
-				   sizeof(*body->cases.items), jump);
-
-	return rank < known && body->cases.items[rank].from == jump &&
-	       !body->cases.items[rank].guessed;
+	for (size_t i = enx_vec_rank(body->cases.items, known,
+				     sizeof(*body->cases.items), jump);
+	     i < known && body->cases.items[i].from == jump; i++)
+		if (!body->cases.items[i].guessed)
+			return true;
+	return false;
 }
 
 static void add_case(struct finder *finder, uint64_t from, uint64_t to,
@@ -39,6 +40,15 @@ static void add_case(struct finder *finder, uint64_t from, uint64_t to,
 {
 	vec_push(&finder->body.cases, { from, to, guessed });
 	vec_push(&finder->roots, to);
+}
+
+/* A table of labels may run on into pointers to other functions. */
+static bool may_be_past_table(const struct finder *finder,
+			      const struct enx_node *jump,
+			      const uint64_t *target)
+{
+	return jump->input.kind == ENX_VALUE_POINTER &&
+	       target != finder->targets.items;
 }
 
 static void add_table_cases(struct finder *finder)
@@ -52,7 +62,8 @@ static void add_table_cases(struct finder *finder)
 			continue;
 		enx_table_read(finder->program, node->input, &finder->targets);
 		vec_for_each(target, &finder->targets)
-			add_case(finder, node->insn.address, *target, false);
+			add_case(finder, node->insn.address, *target,
+				 may_be_past_table(finder, node, target));
 	}
 }
 
@@ -199,6 +210,7 @@ static bool analyse(struct finder *finder, const struct enx_arrival *entry,
 		if (slot && slot->kind == ENX_SLOT_IMPORT)
 			flags |= ENX_FUNCTION_PLT;
 		enx_resume_find(program, body, &flow);
+		enx_resume_find_thunks(program, body);
 		enx_record(program, body, flags);
 	}
 	enx_flow_free(&flow);

@@ -131,6 +131,18 @@ static void arrive(struct run *run, uint32_t from, uint32_t to,
 		vec_push(&run->pending, to);
 }
 
+/* For a branch on zero that follows the instruction before it. */
+static void take_branch(struct run *run, uint32_t from, uint32_t to,
+			struct enx_frame frame)
+{
+	const struct enx_node *branch = node_at(run, from);
+	bool jumps_on_zero = branch->insn.on_zero == ENX_ON_ZERO_JUMPS;
+
+	enx_frame_compare(&frame, &branch[-1].insn,
+			  jumps_on_zero == (to == branch->target));
+	arrive(run, from, to, &frame);
+}
+
 static void visit(struct run *run, uint32_t index)
 {
 	const struct enx_insn *insn = &node_at(run, index)->insn;
@@ -145,7 +157,11 @@ static void visit(struct run *run, uint32_t index)
 	enx_body_successors(run->body, index, &run->successors);
 	enx_program_spend(run->program, run->successors.count / 4);
 	vec_for_each(next, &run->successors)
-		arrive(run, index, *next, &frame);
+		if (insn->on_zero && index &&
+		    node_at(run, index - 1)->next == index)
+			take_branch(run, index, *next, frame);
+		else
+			arrive(run, index, *next, &frame);
 }
 
 static void start_at(struct run *run, uint32_t index,
@@ -165,6 +181,14 @@ static void start_at(struct run *run, uint32_t index,
 	}
 }
 
+/* gcc's unwind data is wrong after an inline thunk, so it cannot tell there. */
+static bool is_like_jump(const struct run *run, const struct enx_node *node)
+{
+	const struct enx_node *jump = node_at(run, run->jump);
+
+	return jump->rule == node->rule || jump->insn.is_thunk;
+}
+
 /* Subroutines that share the function's unwind data, cases and landing pads. */
 static void start_at_the_rest(struct run *run)
 {
@@ -178,8 +202,7 @@ static void start_at_the_rest(struct run *run)
 		if (enx_program_byte(run->program, node->insn.address) &
 		    ENX_BYTE_START)
 			enx_frame_enter(&frame);
-		else if (run->jump != ENX_MAP_NONE &&
-			 node_at(run, run->jump)->rule == node->rule)
+		else if (run->jump != ENX_MAP_NONE && is_like_jump(run, node))
 			frame = run->flow->before[run->jump];
 		else
 			enx_frame_from_rule(

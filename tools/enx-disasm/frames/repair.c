@@ -96,7 +96,8 @@ static void stop_calls(const struct enx_program *program, struct enx_body *body)
 	for (uint32_t i = 0; i < body->nodes.count; i++) {
 		uint32_t next = nodes[i].next;
 
-		if (!may_stop(body, i))
+		if (!may_stop(body, i) ||
+		    rule_of(program, body, i)->flags & ENX_RULE_UNKNOWN)
 			continue;
 		while (next != ENX_MAP_NONE && nodes[next].padding)
 			next = nodes[next].next;

@@ -2,6 +2,7 @@
 #include "resume.h"
 
 #include "tools/enx-disasm/x86/decode.h"
+#include "tools/enx-disasm/x86/thunks.h"
 
 /* Instructions that are looked at on each side of the switch. */
 #define REACH 96
@@ -252,37 +253,37 @@ void enx_resume_find(struct enx_program *program, struct enx_body *body,
 }
 
 /* The jump may be a computed goto, and then no return address is at hand. */
-static void follow_retpoline(struct enx_program *program,
-			     const struct enx_insn *call)
+static void follow_thunk(struct enx_program *program,
+			 const struct enx_thunk_step *step)
 {
-	const struct place top = { 0, ENX_RSP, true };
+	struct enx_insn insn = { .address = step->bytes.start,
+				 .length =
+					 step->bytes.end - step->bytes.start };
 	struct place places[ENX_REGISTERS];
-	struct enx_insn store, ret;
 
-	if (!enx_insn_decode(&program->image, call->dst.value, &store) ||
-	    store.op != ENX_OP_MOV || !same_word(place_of(&store.dst), top) ||
-	    !enx_operand_is_register(&store.src) ||
-	    !enx_insn_decode(&program->image, enx_insn_end(&store), &ret) ||
-	    ret.op != ENX_OP_RET)
-		return;
 	for (int reg = 0; reg < ENX_RIP; reg++)
 		places[reg] = (struct place){ 0, reg, false };
-	places[ENX_RIP] = top;
-	places[ENX_RSP].offset = 8;
-	add_patch(program, &ret, places);
-	places[ENX_RIP] = place_of(&store.src);
-	add_patch(program, &store, places);
-	places[ENX_RSP].offset = 0;
-	add_patch(program, call, places);
+	places[ENX_RIP] =
+		step->reg == ENX_RSP ?
+			(struct place){ step->drops - 8, ENX_RSP, true } :
+			places[step->reg];
+	places[ENX_RSP].offset = step->drops;
+	add_patch(program, &insn, places);
 }
 
-void enx_resume_find_retpolines(struct enx_program *program,
-				const struct enx_body *body)
+void enx_resume_find_thunks(struct enx_program *program,
+			    const struct enx_body *body)
 {
-	vec_for_each(node, &body->nodes) {
-		const struct enx_insn *insn = &node->insn;
+	struct enx_thunk thunk;
+	struct enx_insn first;
 
-		if (insn->op == ENX_OP_PUSH_JUMP)
-			follow_retpoline(program, insn);
+	vec_for_each(node, &body->nodes) {
+		if (!node->insn.is_thunk ||
+		    !enx_insn_decode_raw(&program->image, node->insn.address,
+					 &first))
+			continue;
+		enx_thunk_simplify(&program->image, &first, &thunk);
+		for (int i = 0; i < thunk.count; i++)
+			follow_thunk(program, &thunk.steps[i]);
 	}
 }

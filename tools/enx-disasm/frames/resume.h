@@ -12,8 +12,8 @@
 /* Adds patches, and sets `resumes` on the jumps and returns concerned. */
 void enx_resume_find(struct enx_program *program, struct enx_body *body,
 		     const struct enx_flow *flow);
-/* Adds patches for jumps that are made of a call, a store and a return. */
-void enx_resume_find_retpolines(struct enx_program *program,
-				const struct enx_body *body);
+/* Adds patches for the instructions inside each thunk. */
+void enx_resume_find_thunks(struct enx_program *program,
+			    const struct enx_body *body);
 
 #endif

@@ -69,10 +69,33 @@ static void mark_pointers(struct enx_program *program)
 	}
 }
 
+/* The larger code models form an address by adding a distance to the GOT's. */
+static void note_far_address(struct enx_program *program,
+			     struct enx_values *values,
+			     const struct enx_insn *insn)
+{
+	bool adds = insn->op == ENX_OP_ADD ?
+			    enx_operand_is_register(&insn->src) :
+			    insn->op == ENX_OP_LEA && insn->src.reg != ENX_RIP;
+	struct enx_value sum;
+
+	/* Code after an epilogue still has what that has popped. */
+	if (insn->op != ENX_OP_POP)
+		enx_values_step(values, &program->image, insn);
+	if (!adds || !enx_operand_is_register(&insn->dst))
+		return;
+	sum = values->reg[insn->dst.reg];
+	if (sum.kind == ENX_VALUE_ADDRESS) {
+		enx_program_mark(program, sum.number, ENX_BYTE_TAKEN);
+		vec_push(&program->references, sum.number);
+	}
+}
+
 /* A plain sweep: it also reads data, but that seldom makes a call into code. */
 static void scan(struct enx_program *program, struct enx_range text,
 		 jumps *backward)
 {
+	struct enx_values values = { 0 };
 	struct enx_insn insn;
 	uint64_t at = text.start;
 
@@ -87,6 +110,7 @@ static void scan(struct enx_program *program, struct enx_range text,
 				next++;
 			if (next == enx_insn_end(&insn))
 				enx_program_note(program, &insn);
+			note_far_address(program, &values, &insn);
 			if (enx_insn_jumps(&insn) && insn.dst.value < at &&
 			    insn.length >= 5)
 				vec_push(backward,

@@ -59,7 +59,7 @@ struct enx_range enx_handlers_find(struct enx_program *program, uint64_t at)
 	struct enx_insn insn;
 
 	if (!image->constants.count || enx_image_is_fixed(image) ||
-	    !enx_insn_decode(image, at, &insn))
+	    program->far_addresses || !enx_insn_decode(image, at, &insn))
 		return none;
 	if (!enx_operand_is_register(&insn.dst))
 		table = find_table(program, at, &insn.dst);

@@ -22,7 +22,8 @@ void enx_table_read(struct enx_program *program, struct enx_value table,
 	size_t rank = vec_rank(references, table.number + 1);
 	uint64_t end =
 		rank < references->count ? references->items[rank] : UINT64_MAX;
-	unsigned int size = table.kind == ENX_VALUE_POINTER ? 8 : 4;
+	unsigned int size =
+		table.kind == ENX_VALUE_POINTER || table.wide ? 8 : 4;
 
 	targets->count = 0;
 	if (!table.number ||

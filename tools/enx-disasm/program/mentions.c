@@ -124,23 +124,29 @@ static void add_transfer(struct enx_program *program,
 		note_first_argument(program, body, node);
 }
 
-/* The large code model finds the GOT by its distance, and all else from there.
+/*
+ * The medium and large code models reach things by their distance from the GOT,
+ * and the large one finds the GOT by its distance too. Only such a distance
+ * gets an immediate of 64 bits that would fit in 32.
  */
-static bool finds_got(const struct enx_image *image,
-		      const struct enx_body *body, const struct enx_node *node,
-		      uint64_t taken)
+static bool is_distance(struct enx_program *program,
+			const struct enx_body *body,
+			const struct enx_insn *insn)
 {
-	if (node->insn.op != ENX_OP_LEA || taken < body->entry ||
-	    taken > node->insn.address)
+	const struct enx_image *image = &program->image;
+	uint64_t distance = insn->src.value;
+
+	if (insn->op != ENX_OP_MOV || insn->length != MOVABS_LENGTH ||
+	    insn->dst.kind != ENX_OPERAND_REGISTER ||
+	    insn->src.kind != ENX_OPERAND_IMMEDIATE || program->far_addresses ||
+	    (uint64_t)(int32_t)distance != distance ||
+	    !enx_program_spend(program, body->nodes.count / 16))
 		return false;
-	for (int i = 0; i < MAX_SETUP && node->next != ENX_MAP_NONE; i++) {
-		node = &body->nodes.items[node->next];
-		if (node->insn.length == MOVABS_LENGTH &&
-		    node->insn.src.kind == ENX_OPERAND_IMMEDIATE &&
-		    enx_image_load(image, taken + node->insn.src.value) &&
-		    !enx_image_is_code(image, taken + node->insn.src.value))
+	vec_for_each(node, &body->nodes)
+		if (node->insn.op == ENX_OP_LEA &&
+		    node->insn.src.reg == ENX_RIP &&
+		    enx_image_load(image, node->insn.src.value + distance))
 			return true;
-	}
 	return false;
 }
 
@@ -150,7 +156,7 @@ static void add_values(struct enx_program *program, const struct enx_body *body,
 	const struct enx_insn *insn = &node->insn;
 	uint64_t taken = enx_insn_taken(&program->image, insn);
 
-	program->far_addresses |= finds_got(&program->image, body, node, taken);
+	program->far_addresses |= is_distance(program, body, insn);
 	if (taken)
 		add(program, taken, insn->address,
 		    is_only_passed(body, node) ? ENX_MENTION_PASS :
@@ -208,10 +214,10 @@ static void add_offset_tables(struct enx_program *program,
 		    enx_image_in_text(image, table.to) ||
 		    enx_addresses_hold(known, table.to))
 			continue;
-		enx_table_read(
-			program,
-			(struct enx_value){ table.to, 0, ENX_VALUE_CASE },
-			&targets);
+		enx_table_read(program,
+			       (struct enx_value){ .number = table.to,
+						   .kind = ENX_VALUE_CASE },
+			       &targets);
 		vec_for_each(target, &targets)
 			add(program, *target, enx_mention_from(program, &table),
 			    ENX_MENTION_TAKE);
@@ -225,6 +231,16 @@ static void add_data(struct enx_program *program, uint64_t to)
 		vec_push(&program->mentions, { to, 0, ENX_MENTION_DATA });
 }
 
+static bool starts_function(const struct enx_program *program, uint64_t address)
+{
+	uint32_t function = enx_image_in_text(&program->image, address) ?
+				    enx_program_function_at(program, address) :
+				    ENX_MAP_NONE;
+
+	return function != ENX_MAP_NONE &&
+	       program->routines.items[function].address == address;
+}
+
 /* Pointers in a fixed program have no relocations to give them away. */
 static void add_words(struct enx_program *program, const Elf64_Phdr *load)
 {
@@ -232,10 +248,12 @@ static void add_words(struct enx_program *program, const Elf64_Phdr *load)
 
 	if (!enx_program_spend(program, load->p_filesz / 64))
 		return;
-	for (uint64_t at = -load->p_vaddr % 8; at + 8 <= load->p_filesz;
-	     at += 8) {
+	for (uint64_t at = 0; at + 8 <= load->p_filesz; at++) {
 		memcpy(&word, program->image.data + load->p_offset + at,
 		       sizeof(word));
+		/* A packed structure may hold one anywhere. */
+		if ((load->p_vaddr + at) % 8 && !starts_function(program, word))
+			continue;
 		if (!(load->p_flags & PF_X) ||
 		    !enx_image_in_text(&program->image, load->p_vaddr + at) ||
 		    !(enx_program_byte(program, load->p_vaddr + at) &

@@ -137,6 +137,15 @@ bool enx_call_stops(struct enx_program *program, const struct enx_insn *call)
 	return stops(program, call, 0);
 }
 
+/* mold fills the room between two files' code with zeroes. */
+static bool is_filling(const struct enx_image *image, uint64_t address)
+{
+	uint16_t bytes = 1;
+
+	enx_image_read(image, address, &bytes, sizeof(bytes));
+	return !bytes || (!(bytes & 0xff) && address % 16 == 15);
+}
+
 bool enx_call_borders(const struct enx_program *program,
 		      const struct enx_insn *call)
 {
@@ -146,7 +155,8 @@ bool enx_call_borders(const struct enx_program *program,
 
 	/* A number can look like an address, but seldom like a function's. */
 	return byte & (ENX_BYTE_START | ENX_BYTE_FRAGMENT) ||
-	       (byte & ENX_BYTE_TAKEN && next % 16 == 0);
+	       (byte & ENX_BYTE_TAKEN && next % 16 == 0) ||
+	       is_filling(&program->image, next);
 }
 
 bool enx_syscall_stops(uint64_t number)

@@ -84,7 +84,8 @@ void enx_program_note(struct enx_program *program, const struct enx_insn *insn)
 
 	if (insn->op == ENX_OP_CALL && enx_insn_is_direct(insn))
 		enx_program_mark(program, insn->dst.value, ENX_BYTE_START);
-	if (taken)
+	/* The large code model takes its own address to find the GOT. */
+	if (taken && taken != insn->address)
 		enx_program_mark(program, taken, ENX_BYTE_TAKEN);
 	/* An immediate may only look like an address, so it ends no table. */
 	if (taken && insn->op == ENX_OP_LEA)

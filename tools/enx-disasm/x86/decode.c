@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 
 #include "arith.h"
+#include "thunks.h"
 
 /* Padding aligns to a page at the very most. */
 #define MAX_PADDING 4096
@@ -177,8 +178,8 @@ static void normalise(struct enx_insn *insn, ZydisMnemonic mnemonic)
 	}
 }
 
-static bool decode(const struct enx_image *image, uint64_t address,
-		   struct enx_insn *insn)
+bool enx_insn_decode_raw(const struct enx_image *image, uint64_t address,
+			 struct enx_insn *insn)
 {
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 	ZydisDecodedInstruction raw;
@@ -230,34 +231,34 @@ static bool decode(const struct enx_image *image, uint64_t address,
 	return true;
 }
 
-/* Whether the target of a call at once takes or replaces its return address. */
+/* Whether the target of a call at once takes or drops its return address. */
 static bool never_returns_here(const struct enx_image *image,
 			       const struct enx_insn *call)
 {
-	/* A retpoline's target is just past its speculation trap. */
+	/* A return thunk's target is just past its speculation trap. */
 	const uint64_t reach = 32;
 	struct enx_insn first, second;
 	int64_t delta;
 
 	if (call->dst.value - enx_insn_end(call) > reach ||
-	    !decode(image, call->dst.value, &first))
+	    !enx_insn_decode_raw(image, call->dst.value, &first))
 		return false;
 	if (first.op == ENX_OP_POP)
 		return call->dst.value == enx_insn_end(call);
-	if (!decode(image, enx_insn_end(&first), &second) ||
+	if (!enx_insn_decode_raw(image, enx_insn_end(&first), &second) ||
 	    second.op != ENX_OP_RET)
 		return false;
-	if (first.op == ENX_OP_MOV)
-		return enx_operand_is_based(&first.dst) &&
-		       first.dst.reg == ENX_RSP && !first.dst.value;
 	return enx_insn_adjusts(&first, ENX_RSP, &delta) && delta == 8;
 }
 
 bool enx_insn_decode(const struct enx_image *image, uint64_t address,
 		     struct enx_insn *insn)
 {
-	if (!decode(image, address, insn))
+	struct enx_thunk thunk;
+
+	if (!enx_insn_decode_raw(image, address, insn))
 		return false;
+	enx_thunk_simplify(image, insn, &thunk);
 	if (insn->op == ENX_OP_CALL && enx_insn_is_direct(insn) &&
 	    never_returns_here(image, insn)) {
 		insn->op = ENX_OP_PUSH_JUMP;
@@ -271,7 +272,7 @@ uint64_t enx_insn_skip_padding(const struct enx_image *image, uint64_t address)
 	uint64_t limit = address + MAX_PADDING;
 	struct enx_insn insn;
 
-	while (address < limit && decode(image, address, &insn) &&
+	while (address < limit && enx_insn_decode_raw(image, address, &insn) &&
 	       insn.op == ENX_OP_NOP)
 		address += insn.length;
 	return address;
@@ -281,11 +282,11 @@ unsigned int enx_insn_sigreturn(const struct enx_image *image, uint64_t address)
 {
 	struct enx_insn load, trap;
 
-	if (decode(image, address, &load) && load.op == ENX_OP_MOV &&
-	    load.writes == ENX_BIT(ENX_RAX) && load.dst.size >= 4 &&
-	    load.src.kind == ENX_OPERAND_IMMEDIATE &&
+	if (enx_insn_decode_raw(image, address, &load) &&
+	    load.op == ENX_OP_MOV && load.writes == ENX_BIT(ENX_RAX) &&
+	    load.dst.size >= 4 && load.src.kind == ENX_OPERAND_IMMEDIATE &&
 	    load.src.value == SYS_rt_sigreturn &&
-	    decode(image, enx_insn_end(&load), &trap) &&
+	    enx_insn_decode_raw(image, enx_insn_end(&load), &trap) &&
 	    trap.op == ENX_OP_SYSCALL)
 		return load.length + trap.length;
 	return 0;
@@ -296,9 +297,14 @@ const struct enx_slot *enx_insn_stub(const struct enx_image *image,
 {
 	struct enx_insn insn;
 
-	if (!decode(image, address, &insn) ||
+	if (!enx_insn_decode(image, address, &insn) ||
 	    (insn.op == ENX_OP_ENDBR &&
-	     !decode(image, enx_insn_end(&insn), &insn)))
+	     !enx_insn_decode(image, enx_insn_end(&insn), &insn)))
+		return NULL;
+	/* mold's entries load their index for the lazy binder first. */
+	if (insn.op == ENX_OP_MOV && insn.writes == ENX_BIT(ENX_R11) &&
+	    insn.src.kind == ENX_OPERAND_IMMEDIATE &&
+	    !enx_insn_decode(image, enx_insn_end(&insn), &insn))
 		return NULL;
 	return insn.op == ENX_OP_JUMP ? enx_operand_got(image, &insn.dst) :
 					NULL;

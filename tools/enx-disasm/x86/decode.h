@@ -9,6 +9,10 @@
 bool enx_insn_decode(const struct enx_image *image, uint64_t address,
 		     struct enx_insn *insn);
 
+/* The same, but just as the processor sees it: no thunk is simplified. */
+bool enx_insn_decode_raw(const struct enx_image *image, uint64_t address,
+			 struct enx_insn *insn);
+
 /* The first address from `address` on that holds no padding. */
 uint64_t enx_insn_skip_padding(const struct enx_image *image, uint64_t address);
 

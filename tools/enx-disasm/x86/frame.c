@@ -151,6 +151,14 @@ static void clobber(struct enx_frame *frame, const struct enx_insn *insn)
 		frame->reg[__builtin_ctz(left)] = anything;
 }
 
+/* A name for a new stack lets words that are saved on it be found. */
+static struct enx_term moved_by(const struct enx_insn *insn)
+{
+	return (struct enx_term){
+		MOVED + (uint32_t)(insn->address % ENX_MAP_MAX_CODE), 0
+	};
+}
+
 void enx_frame_step(struct enx_frame *frame, const struct enx_insn *insn)
 {
 	struct enx_term *rsp = &frame->reg[ENX_RSP], term;
@@ -197,11 +205,25 @@ void enx_frame_step(struct enx_frame *frame, const struct enx_insn *insn)
 	default:
 		clobber(frame, insn);
 	}
-	/* A name for the new stack lets words that are saved on it be found. */
 	if (!is_stack(*rsp))
-		*rsp = (struct enx_term){
-			MOVED + (uint32_t)(insn->address % ENX_MAP_MAX_CODE), 0
-		};
+		*rsp = moved_by(insn);
+}
+
+void enx_frame_compare(struct enx_frame *frame, const struct enx_insn *compare,
+		       bool equal)
+{
+	const struct enx_operand *a = &compare->dst, *b = &compare->src;
+	struct enx_term limit;
+
+	if (!compare->compares || !enx_operand_is_register(a) ||
+	    !enx_operand_is_register(b) ||
+	    (a->reg != ENX_RSP && b->reg != ENX_RSP))
+		return;
+	limit = frame->reg[a->reg == ENX_RSP ? b->reg : a->reg];
+	if (limit.symbol == CFA)
+		frame->reg[ENX_RSP] = equal ? limit : moved_by(compare);
+	else if (frame->reg[ENX_RBP].symbol == CFA)
+		frame->reg[ENX_RSP] = moved_by(compare);
 }
 
 /* The address or value that `saved` starts from. */

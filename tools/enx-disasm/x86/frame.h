@@ -31,6 +31,10 @@ void enx_frame_enter(struct enx_frame *frame);
 void enx_frame_from_rule(struct enx_frame *frame, const struct enx_rule *rule);
 void enx_frame_step(struct enx_frame *frame, const struct enx_insn *insn);
 
+/* Learns from a comparison of rsp, as ends a loop that probes a large frame. */
+void enx_frame_compare(struct enx_frame *frame, const struct enx_insn *compare,
+		       bool equal);
+
 /* Keeps what both agree on. Returns whether `frame` changed. */
 bool enx_frame_meet(struct enx_frame *frame, const struct enx_frame *other);
 

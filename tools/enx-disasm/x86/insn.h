@@ -8,6 +8,7 @@
 #include "tools/enx-disasm/elf/image.h"
 
 #define ENX_NO_REGISTER ENX_REGISTERS
+#define ENX_R11 (ENX_R8 + 3)
 #define ENX_R12 (ENX_R8 + 4)
 #define ENX_BIT(reg) (1U << (reg))
 #define ENX_CALLEE_SAVED (ENX_BIT(ENX_RBX) | ENX_BIT(ENX_RBP) | 0xfU << ENX_R12)
@@ -25,7 +26,7 @@ enum enx_op {
 	ENX_OP_CALL,
 	ENX_OP_JUMP,
 	ENX_OP_BRANCH,
-	/* A call that is made for the word it pushes, as in a retpoline. */
+	/* A call that is made for the word it pushes. */
 	ENX_OP_PUSH_JUMP,
 	ENX_OP_RET,
 	ENX_OP_SYSCALL,
@@ -98,6 +99,7 @@ struct enx_insn {
 	bool clobbers; /* it writes to memory, by any operand */
 	bool compares; /* `dst` with `src`, and sets nothing but the flags */
 	bool odd; /* no compiler would emit it, so this may be data */
+	bool is_thunk; /* it stands for others: see thunks.h */
 	bool movable; /* it only computes, and does the same at any address */
 };
 

@@ -59,13 +59,25 @@ static struct enx_value evaluate(const struct enx_values *values,
 	return unknown;
 }
 
+static bool is_entry(struct enx_value value)
+{
+	return value.kind == ENX_VALUE_OFFSET ||
+	       value.kind == ENX_VALUE_POINTER;
+}
+
 static struct enx_value add(const struct enx_image *image, struct enx_value a,
 			    struct enx_value b)
 {
-	struct enx_value offset = a.kind == ENX_VALUE_OFFSET ? a : b;
+	struct enx_value offset =
+		is_entry(a) && b.kind != ENX_VALUE_OFFSET ? a : b;
 	uint64_t base = as_address(image, a) ?: as_address(image, b);
 
-	if (offset.kind == ENX_VALUE_OFFSET) {
+	/* The larger code models count from the GOT. */
+	if ((a.kind == ENX_VALUE_ADDRESS && b.kind == ENX_VALUE_NUMBER) ||
+	    (a.kind == ENX_VALUE_NUMBER && b.kind == ENX_VALUE_ADDRESS))
+		return make(ENX_VALUE_ADDRESS, a.number + b.number);
+	offset.wide = offset.kind == ENX_VALUE_POINTER;
+	if (offset.wide ? base && base == offset.number : is_entry(offset)) {
 		offset.kind = ENX_VALUE_CASE;
 		if (!offset.number && !enx_image_is_code(image, base))
 			offset.number = base;
@@ -98,8 +110,13 @@ static struct enx_value result_of(const struct enx_values *values,
 			return make(ENX_VALUE_ADDRESS, src->value);
 		if (src->index == ENX_NO_REGISTER)
 			return unknown;
-		return add(image, in_register(values, src->reg),
-			   in_register(values, src->index));
+		value = add(image, in_register(values, src->reg),
+			    in_register(values, src->index));
+		/* The sum is exact only without a scale or a displacement. */
+		return value.kind == ENX_VALUE_ADDRESS &&
+				       (src->scale != 1 || src->value) ?
+			       unknown :
+			       value;
 	default:
 		return unknown;
 	}
@@ -151,7 +168,7 @@ bool enx_values_meet(struct enx_values *values, const struct enx_values *other)
 
 		if (a->kind != ENX_VALUE_UNKNOWN &&
 		    (a->kind != b->kind || a->number != b->number ||
-		     a->origin != b->origin)) {
+		     a->origin != b->origin || a->wide != b->wide)) {
 			*a = unknown;
 			changed = true;
 		}

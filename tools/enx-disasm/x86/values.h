@@ -19,7 +19,9 @@ enum enx_value_kind {
 struct enx_value {
 	uint64_t number;
 	int32_t origin;
-	enum enx_value_kind kind;
+	uint8_t kind;
+	bool wide; /* a case's table has 64-bit offsets, as in the large model
+		    */
 };
 
 struct enx_values {
