@@ -6,6 +6,7 @@ PARTS = {
     "fuzz": ["test_the_fuzzer_finds_nothing"],
     "sanitized": ["module/test_sanitized.py"],
     "debug": ["guest-debug"],
+    "generated": ["tests/generated/"],
     "cpython": ["compat/test_cpython.py"],
     "stress": ["compat/test_stress_ng.py"],
     "software": ["compat/test_software.py"],

@@ -1,0 +1,39 @@
+"""Builds the program that a seed stands for."""
+
+import fcntl
+import functools
+import random
+import subprocess
+from pathlib import Path
+
+from harness import BUILD, PROGRAMS, REPO
+from sources import sources
+from toolchains import toolchain
+
+HERE = Path(__file__).parent
+SHARED = [BUILD / f"obj/awkward/{name}.o" for name in ["protection.c", "stepper.c", "trap-flag.S"]]
+
+
+def script(seed: int) -> tuple[str, str, str]:
+    """The two sources, and the commands that build them."""
+    choose = random.Random(seed)
+    compile_ = " ".join([*toolchain(choose), "-D_GNU_SOURCE", f"-I{HERE}", f"-I{REPO}"])
+    position = choose.choice(["-fPIE -pie", "-fno-pie -no-pie"])
+    commands = f"""{compile_} -shared -fPIC -o libchain.so library.c
+{compile_} {position} -o program program.c {HERE}/main.c {" ".join(map(str, SHARED))} \\
+    -L. -lchain -Wl,-rpath,'$ORIGIN'
+"""
+    return *sources(choose), commands
+
+
+@functools.cache
+def build(seed: int) -> Path:
+    """The program. Its sources and `build.sh` are beside it."""
+    directory = PROGRAMS / "generated" / str(seed)
+    directory.mkdir(parents=True, exist_ok=True)
+    with (directory / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for name, text in zip(["program.c", "library.c", "build.sh"], script(seed), strict=True):
+            (directory / name).write_text(text)
+        subprocess.run(["sh", "-e", "build.sh"], cwd=directory, check=True, capture_output=True)
+    return directory / "program"
