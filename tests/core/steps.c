@@ -8,6 +8,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <linux/io_uring.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,6 +138,22 @@ static void stay(void)
 	pause();
 }
 
+static void *outlive(void *first)
+{
+	pthread_join((pthread_t)first, NULL);
+	stay();
+	return NULL;
+}
+
+static void stay_without_first_thread(void)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, outlive, (void *)pthread_self()))
+		errx(1, "pthread_create");
+	pthread_exit(NULL);
+}
+
 static const struct {
 	const char *name;
 	void (*run)(void);
@@ -153,6 +170,7 @@ static const struct {
 	{ "status", print_status },
 	{ "leftovers", print_leftovers },
 	{ "stay", stay },
+	{ "stay-without-first-thread", stay_without_first_thread },
 };
 
 int main(int argc, char **argv)

@@ -34,6 +34,13 @@ def test_a_protected_process(machine, mode):
         assert reasons(machine, fields) == set()
 
 
+def test_a_process_whose_first_thread_has_exited(machine):
+    machine.analyse("/usr/lib/x86_64-linux-gnu/libgcc_s.so.1")
+    with waiting(machine, "stay-without-first-thread") as pid:
+        machine.run(f"until grep -q '^State:.Z' /proc/{pid}/status; do sleep 0.1; done").check()
+        assert reasons(machine, status(machine, pid)) == set()
+
+
 def test_an_unprotected_process(machine):
     with waiting(machine, enx=False) as pid:
         assert status(machine, pid)["state"] == "unprotected"

@@ -28,10 +28,30 @@ static char *drop_deleted(char *path)
 	return path;
 }
 
+static bool has_memory(const char *directory)
+{
+	g_autofree char *sizes = enx_file_read("%s/statm", directory);
+
+	return sizes && *sizes != '0';
+}
+
+pid_t enx_task_living(pid_t pid)
+{
+	g_autofree char *own = g_strdup_printf("/proc/%d", pid);
+	g_autofree char *pattern = g_strconcat(own, "/task/*", NULL);
+	g_auto(GStrv) threads = has_memory(own) ? NULL : enx_file_glob(pattern);
+
+	for (char **thread = threads; thread && *thread; thread++)
+		if (has_memory(*thread))
+			return strtol(strrchr(*thread, '/') + 1, NULL, 10);
+	return pid;
+}
+
 bool enx_task_read(pid_t pid, struct enx_task *task)
 {
 	g_autofree char *text = enx_file_read("/proc/%d/stat", pid);
-	g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid);
+	g_autofree char *link =
+		g_strdup_printf("/proc/%d/exe", enx_task_living(pid));
 	char *start = text ? strchr(text, '(') : NULL;
 	char *end = start ? strrchr(start, ')') : NULL;
 	g_auto(GStrv) fields = g_strsplit(end ? end + 2 : "", " ", 0);
@@ -77,7 +97,7 @@ static bool is_script(const char *path)
 	return script;
 }
 
-/* As the library tells: see runs_script() in libenx/follow.c. */
+/* As the library tells: see runs_script() in libenx/exec/children.c. */
 bool enx_task_runs_script(pid_t pid)
 {
 	g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
@@ -93,7 +113,8 @@ bool enx_task_runs_script(pid_t pid)
 
 char **enx_task_files(pid_t pid)
 {
-	g_auto(GStrv) lines = enx_file_lines("/proc/%d/maps", pid);
+	g_auto(GStrv) lines =
+		enx_file_lines("/proc/%d/maps", enx_task_living(pid));
 	g_autoptr(GStrvBuilder) files = g_strv_builder_new();
 
 	for (char **line = lines; *line; line++) {

@@ -16,6 +16,11 @@ struct enx_task {
 	char *exe; /* NULL if it may not be read */
 };
 
+/*
+ * The ID under which /proc shows the process's memory. That is another thread's
+ * once the first has exited.
+ */
+pid_t enx_task_living(pid_t pid);
 /* False if it has ended. */
 bool enx_task_read(pid_t pid, struct enx_task *task);
 double enx_task_age(const struct enx_task *task);

@@ -12,6 +12,7 @@
 #include <enx/status.h>
 
 #include "tools/enx/base/files.h"
+#include "tools/enx/base/task.h"
 
 #define LASTING                                              \
 	(ENX_RELAXED(IO_URING) | ENX_RELAXED(TABLE_LIFTED) | \
@@ -155,7 +156,7 @@ static bool peek(int memory, uint64_t address, void *to, size_t size)
 /* An older library has fewer fields, and those it lacks stay 0. */
 static const char *read_status(pid_t pid, int memory, struct enx_status *status)
 {
-	struct search search = { .pid = pid };
+	struct search search = { .pid = enx_task_living(pid) };
 	const char *error = locate_status(&search);
 	uint32_t size;
 
@@ -230,7 +231,7 @@ const char *enx_process_ask(pid_t pid, struct enx_protection *answer)
 
 	*answer = (struct enx_protection){ .offered = ENX_CHECKS_BASIC };
 	ask_module(pid, answer);
-	snprintf(path, sizeof(path), "/proc/%d/mem", pid);
+	snprintf(path, sizeof(path), "/proc/%d/mem", enx_task_living(pid));
 	memory = open(path, O_RDONLY | O_CLOEXEC);
 	if (memory >= 0) {
 		error = ask_library(pid, memory, answer);
