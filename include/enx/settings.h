@@ -21,6 +21,20 @@
 #define ENX_MTD_NEEDS_NONCE "mtd is built on nonce; keep both, or neither"
 #define ENX_UNKNOWN_ERRNO "expected kill, or an error's name such as EPERM"
 #define ENX_MAX_ERRNO 200
+/* The second names of errors, which strerrorname_np() never gives. */
+#define ENX_ERRNO_ALIASES                                   \
+	{ "EDEADLOCK", EDEADLOCK }, { "ENOTSUP", ENOTSUP }, \
+	{                                                   \
+		"EWOULDBLOCK", EWOULDBLOCK                  \
+	}
+struct enx_errno_alias {
+	const char *name;
+	int error;
+};
+/* In pairs, of which the second means yes. */
+#define ENX_FLAG_WORDS "no", "yes", "false", "true", "off", "on", "0", "1"
+#define ENX_FLAG_WORD_COUNT 8
+#define ENX_UNKNOWN_FLAG "expected yes or no"
 #define ENX_UNKNOWN_REQUIREMENT "expected user, kernel or full"
 #define ENX_UNKNOWN_BACKEND "expected auto, module, user or wrappers"
 

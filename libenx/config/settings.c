@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "settings.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -78,17 +79,6 @@ static bool word_is(struct word word, const char *name)
 	return !*name;
 }
 
-static bool read_choice(struct variable variable, const char *off,
-			const char *on, const char *expected)
-{
-	struct word word = next_word(variable.value);
-
-	if (*next_word(word.end).start ||
-	    (*word.start && !word_is(word, off) && !word_is(word, on)))
-		refuse(variable, expected);
-	return *word.start && word_is(word, on);
-}
-
 static uint32_t check_bit(struct variable variable, struct word word)
 {
 	for (size_t i = 0; i < sizeof(checks) / sizeof(*checks); i++)
@@ -135,6 +125,22 @@ static int read_word(struct variable variable, const char *const *words,
 		    (word_is(word, words[i]) && !*next_word(word.end).start))
 			return i;
 	refuse(variable, expected);
+}
+
+static bool read_flag(struct variable variable)
+{
+	static const char *const words[] = { ENX_FLAG_WORDS };
+
+	return read_word(variable, words, ENX_FLAG_WORD_COUNT,
+			 ENX_UNKNOWN_FLAG) %
+	       2;
+}
+
+static bool read_audit_mode(struct variable variable)
+{
+	static const char *const words[] = { "enforce", "audit" };
+
+	return read_word(variable, words, 2, "expected enforce or audit");
 }
 
 static void read_required(struct enx_settings *settings,
@@ -216,6 +222,7 @@ static void read_calls(struct enx_narrowing *calls, struct variable variable,
 
 static uint32_t read_errno(struct variable variable)
 {
+	static const struct enx_errno_alias aliases[] = { ENX_ERRNO_ALIASES };
 	struct word word = next_word(variable.value);
 
 	if (*next_word(word.end).start)
@@ -225,6 +232,9 @@ static uint32_t read_errno(struct variable variable)
 	for (int error = 1; error < ENX_MAX_ERRNO; error++)
 		if (word_is(word, strerrorname_np(error) ?: ""))
 			return error;
+	for (size_t i = 0; i < sizeof(aliases) / sizeof(*aliases); i++)
+		if (word_is(word, aliases[i].name))
+			return aliases[i].error;
 	refuse(variable, ENX_UNKNOWN_ERRNO);
 }
 
@@ -275,16 +285,13 @@ void enx_settings_start(char **environment)
 	    !(settings->checks & ENX_CHECK_NONCE))
 		refuse(find(environment, "ENX_CHECKS"), ENX_MTD_NEEDS_NONCE);
 	settings->audit = read_audit(find(environment, "ENX_AUDIT"));
-	if (read_choice(find(environment, "ENX_MODE"), "enforce", "audit",
-			"expected enforce or audit"))
+	if (read_audit_mode(find(environment, "ENX_MODE")))
 		settings->audit = ENX_CHECKS_ALL;
-	settings->jit = read_choice(find(environment, "ENX_JIT"), "0", "1",
-				    "expected 0 or 1");
+	settings->jit = read_flag(find(environment, "ENX_JIT"));
 	read_required(settings, find(environment, "ENX_REQUIRE"));
 	read_backend(settings, find(environment, "ENX_BACKEND"));
 	settings->no_new_privs =
-		read_choice(find(environment, "ENX_NO_NEW_PRIVS"), "0", "1",
-			    "expected 0 or 1");
+		read_flag(find(environment, "ENX_NO_NEW_PRIVS"));
 	settings->children = read_children(find(environment, "ENX_CHILDREN"));
 	read_allowed(settings, find(environment, "ENX_ALLOW"));
 	read_calls(&settings->narrowing, find(environment, "ENX_SYSCALLS"),

@@ -48,6 +48,21 @@ def test_an_empty_value_is_the_default(host, name):
     assert_killed(steps(host, "foreign-stack", **{f"ENX_{name}": ""}), "stack")
 
 
+@pytest.mark.parametrize("value", ["1", "yes", "True", " ON\r"], ids=repr)
+def test_a_flag_takes_the_words_of_an_ini_file(host, value):
+    assert_clean(steps(host, "foreign-stack", ENX_JIT=value))
+
+
+@pytest.mark.parametrize("value", ["0", "no", "FALSE", "off"])
+def test_a_flag_that_is_off(host, value):
+    assert_killed(steps(host, "foreign-stack", ENX_JIT=value), "stack")
+
+
+@pytest.mark.parametrize("name", ["EWOULDBLOCK", "enotsup", "EDEADLOCK"])
+def test_an_error_may_go_by_its_second_name(host, name):
+    assert_clean(steps(host, "create", ENX_ERRNO=name))
+
+
 def test_require_kernel_needs_the_module(host):
     assert_refused(steps(host, "create", ENX_REQUIRE="kernel"), "ENX_REQUIRE")
 

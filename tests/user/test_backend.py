@@ -61,7 +61,7 @@ def test_the_module_comes_first_and_can_be_declined(guest):
         ({"ENX_BACKEND": "kernel"}, "expected auto, module, user or wrappers"),
         ({"ENX_BACKEND": "module"}, "not loaded"),
         ({"ENX_BACKEND": "wrappers", "ENX_REQUIRE": "user"}, "stronger"),
-        ({"ENX_NO_NEW_PRIVS": "2"}, "expected 0 or 1"),
+        ({"ENX_NO_NEW_PRIVS": "2"}, "expected yes or no"),
     ],
 )
 def test_a_wish_that_cannot_be_met(user, env, words):

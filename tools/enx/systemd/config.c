@@ -52,11 +52,14 @@ void enx_config_init(struct enx_config *config)
 
 static const char *set_flag(bool *flag, const char *word)
 {
-	static const char *const yes[] = { "yes", "true", "on", "1", NULL };
-	static const char *const no[] = { "no", "false", "off", "0", NULL };
+	static const char *const words[] = { ENX_FLAG_WORDS };
 
-	*flag = g_strv_contains(yes, word);
-	return *flag || g_strv_contains(no, word) ? NULL : "expected yes or no";
+	for (int i = 0; i < ENX_FLAG_WORD_COUNT; i++) {
+		*flag = i % 2;
+		if (!strcmp(word, words[i]))
+			return NULL;
+	}
+	return ENX_UNKNOWN_FLAG;
 }
 
 static const char *set_checks(uint32_t *checks, const char *list, bool signs)
@@ -127,7 +130,12 @@ static const char *add_calls(struct enx_narrowing *calls, char **all_words,
 
 static const char *set_errno(struct enx_config *config, const char *word)
 {
+	static const struct enx_errno_alias aliases[] = { ENX_ERRNO_ALIASES };
+
 	config->narrowing.error = 0;
+	for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
+		if (!g_ascii_strcasecmp(word, aliases[i].name))
+			config->narrowing.error = aliases[i].error;
 	for (int error = 1; error < ENX_MAX_ERRNO; error++)
 		if (strerrorname_np(error) &&
 		    !g_ascii_strcasecmp(word, strerrorname_np(error)))

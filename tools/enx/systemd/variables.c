@@ -18,9 +18,6 @@ static const char *read_value(struct enx_config *config, const char *key,
 {
 	if (!strcmp(key, "allow"))
 		return read_ids(config, value);
-	if ((!strcmp(key, "jit") || !strcmp(key, "no-new-privs")) &&
-	    strcmp(value, "0") != 0 && strcmp(value, "1") != 0)
-		return "expected 0 or 1";
 	if (strcmp(key, "require-kernel") != 0)
 		return enx_config_set(config, key, value);
 	config->require_kernel = !g_ascii_strcasecmp(value, "kernel");
