@@ -1,5 +1,5 @@
 SERVICE := $(B)/tests/service
-TEST_PROGRAMS += $(addprefix $(SERVICE)/,launch marker marker-static marker-musl installed)
+TEST_PROGRAMS += $(addprefix $(SERVICE)/,launch marker marker-static marker-musl marker-asan installed)
 
 $(SERVICE)/%: tests/service/%.c
 	@mkdir -p $(@D) $(B)/obj/service
@@ -12,6 +12,10 @@ $(SERVICE)/marker-static: tests/service/marker.c
 $(SERVICE)/marker-musl: tests/service/marker.c
 	@mkdir -p $(@D)
 	musl-gcc $(WARN) -o $@ $<
+
+$(SERVICE)/marker-asan: tests/service/marker.c
+	@mkdir -p $(@D)
+	gcc $(WARN) -fsanitize=address -o $@ $<
 
 # What a test copies to a root of its own.
 $(SERVICE)/installed: $(PRODUCTS) $(wildcard system/* system/*/* docs/*.[18])

@@ -31,18 +31,25 @@ def test_the_command_gets_its_own_options_and_preloads(host):
     assert run(host, "sh", "-c", "exit 7")[0].status == 7
 
 
+@pytest.mark.parametrize("backend", ["wrappers", "user"])
+def test_a_program_with_gccs_address_sanitizer_starts(host, backend):
+    env = {"ASAN_OPTIONS": "detect_leaks=0", "ENX_BACKEND": backend}
+    result, marked = run(host, f"{MARKER}-asan", env=env)
+    assert result.check() and marked
+
+
 @pytest.mark.parametrize("option", ["--require-kernel", "--require-full"])
 def test_it_can_require_the_module(host, option):
-    result, marked = run(host, option, MARKER)
+    result, marked = run(host, option, MARKER, env={"ENX_BACKEND": "auto"})
     assert option.replace("--require-", "ENX_REQUIRE=") in result.stderr
     assert (result.status, marked) == (127, False) and "not loaded" in result.stderr
 
 
 @pytest.mark.parametrize("name", ["MODE", "JIT", "CHECKS", "AUDIT", "CHILDREN", "REQUIRE", "ALLOW"])
 def test_a_bad_value_gets_one_line_and_runs_nothing(host, name):
-    result, marked = run(host, MARKER, env={f"ENX_{name}": "off"})
+    result, marked = run(host, MARKER, env={f"ENX_{name}": "odd"})
     assert (result.status, marked, result.stderr.count("\n")) == (127, False, 1), result
-    assert f'ENX_{name} "off": ' in result.stderr
+    assert f'ENX_{name} "odd": ' in result.stderr
 
 
 UNPROTECTABLE = {

@@ -34,6 +34,16 @@ static void insist_on_protection(const char *path)
 			 fault);
 }
 
+/* gcc's AddressSanitizer otherwise refuses to start after any preload. */
+static void allow_address_sanitizer(void)
+{
+	const char *others = g_getenv("ASAN_OPTIONS");
+	g_autofree char *options = g_strconcat(
+		"verify_asan_link_order=0", others ? ":" : NULL, others, NULL);
+
+	setenv("ASAN_OPTIONS", options, true);
+}
+
 char *enx_launch_prepare(const char *name)
 {
 	g_autofree char *preload = enx_place_preload(g_getenv("LD_PRELOAD"));
@@ -41,6 +51,7 @@ char *enx_launch_prepare(const char *name)
 
 	insist_on_protection(path);
 	setenv("LD_PRELOAD", preload, true);
+	allow_address_sanitizer();
 	setenv("ENX_CHILDREN", "inherit", false);
 	return path;
 }
