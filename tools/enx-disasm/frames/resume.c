@@ -2,6 +2,7 @@
 #include "resume.h"
 
 #include "tools/enx-disasm/x86/decode.h"
+#include "tools/enx-disasm/x86/raw-decode.h"
 #include "tools/enx-disasm/x86/thunks.h"
 
 /* Instructions that are looked at on each side of the switch. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Decodes instructions with Zydis. */
+/* Instructions as the analysis sees them, and short idioms made of several. */
 #ifndef DISASM_DECODE_H
 #define DISASM_DECODE_H
 
@@ -8,10 +8,6 @@
 /* False if there is no valid instruction at `address`. */
 bool enx_insn_decode(const struct enx_image *image, uint64_t address,
 		     struct enx_insn *insn);
-
-/* The same, but just as the processor sees it: no thunk is simplified. */
-bool enx_insn_decode_raw(const struct enx_image *image, uint64_t address,
-			 struct enx_insn *insn);
 
 /* The first address from `address` on that holds no padding. */
 uint64_t enx_insn_skip_padding(const struct enx_image *image, uint64_t address);

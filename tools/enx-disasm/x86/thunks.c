@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "decode.h"
+#include "raw-decode.h"
 
 /* The loop after a thunk's call, with its padding. */
 #define MAX_TRAP 32
