@@ -82,6 +82,11 @@ static void note_far_address(struct enx_program *program,
 	/* Code after an epilogue still has what that has popped. */
 	if (insn->op != ENX_OP_POP)
 		enx_values_step(values, &program->image, insn);
+	/* A sweep ignores loops, so any shorter number may be out of date. */
+	if (insn->dst.kind == ENX_OPERAND_REGISTER &&
+	    insn->src.kind == ENX_OPERAND_IMMEDIATE && insn->op == ENX_OP_MOV &&
+	    insn->length != ENX_MOVABS_LENGTH)
+		values->reg[insn->dst.reg] = (struct enx_value){ 0 };
 	if (!adds || !enx_operand_is_register(&insn->dst))
 		return;
 	sum = values->reg[insn->dst.reg];

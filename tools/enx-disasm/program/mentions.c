@@ -7,7 +7,6 @@
 
 /* How far the instructions around a call are searched for its arguments. */
 #define MAX_SETUP 12
-#define MOVABS_LENGTH 10
 
 static void add(struct enx_program *program, uint64_t to, uint64_t from,
 		enum enx_mention_kind kind)
@@ -136,7 +135,7 @@ static bool is_distance(struct enx_program *program,
 	const struct enx_image *image = &program->image;
 	uint64_t distance = insn->src.value;
 
-	if (insn->op != ENX_OP_MOV || insn->length != MOVABS_LENGTH ||
+	if (insn->op != ENX_OP_MOV || insn->length != ENX_MOVABS_LENGTH ||
 	    insn->dst.kind != ENX_OPERAND_REGISTER ||
 	    insn->src.kind != ENX_OPERAND_IMMEDIATE || program->far_addresses ||
 	    (uint64_t)(int32_t)distance != distance ||

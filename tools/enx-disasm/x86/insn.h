@@ -18,6 +18,9 @@
 	(ENX_BIT(ENX_RDI) | ENX_BIT(ENX_RSI) | ENX_BIT(ENX_RDX) | \
 	 ENX_BIT(ENX_RCX) | 3U << ENX_R8)
 
+/* A move of a 64-bit immediate. */
+#define ENX_MOVABS_LENGTH 10
+
 enum enx_op {
 	ENX_OP_OTHER,
 	ENX_OP_NOP,
