@@ -310,9 +310,20 @@ static int try_apart(struct attempt attempt)
 	return WIFEXITED(status) ? WEXITSTATUS(status) : CHANGED;
 }
 
+/* What MADV_FREE gives up waits in a list that only its own CPU drains. */
+static void stay_on_one_cpu(void)
+{
+	cpu_set_t cpus;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	CHECK(!sched_setaffinity(0, sizeof(cpus), &cpus));
+}
+
 int main(int argc, char **argv)
 {
 	CHECK(argc == 2);
+	stay_on_one_cpu();
 	sealed = !strcmp(argv[1], "sealed");
 	for (const struct call *call = calls; call < calls + COUNT(calls);
 	     call++) {
