@@ -127,7 +127,7 @@ def test_a_setting_is_shown_or_stops_the_start(guest, word):
 
 def test_no_module(root):
     assert_shown(root, "no-module", "probe")
-    assert_cannot_start(root, "not loaded")
+    assert_cannot_start(root, "not loaded", ENX_BACKEND="auto")
 
 
 def test_old_release(guest):
