@@ -75,9 +75,19 @@ static bool is_pooled(struct enx_program *program, uint64_t address)
 	return enx_mentions_exist(program, address);
 }
 
+static bool points_into_code(const struct enx_image *image, uint64_t start,
+			     uint64_t end)
+{
+	for (uint64_t at = start; at < end; at += 8)
+		if (enx_image_in_text(image, enx_dynamic_pointer(image, at)))
+			return true;
+	return false;
+}
+
 /*
  * To store two pointers at once, gcc 14 keeps them among its constants. Such a
- * pool leads nowhere but from the instructions that read it.
+ * pool leads nowhere but from the instructions that read it. One with no
+ * pointer to code may be a variable that is copied whole.
  */
 static void find_pools(struct enx_program *program, const Elf64_Phdr *fixed,
 		       enx_addresses *pools, enx_addresses *starts)
@@ -90,7 +100,8 @@ static void find_pools(struct enx_program *program, const Elf64_Phdr *fixed,
 			continue;
 		for (end = slot->address; is_pooled(program, end);)
 			end += 8;
-		if (end - slot->address < MIN_POOL * 8UL)
+		if (end - slot->address < MIN_POOL * 8UL ||
+		    !points_into_code(&program->image, slot->address, end))
 			continue;
 		vec_push(pools, slot->address);
 		vec_push(starts, slot->address);
