@@ -11,7 +11,9 @@ def test_strace(debian):
     debian.analyse(BUILT)
     home = debian.tmpdir()
     command = ["strace", "-f", "-o", "trace", AWKWARD, "fork_handlers"]
-    assert debian.run(command, enx=True, cwd=home).check().stdout == protection(debian)
+    # strace 6.13 tests the kernel with calls whose numbers it reads from an array.
+    result = debian.run(command, enx=True, cwd=home, env={"ENX_SYSCALLS": "+chdir +gettid"})
+    assert result.check().stdout == protection(debian)
     trace = debian.read(home / "trace")
     for call in ["fchmod", "mknodat"]:
         assert re.search(rf"{call}\(-1, .* = -1 EBADF", trace)

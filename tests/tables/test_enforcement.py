@@ -126,7 +126,7 @@ def test_nothing_brings_a_removed_call_back(guest, case):
 
 def test_the_operator_can_add_a_call(guest):
     assert_passes(narrow(guest, "computed", build="-computing", ENX_SYSCALLS="+mkdir"))
-    assert_passes(narrow(guest, "create", ENX_SYSCALLS="-@file-system +creat +newfstatat"))
+    assert_passes(narrow(guest, "create", ENX_SYSCALLS="-@file-system +creat +newfstatat +fstat"))
 
 
 def test_the_library_needs_nothing_of_the_table(guest):

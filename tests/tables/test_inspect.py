@@ -159,10 +159,13 @@ def test_the_groups_are_systemds(root):
     )
     ours = groups(group_words(), lambda word: word[-1] == ":")
     known = {*call_names().values(), *ours}
-    assert set(theirs) - set(ours) == {"@known"}
-    for name, members in ours.items():
-        assert not (theirs[name] & known) - members, name
-        assert not (members - theirs[name]) & theirs["@known"] - {"fchmodat2"}, name
+    assert set(ours) < set(theirs)
+    # The manual promises the members of that release. Later ones have moved a few.
+    if root.run(["systemctl", "--version"]).stdout.startswith("systemd 252 "):
+        assert set(theirs) - set(ours) == {"@known"}
+        for name, members in ours.items():
+            assert not (theirs[name] & known) - members, name
+            assert not (members - theirs[name]) & theirs["@known"] - {"fchmodat2"}, name
 
 
 def test_no_table_of_methods_splits_a_variable_of_glibc(root):
@@ -177,6 +180,11 @@ def test_no_table_of_methods_splits_a_variable_of_glibc(root):
         int(at, 16) for pair in re.findall(r"^holder (\w+)-(\w+)$", dump, re.M) for at in pair
     ]
     assert len(bounds) > 40
-    assert not [
-        name for start, size, name in variables for at in bounds if start < at < start + size
+    splits = [
+        (name, at - start)
+        for start, size, name in variables
+        for at in bounds
+        if start < at < start + size
     ]
+    # From glibc 2.38, stdio's tables of 168 bytes lie in one array.
+    assert [(name, at) for name, at in splits if name != "__io_vtables" or at % 168] == []
