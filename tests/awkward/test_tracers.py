@@ -4,6 +4,7 @@ import re
 
 import pytest
 from harness import LIBENX
+from harness.platforms import OWN_GLIBC
 from innocent import AWKWARD, BUILT, protection
 
 
@@ -11,8 +12,9 @@ def test_strace(debian):
     debian.analyse(BUILT)
     home = debian.tmpdir()
     command = ["strace", "-f", "-o", "trace", AWKWARD, "fork_handlers"]
-    # strace 6.13 tests the kernel with calls whose numbers it reads from an array.
-    result = debian.run(command, enx=True, cwd=home, env={"ENX_SYSCALLS": "+chdir +gettid"})
+    # Debian 13's tests the kernel with calls whose numbers it reads from an array.
+    env = {} if OWN_GLIBC == "2.36" else {"ENX_SYSCALLS": "+chdir +gettid"}
+    result = debian.run(command, enx=True, cwd=home, env=env)
     assert result.check().stdout == protection(debian)
     trace = debian.read(home / "trace")
     for call in ["fchmod", "mknodat"]:

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from harness import BUILD, RELEASED, REPO, Root, SystemdGuest, build_release
-from harness.platforms import VERSIONS
+from harness.platforms import OWN_GLIBC, VERSIONS
 from service import (
     STEPS,
     enx,
@@ -35,7 +35,8 @@ CLIENTS = {
     "named": ("dig +short +time=30 @127.0.0.1 enx.test", "127.0.0.42"),
 }
 # Debian 13's libuv sets up an io_uring if it can.
-OPTIONS = {"named": ["--syscalls", "-io_uring_setup", "--errno", "ENOSYS"]}
+NO_RING = ["--syscalls", "-io_uring_setup", "--errno", "ENOSYS"]
+OPTIONS = {} if OWN_GLIBC == "2.36" else {"named": NO_RING}
 ZONE = "$TTL 60\n@ SOA @ root 1 60 60 60 60\n@ NS @\n@ A 127.0.0.42\n"
 UNITS = f"nginx redis-server postgresql@{VERSIONS['postgresql']}-main ssh named"
 
@@ -52,11 +53,11 @@ def assert_protected(guest, *reasons):
     expected = ("reduced" if reasons else "full", "enforce")
     assert found == {f"{unit}.service": expected for unit in UNITS.split()}
     # The released module counts a ring that it has refused.
-    ignored = {"io-uring"} if "old-release" in reasons else set()
+    ignored = {"io-uring"} if OPTIONS and "old-release" in reasons else set()
     assert all(set(unit["reasons"]) - ignored == {*reasons} for unit in report["units"])
     logged = [entry for entry in enx(guest, "log")["violations"] if entry.get("unit") in found]
     kinds = {(entry["unit"], entry["syscall"], entry["kills"]) for entry in logged}
-    assert kinds <= {("named.service", "io_uring_setup", 0)}, logged
+    assert kinds <= {(f"{unit}.service", "io_uring_setup", 0) for unit in OPTIONS}, logged
     return report
 
 
