@@ -10,6 +10,7 @@ debian   root, in USER_TOO also user, then each guest: for programs from the tes
 In the directories of PORTABLE, all but `root` also stand for each of ENX_TEST_PLATFORMS.
 """
 
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -50,7 +51,8 @@ def pytest_generate_tests(metafunc):
     directory = metafunc.definition.path.parent.name
     guests, roots = GUESTS, []
     if named := metafunc.definition.get_closest_marker("kernel"):
-        guests = [f"guest-{named.args[0]}"]
+        # pytest 7 keeps a fixture only while its parameter is the same object.
+        guests = [sys.intern(f"guest-{named.args[0]}")]
     elif directory in PORTABLE:
         guests, roots = GUESTS + OTHER_GUESTS, OTHER_ROOTS
     elif directory == "module" and not metafunc.definition.get_closest_marker("one_kernel"):
