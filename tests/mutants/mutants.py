@@ -339,7 +339,7 @@ CALLS = [
     Mutant(
         "pointer",
         FULL_WALK,
-        "fault = ENX_FAULT_WRONG_POINTER;",
+        "ruling.fault = ENX_FAULT_WRONG_POINTER;",
         "(void)0;",
         "calls root and given_pointer",
     ),
