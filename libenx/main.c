@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Start-up. It runs before every other constructor, glibc's included. */
+#include <enx/exemptions.h>
+
 #include "core/walk/main-frames.h"
 #include "libenx/backend/backend.h"
 #include "libenx/base/message.h"
@@ -12,6 +14,7 @@
 #include "libenx/config/profile.h"
 #include "libenx/config/settings.h"
 #include "libenx/exec/children.h"
+#include "libenx/gate/lock-all.h"
 #include "libenx/gate/policy.h"
 #include "libenx/gate/redirect-path.h"
 #include "libenx/gate/targets.h"
@@ -23,17 +26,20 @@
 #include "libenx/glibc/next.h"
 #include "libenx/glibc/thread-stack.h"
 #include "libenx/objects/analyser.h"
+#include "libenx/objects/detours.h"
 #include "libenx/objects/list.h"
 #include "libenx/objects/reach.h"
 #include "libenx/objects/store.h"
+#include "libenx/report/exempt.h"
 #include "libenx/report/finding.h"
 #include "libenx/report/relaxed.h"
-#include "libenx/report/site.h"
 #include "libenx/report/status.h"
 #include "libenx/user/user.h"
 
 /* The whole library. Hidden, as many programs export an `_end` of their own. */
 extern ENX_HIDDEN const char __ehdr_start[], _end[]; /* NOLINT: the linker's */
+/* From stubs.S. */
+extern ENX_HIDDEN const char enx_stubs_start[], enx_stubs_end[];
 
 static void start(int argc, char **argv, char **environment);
 
@@ -57,12 +63,13 @@ static void study_glibc(struct enx_space *space, char **argv,
 	const char *library;
 
 	enx_load_events_start(enx_update_on_load);
-	library = enx_loaded_start(enx_settings()->jit);
+	library = enx_loaded_start(enx_settings_switch_stacks());
 	insist(library,
 	       "the private layout of this glibc is not recognised; enx knows 2.34 to 2.43");
 	enx_thread_stack_start();
 	space->context_key = enx_context_start();
 	enx_analyser_start(library);
+	enx_lock_all_start();
 	enx_targets_find();
 	if (enx_settings()->children)
 		enx_children_start(library, argv, environment);
@@ -79,6 +86,8 @@ static void enrol(uint64_t entry_sp, uint64_t in_libc)
 			.touch = (uint64_t)enx_gate_touch,
 			.retry = (uint64_t)enx_gate_retry,
 			.authorise_site = (uint64_t)enx_gate_authorised,
+			.wrappers = { (uint64_t)enx_stubs_start,
+				      (uint64_t)enx_stubs_end },
 			.update = enx_update_run,
 			.describe = enx_finding_describe,
 		},
@@ -89,13 +98,19 @@ static void enrol(uint64_t entry_sp, uint64_t in_libc)
 
 static void list_objects(struct enx_space *space, uint64_t in_libc)
 {
-	if (enx_settings()->allowed_count)
-		space->is_allowed = enx_site_is_allowed;
+	enx_exempt_hook(space);
+	enx_detours_start(space);
 	enx_check_stack_hook(space);
 	enx_check_calltype_hook(space);
 	enx_user_hook(space);
 	enx_store_hold();
 	enx_objects_start(space, in_libc);
+	/* After the library itself, as the later of two counts. */
+	if (enx_backend()->add_object)
+		enx_backend()->add_object(&(struct enx_loaded){
+			.start = (uint64_t)enx_stubs_start,
+			.size = enx_stubs_end - enx_stubs_start,
+			.key = ENX_KEY_WRAPPERS });
 	if (enx_backend_can()->takes_policy || !enx_faults()->skip_walk)
 		insist_on_memory(enx_reach_start());
 	enx_store_release();

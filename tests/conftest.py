@@ -26,7 +26,7 @@ SAMPLE = 3
 # And one in so many of all the cases on another platform.
 PLATFORM_SAMPLE = 16
 PORTABLE = {"awkward", "platforms", "user", "violations"}
-USER_TOO = {"awkward", "calls", "compat", "generated"}
+USER_TOO = {"awkward", "calls", "compat", "generated", "unusual"}
 OTHER_GUESTS = [f"guest-{name}" for name in PLATFORMS]
 OTHER_ROOTS = sorted({f"root+{glibc_of(name)}" for name in PLATFORMS if glibc_of(name)})
 OTHER_USERS = [name.replace("root", "user") for name in OTHER_ROOTS]

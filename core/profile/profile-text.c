@@ -9,6 +9,7 @@
 
 #define FILE_DIGITS 8
 #define NAME_SIZE 256
+#define SYMBOL_SIZE 4096
 
 struct span {
 	const char *start, *end;
@@ -31,6 +32,16 @@ uint64_t enx_profile_edge_key(uint32_t caller, uint64_t site, uint32_t callee,
 uint64_t enx_profile_step_key(uint32_t program, uint32_t state, uint32_t number)
 {
 	return enx_profile_edge_key(program, ~(uint64_t)state, 0, number);
+}
+
+uint64_t enx_profile_detour_key(const struct enx_detour *detour)
+{
+	const uint64_t words[] = { detour->name,
+				   (uint64_t)detour->target_file << 32 |
+					   detour->hook_file,
+				   detour->target, detour->hook };
+
+	return XXH3_64bits(words, sizeof(words)) | 1;
 }
 
 uint64_t enx_profile_file_key(uint32_t file)
@@ -205,6 +216,61 @@ static const char *read_edge(struct enx_profile_text *profile, struct span line)
 	return NULL;
 }
 
+static bool read_target(struct span word, struct enx_detour *detour)
+{
+	char name[SYMBOL_SIZE];
+	uint64_t file;
+
+	if (read_place(word, &file, &detour->target)) {
+		detour->target_file = file;
+		return true;
+	}
+	for (const char *at = word.start; at < word.end; at++)
+		if (*at == '@')
+			return false;
+	if (!unescape(word, name, sizeof(name)))
+		return false;
+	detour->name = enx_map_name(name);
+	return true;
+}
+
+static const char *read_hook(struct enx_profile_text *profile, struct span line)
+{
+	struct enx_detour detour = { 0 };
+	uint64_t file, key;
+
+	if (!read_target(next_word(&line), &detour) ||
+	    !read_place(next_word(&line), &file, &detour.hook) ||
+	    line.start < line.end)
+		return "expected hook TARGET NAME@DIGEST+0xFUNCTION, where TARGET is a symbol or another such place";
+	detour.hook_file = file;
+	key = enx_profile_detour_key(&detour);
+	for (uint32_t i = 0; i < profile->detour_count; i++)
+		if (enx_profile_detour_key(&profile->detours[i]) == key)
+			return NULL;
+	if (profile->detour_count == ENX_MAX_DETOURS)
+		return "more than 256 hooks; remove those of files that have changed";
+	profile->detours[profile->detour_count++] = detour;
+	return NULL;
+}
+
+static const char *read_allow(struct enx_profile_text *profile,
+			      struct span line)
+{
+	uint64_t id;
+
+	if (!take_hex(&line, ENX_ID_DIGITS, ENX_ID_DIGITS, &id) ||
+	    line.start < line.end)
+		return "expected allow ID, with the 16 digits after id= in a report";
+	for (uint32_t i = 0; i < profile->allowed_count; i++)
+		if (profile->allowed[i] == id)
+			return NULL;
+	if (profile->allowed_count == ENX_MAX_ALLOWED)
+		return "more than 256 IDs; remove those that have lapsed";
+	profile->allowed[profile->allowed_count++] = id;
+	return NULL;
+}
+
 /* -1 if it is none. */
 static int read_call(struct span word)
 {
@@ -259,6 +325,12 @@ static const char *read_mode(uint8_t *mode, struct span line)
 					  "expected enforce, audit or off";
 }
 
+static const char *read_flag(bool *flag, struct span line)
+{
+	*flag |= is(line, "yes");
+	return is(line, "yes") || is(line, "no") ? NULL : "expected yes or no";
+}
+
 static const char *read_line(struct enx_profile_text *profile, struct span line,
 			     bool *versioned)
 {
@@ -276,11 +348,14 @@ static const char *read_line(struct enx_profile_text *profile, struct span line,
 		return read_mode(&profile->programs, line);
 	if (is(word, "edges"))
 		return read_mode(&profile->edges, line);
-	if (is(word, "jit")) {
-		profile->jit |= is(line, "yes");
-		return is(line, "yes") || is(line, "no") ? NULL :
-							   "expected yes or no";
-	}
+	if (is(word, "hook"))
+		return read_hook(profile, line);
+	if (is(word, "allow"))
+		return read_allow(profile, line);
+	if (is(word, "jit"))
+		return read_flag(&profile->jit, line);
+	if (is(word, "switch-stacks"))
+		return read_flag(&profile->switches, line);
 	*versioned |= is(word, "enx-profile");
 	if (is(word, "enx-profile"))
 		return is(line, "1") ?
@@ -288,7 +363,7 @@ static const char *read_line(struct enx_profile_text *profile, struct span line,
 			       "this release reads version 1 alone; upgrade enx";
 	return is(word, "") ?
 		       NULL :
-		       "unknown word; there are enx-profile, programs, edges, jit, exec, object, edge and flow";
+		       "unknown word; there are enx-profile, programs, edges, jit, switch-stacks, exec, object, edge, flow, hook and allow";
 }
 
 const char *enx_profile_parse(struct enx_profile_text *profile,

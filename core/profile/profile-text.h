@@ -8,6 +8,9 @@
 #include <stdint.h>
 
 #include <enx/abi.h>
+#include <enx/settings.h>
+
+#include "core/map/detour.h"
 
 #define ENX_PROFILE_FIRST_LINE "enx-profile 1"
 #define ENX_PROFILE_MAX_SIZE (64 << 20)
@@ -21,13 +24,16 @@ enum enx_narrow {
 
 struct enx_profile_text {
 	uint8_t programs, edges; /* enum enx_narrow */
-	bool jit;
+	bool jit, switches;
 	uint32_t line; /* the one that is wrong, or 0 for the whole */
 	uint32_t key_count, paths_size;
 	/* If set, is given each key: of an edge, a step, a file and a file's
 	 * name. */
 	void (*add)(void *context, uint64_t key);
 	void *context;
+	uint32_t allowed_count, detour_count;
+	uint64_t allowed[ENX_MAX_ALLOWED]; /* each once */
+	struct enx_detour detours[ENX_MAX_DETOURS]; /* likewise */
 	char paths[ENX_MAX_PROGRAMS]; /* each once, and ending in a NUL */
 };
 
@@ -45,6 +51,7 @@ uint64_t enx_profile_edge_key(uint32_t caller, uint64_t site, uint32_t callee,
 /* With a number of ENX_FLOW_CALLS, it stands for any step from that state. */
 uint64_t enx_profile_step_key(uint32_t program, uint32_t state,
 			      uint32_t number);
+uint64_t enx_profile_detour_key(const struct enx_detour *detour);
 uint64_t enx_profile_file_key(uint32_t file);
 uint64_t enx_profile_name_key(const char *name);
 

@@ -9,6 +9,7 @@
 
 #include <enx/abi.h>
 
+#include "core/map/detour.h"
 #include "core/map/map.h"
 
 #define ENX_MAX_OBJECTS 4096
@@ -111,6 +112,9 @@ struct enx_space {
 	/* The names that listed objects without a map define. */
 	const uint32_t *mapless_names;
 	uint32_t mapless_name_count;
+	/* Those that a profile allows. */
+	uint32_t detour_count;
+	const struct enx_detour *detours;
 
 	/*
 	 * The object that is loaded at `address` right now: `listed` if that
@@ -125,8 +129,17 @@ struct enx_space {
 	enum enx_readable (*readable)(uint64_t address);
 	/* If set: whether this is the trampoline of a tracer's uretprobe. */
 	bool (*is_return_probe)(uint64_t address);
-	/* If set: whether the operator exempts this enum enx_fault here. */
-	bool (*is_allowed)(const struct enx_walk *walk, int fault);
+	/* If set: whether a signal handler can have injected a call to it. */
+	bool (*may_be_injected)(const struct enx_walk *walk,
+				const struct enx_object *object);
+	/* If set: may record a call that cannot reach its callee, and pass it.
+	 */
+	bool (*learn_detour)(const struct enx_object *caller,
+			     const struct enx_site *site,
+			     struct enx_callee callee);
+	/* If set: whether this enum enx_fault, of that likeness, is exempt. */
+	bool (*is_allowed)(const struct enx_walk *walk, int fault,
+			   int likeness);
 	/* The enum enx_call_type of a name. */
 	int (*call_type)(uint32_t name);
 	/*

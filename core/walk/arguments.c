@@ -318,13 +318,14 @@ static bool follow_doubt(struct enx_walk *walk, int position, int reg,
 		return true;
 	}
 	if (walk->space->is_allowed &&
-	    walk->space->is_allowed(walk, ENX_FAULT_WRONG_ARGUMENT)) {
+	    walk->space->is_allowed(walk, ENX_FAULT_WRONG_ARGUMENT,
+				    ENX_LIKE_NOTHING)) {
 		enx_walk_relax(walk, ENX_RELAXED(ALLOWED_SITE));
 		return true;
 	}
 	walk->fault = ENX_FAULT_WRONG_ARGUMENT;
 	walk->argument = position;
-	walk->jit_like = false;
+	walk->likeness = ENX_LIKE_NOTHING;
 	return false;
 }
 

@@ -16,6 +16,8 @@ struct search {
 	/* Some chain ends in an indirect jump, in a function with too many
 	 * tails, in an object without a map, or in a name that none defines. */
 	bool open, wild, mapless, undefined;
+	bool switches; /* some chain loads the stack pointer */
+	bool detours, detoured; /* hooks are followed; one has been */
 	bool lenient; /* such a function reaches all that its object jumps to */
 };
 
@@ -61,6 +63,60 @@ static bool object_jumps_to(struct search *search,
 
 static bool function_reaches(struct search *search,
 			     const struct enx_object *object, uint32_t index,
+			     int hops);
+
+static bool is_file(const struct enx_object *object, uint32_t file)
+{
+	return object->size && object->map.header &&
+	       (uint32_t)object->map.header->content.low == file;
+}
+
+static bool hook_reaches(struct search *search, const struct enx_detour *detour,
+			 int hops)
+{
+	search->detoured = true;
+	search->deeper |= !hops;
+	for (uint32_t i = 0; hops && i < enx_space_count(search->space); i++) {
+		const struct enx_object *object = &search->space->objects[i];
+		const struct enx_row *row =
+			is_file(object, detour->hook_file) ?
+				enx_map_row(&object->map,
+					    detour->hook -
+						    object->map.header
+							    ->code_start) :
+				NULL;
+
+		if (row &&
+		    function_reaches(search, object, row->function, hops - 1))
+			return true;
+	}
+	return false;
+}
+
+/* For an import's name, or else for a function of an object. */
+static __attribute__((noinline)) bool
+detours_reach(struct search *search, uint32_t name,
+	      const struct enx_object *object,
+	      const struct enx_function *function, int hops)
+{
+	for (uint32_t i = 0; i < search->space->detour_count; i++) {
+		const struct enx_detour *detour = &search->space->detours[i];
+
+		if (detour->name != name ||
+		    (function &&
+		     (!is_file(object, detour->target_file) ||
+		      detour->target != object->map.header->code_start +
+						function->offset)))
+			continue;
+		if (++search->lookups <= MAX_LOOKUPS &&
+		    hook_reaches(search, detour, hops))
+			return true;
+	}
+	return false;
+}
+
+static bool function_reaches(struct search *search,
+			     const struct enx_object *object, uint32_t index,
 			     int hops)
 {
 	const struct enx_map *map = &object->map;
@@ -74,6 +130,9 @@ static bool function_reaches(struct search *search,
 		return false;
 	if (callee.object == object &&
 	    (callee.id == index || enx_map_has_local(map, function, callee.id)))
+		return true;
+	search->switches |= function->flags & ENX_FUNCTION_SWITCHES;
+	if (search->detours && detours_reach(search, 0, object, function, hops))
 		return true;
 	if (function->flags & ENX_FUNCTION_WILD) {
 		search->wild = true;
@@ -113,6 +172,8 @@ static bool name_reaches(struct search *search, const struct enx_object *user,
 		return true;
 	if (++search->lookups > MAX_LOOKUPS)
 		return false;
+	if (search->detours && detours_reach(search, name, NULL, NULL, hops))
+		return true;
 
 	for (uint32_t i = 0; i < enx_space_count(space); i++) {
 		const struct enx_object *object = &space->objects[i];
@@ -220,7 +281,7 @@ static bool is_library_pointer(const struct enx_space *space,
 			       struct enx_callee callee)
 {
 	static const char wrapped[][12] = { "dlsym", "dlvsym", "dlclose",
-					    "makecontext" };
+					    "makecontext", "mlockall" };
 	struct search search = { .space = space, .callee = callee };
 
 	if (callee.object == library)
@@ -292,7 +353,7 @@ bool enx_edge_jumps_by_name(const struct enx_object *caller,
 
 static struct enx_ruling by_relaxation(uint32_t set)
 {
-	return (struct enx_ruling){ ENX_FAULT_NONE, set };
+	return (struct enx_ruling){ .relaxed = set };
 }
 
 /* For a callee that is in the link. */
@@ -309,7 +370,7 @@ static struct enx_ruling judge_target(const struct enx_walk *walk,
 	blind = is_findable(callee) ? space->blind_spots(walk) : 0;
 	if (blind)
 		return by_relaxation(blind);
-	return (struct enx_ruling){ blame(space, callee), 0 };
+	return (struct enx_ruling){ .fault = blame(space, callee) };
 }
 
 struct enx_ruling enx_edge_judge_mapless(const struct enx_walk *walk,
@@ -353,6 +414,22 @@ static struct enx_ruling judge_pointer(const struct enx_walk *walk,
 	return ruling;
 }
 
+/* A hook may end in a jump through its pointer to the function that it hooks.
+ */
+static bool is_hooked(const struct enx_object *caller,
+		      const struct enx_site *site, const struct search *failed,
+		      bool pointer)
+{
+	struct search search = { .space = failed->space,
+				 .callee = failed->callee,
+				 .detours = true };
+
+	return search.space->detour_count &&
+	       (jumps_reach(&search, caller, site->kind == ENX_SITE_IMPORT,
+			    site->callee) ||
+		(search.detoured && search.open && pointer));
+}
+
 /* Gives the relaxations under which a chain that was lost may lead there. */
 static __attribute__((noinline)) uint32_t
 excuse(const struct enx_walk *walk, const struct enx_object *caller,
@@ -363,6 +440,8 @@ excuse(const struct enx_walk *walk, const struct enx_object *caller,
 		       !judge_target(walk, callee).fault;
 	bool by_name = search->lookups;
 
+	if (is_hooked(caller, site, search, pointer))
+		return ENX_RELAXED(HOOKED_CALL);
 	search->lenient = true;
 	search->lookups = 0;
 	if (search->wild &&
@@ -390,7 +469,7 @@ struct enx_ruling enx_edge_judge(const struct enx_walk *walk,
 	struct search search = { .space = walk->space,
 				 .callee = past_relay(walk->space, callee),
 				 .open = site->kind == ENX_SITE_INDIRECT };
-	struct enx_ruling ruling = { ENX_FAULT_WRONG_CALLEE, 0 };
+	struct enx_ruling ruling = { .fault = ENX_FAULT_WRONG_CALLEE };
 	uint32_t relaxed;
 
 	if (site->kind <= ENX_SITE_IMPORT &&
@@ -402,6 +481,7 @@ struct enx_ruling enx_edge_judge(const struct enx_walk *walk,
 				       above_signal);
 	if (!ruling.fault || site->kind > ENX_SITE_IMPORT)
 		return ruling;
+	ruling.switches = search.switches;
 	relaxed = excuse(walk, caller, site, &search);
 	return relaxed ? by_relaxation(relaxed) : ruling;
 }

@@ -8,6 +8,7 @@
 struct enx_ruling {
 	enum enx_fault fault; /* why the call cannot have led there, or none */
 	uint32_t relaxed; /* the relaxations without which there would be one */
+	bool switches; /* with a fault: the call's target switches stacks */
 };
 
 struct enx_ruling enx_edge_judge(const struct enx_walk *walk,

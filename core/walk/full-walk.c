@@ -11,6 +11,7 @@
 #include "edge.h"
 #include "root.h"
 #include "stack-read.h"
+#include "switching.h"
 #include "core/unwind/unwind.h"
 
 #define PAGE 4096UL
@@ -37,6 +38,9 @@ struct cursor {
 	uint64_t regs[ENX_REGISTERS];
 	struct enx_range stack;
 	struct enx_callee below;
+	/* What __morestack has called: the rest of the function above it. */
+	struct enx_callee continued;
+	struct enx_switching switching;
 	/* Where to look for the frame that catches an exception, if anywhere.
 	 */
 	struct {
@@ -55,7 +59,7 @@ struct cursor {
 	bool bounded; /* else `stack` is only the page last found readable */
 	bool own_stack;
 	bool below_gate, below_inferred, below_signal;
-	bool finished;
+	bool continues, finished;
 };
 
 /* Stands for any object that is not in the tables. */
@@ -67,27 +71,52 @@ static bool finish(struct cursor *at)
 	return true;
 }
 
-static bool is_allowed(const struct cursor *at, enum enx_fault fault)
+static bool is_allowed(const struct cursor *at, enum enx_fault fault,
+		       enum enx_likeness likeness)
 {
 	const struct enx_space *space = at->walk->space;
 
 	if (at->walk->ignored & ENX_FAULT_BIT(fault))
 		return true;
-	if (!space->is_allowed || !space->is_allowed(at->walk, fault))
+	if (!space->is_allowed || !space->is_allowed(at->walk, fault, likeness))
 		return false;
 	enx_walk_relax(at->walk, ENX_RELAXED(ALLOWED_SITE));
 	return true;
 }
 
-static bool fail(struct cursor *at, enum enx_fault fault, bool jit_like)
+/* `least` is the likeness that the fault has whatever frames came before. */
+static enum enx_likeness liken(const struct cursor *at, enum enx_fault fault,
+			       enum enx_likeness least)
 {
-	if (is_allowed(at, fault)) {
-		at->walk->verdict |= ENX_VERDICT_UNROOTED;
-		return finish(at);
-	}
+	return enx_switching_explains(at->switching, at->walk, fault, at->below,
+				      at->own_stack) ?
+		       ENX_LIKE_SWITCH :
+		       least;
+}
+
+static bool refuse(struct cursor *at, enum enx_fault fault,
+		   enum enx_likeness likeness)
+{
 	at->walk->fault = fault;
-	at->walk->jit_like = jit_like;
+	at->walk->likeness = likeness;
 	return finish(at);
+}
+
+static bool fail(struct cursor *at, enum enx_fault fault,
+		 enum enx_likeness least)
+{
+	enum enx_likeness likeness = liken(at, fault, least);
+
+	if (!is_allowed(at, fault, likeness))
+		return refuse(at, fault, likeness);
+	at->walk->verdict |= ENX_VERDICT_UNROOTED;
+	return finish(at);
+}
+
+/* Code that has no unwind data may do anything with its stack. */
+static enum enx_likeness if_inferred(bool inferred)
+{
+	return inferred ? ENX_LIKE_SWITCH : ENX_LIKE_NOTHING;
 }
 
 /*
@@ -96,7 +125,10 @@ static bool fail(struct cursor *at, enum enx_fault fault, bool jit_like)
  */
 static bool get_lost(struct cursor *at, enum enx_fault fault)
 {
-	return fail(at, fault, !at->own_stack || at->below_inferred);
+	return fail(at, fault,
+		    if_inferred(at->below_inferred) ?:
+			    at->own_stack	    ? ENX_LIKE_NOTHING :
+						      ENX_LIKE_JIT);
 }
 
 static bool read_word(struct cursor *at, uint64_t address, uint64_t *value)
@@ -142,7 +174,7 @@ static void find_stack(struct cursor *at)
 static bool sidestep(struct cursor *at)
 {
 	return ++at->sidesteps > ENX_MAX_SIDESTEPS &&
-	       fail(at, ENX_FAULT_TOO_DEEP, false);
+	       fail(at, ENX_FAULT_TOO_DEEP, ENX_LIKE_NOTHING);
 }
 
 static const struct enx_delivery *find_delivery(const struct enx_walk *walk,
@@ -180,13 +212,13 @@ static void cross_signal(struct cursor *at)
 		find_delivery(at->walk, context - 8);
 
 	if (at->walk->root && !delivery) {
-		fail(at, ENX_FAULT_NO_DELIVERY, false);
+		fail(at, ENX_FAULT_NO_DELIVERY, ENX_LIKE_NOTHING);
 		return;
 	}
 	for (int i = 0; i < ENX_REGISTERS; i++) {
 		if (!read_word(at, context + UCONTEXT_GREGS + 8UL * place[i],
 			       &at->regs[i])) {
-			fail(at, ENX_FAULT_UNREADABLE, false);
+			fail(at, ENX_FAULT_UNREADABLE, ENX_LIKE_NOTHING);
 			return;
 		}
 	}
@@ -236,7 +268,8 @@ static bool is_context_root(struct cursor *at, bool exact)
 
 static bool end_at_root(struct cursor *at, bool genuine)
 {
-	return genuine ? finish(at) : fail(at, ENX_FAULT_FALSE_ROOT, false);
+	return genuine ? finish(at) :
+			 fail(at, ENX_FAULT_FALSE_ROOT, ENX_LIKE_NOTHING);
 }
 
 /* True if the frame is a root, true or false, and so ends the walk. */
@@ -257,7 +290,7 @@ static bool meet_root(struct cursor *at, const struct enx_object *object,
 		return finish(at);
 	if (rule->flags & ENX_RULE_ENTRY && rule->flags & ENX_RULE_UNKNOWN)
 		return fail(at, ENX_FAULT_FALSE_ROOT,
-			    rule->flags & ENX_RULE_INFERRED);
+			    if_inferred(rule->flags & ENX_RULE_INFERRED));
 	return false;
 }
 
@@ -349,36 +382,42 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 	const struct enx_range *gate = &at->walk->space->gate;
 	bool resumes =
 		rule->flags & ENX_RULE_RESUME && at->arrival == BY_INTERRUPT;
+	bool in_segment = rule->flags & ENX_RULE_SEGMENT;
 	struct enx_range stack = at->stack;
 	bool bounded = at->bounded;
 	bool in_user_gate = ip - at->walk->space->user_gate.start <
 			    at->walk->space->user_gate.end -
 				    at->walk->space->user_gate.start;
 
+	enx_switching_see(&at->switching, at->walk->space, at->below,
+			  at->own_stack);
 	at->below_inferred = rule->flags & ENX_RULE_INFERRED;
 	at->below_gate = gate->start <= ip && ip < gate->end;
 	at->below_signal &= resumes;
 	at->arrival = resumes ? BY_INTERRUPT : BY_RETURN;
 	if (rule->flags & ENX_RULE_UNKNOWN) {
-		fail(at, ENX_FAULT_NO_RULE, true);
+		fail(at, ENX_FAULT_NO_RULE, ENX_LIKE_SWITCH);
 		return;
 	}
 	at->landing.misled |= rule->cfa_base != ENX_RSP &&
 			      (rule->cfa_base != ENX_RBP ||
 			       at->regs[ENX_RBP] == at->landing.bp);
-	/* A jmp_buf, a context or a gate's frame can lie anywhere, and lead
-	 * anywhere. */
-	if (resumes || in_user_gate)
+	/*
+	 * A jmp_buf, a context, a gate's frame or the next segment can lie
+	 * anywhere, and lead anywhere.
+	 */
+	if (resumes || in_user_gate || in_segment)
 		at->bounded = false;
 	if (!apply(at, rule)) {
 		get_lost(at, ENX_FAULT_UNREADABLE);
-	} else if (resumes || in_user_gate) {
+	} else if (resumes || in_user_gate || in_segment) {
 		at->stack = stack;
 		at->bounded = bounded;
 		if (in_user_gate)
 			leave_user_gate(at);
 		find_stack(at);
-		sidestep(at);
+		if (!in_segment)
+			sidestep(at);
 	} else if (at->regs[ENX_RSP] < sp) {
 		get_lost(at, ENX_FAULT_BACKWARDS);
 	} else if (at->regs[ENX_RSP] == sp) {
@@ -388,17 +427,31 @@ static void step(struct cursor *at, const struct enx_rule *rule)
 	}
 }
 
+/* A switch can run a function on top of the frame that it resumes. */
+static enum enx_likeness liken_ruling(const struct cursor *at,
+				      struct enx_ruling ruling)
+{
+	if (ruling.switches &&
+	    enx_switching_can_start(at->walk->space, at->below))
+		return ENX_LIKE_SWITCH;
+	return liken(at, ruling.fault, if_inferred(at->below_inferred));
+}
+
 static void follow_ruling(struct cursor *at, struct enx_ruling ruling)
 {
 	enum enx_fault fault = ruling.fault;
+	enum enx_likeness likeness;
 
 	if (ruling.relaxed)
 		enx_walk_relax(at->walk, ruling.relaxed);
+	if (!fault)
+		return;
+	likeness = liken_ruling(at, ruling);
 	/* This frame has a rule, so those above are still checked. */
-	if (!fault || is_allowed(at, fault))
+	if (is_allowed(at, fault, likeness))
 		return;
 	if (fault != ENX_FAULT_UNLEARNED) {
-		fail(at, fault, at->below_inferred);
+		refuse(at, fault, likeness);
 	} else if (!at->unlearned_ip) {
 		at->unlearned_ip = at->walk->last_ip;
 		at->unlearned_below = at->walk->below_ip;
@@ -424,7 +477,46 @@ static void check_edge(struct cursor *at, const struct enx_object *object,
 		else if (fit == ENX_MAY_FIT)
 			ruling.relaxed |= ENX_RELAXED(UNSURE_ARGUMENT);
 	}
+	if (ruling.fault == ENX_FAULT_WRONG_CALLEE &&
+	    at->walk->space->learn_detour && !liken_ruling(at, ruling) &&
+	    at->walk->space->learn_detour(object, site, at->below))
+		return;
 	follow_ruling(at, ruling);
+}
+
+/*
+ * Two calls only pass on the call that led to them. The loader makes one for an
+ * auditor that wants to see a function return, and __morestack the other.
+ */
+static bool passes_on(struct cursor *at, const struct enx_object *object,
+		      const struct enx_site *site)
+{
+	const struct enx_function *function =
+		enx_map_function(&object->map, site->function);
+
+	if (site->kind != ENX_SITE_INDIRECT || !function)
+		return false;
+	if (object->map.rules[site->rule].flags & ENX_RULE_SEGMENT) {
+		at->continues = true;
+		at->continued = at->below;
+		at->below = (struct enx_callee){ object, site->function };
+		return true;
+	}
+	return function->flags & ENX_FUNCTION_BINDER;
+}
+
+/* The function that has called __morestack is the one that goes on below it. */
+static void check_continuation(struct cursor *at,
+			       const struct enx_object *object,
+			       const struct enx_site *site)
+{
+	const struct enx_site call = { .kind = ENX_SITE_DIRECT,
+				       .offset = site->offset,
+				       .callee = site->function };
+
+	at->continues = false;
+	follow_ruling(at, enx_edge_judge(at->walk, object, &call, at->continued,
+					 at->past_signal));
 }
 
 /*
@@ -439,7 +531,7 @@ static void cross_wrapper(struct cursor *at, const struct enx_object *library)
 
 	if (!read_word(at, at->regs[ENX_RSP] + ENX_FRAME_INDEX, &index) ||
 	    (uint32_t)index >= space->sensitive_count) {
-		fail(at, ENX_FAULT_WRONG_CALLEE, false);
+		fail(at, ENX_FAULT_WRONG_CALLEE, ENX_LIKE_NOTHING);
 		return;
 	}
 	call.callee = space->sensitive[(uint32_t)index];
@@ -457,7 +549,7 @@ static const struct enx_rule *check_site(struct cursor *at,
 
 	if (at->arrival == BY_SYSCALL) {
 		if (!site || site->kind != ENX_SITE_SYSCALL)
-			fail(at, ENX_FAULT_NO_SYSCALL, false);
+			fail(at, ENX_FAULT_NO_SYSCALL, ENX_LIKE_NOTHING);
 	} else if (!site ||
 		   (site->kind == ENX_SITE_SYSCALL && !at->below_gate)) {
 		get_lost(at, ENX_FAULT_NO_CALL);
@@ -469,9 +561,13 @@ static const struct enx_rule *check_site(struct cursor *at,
 	} else if (at->regs[ENX_RIP] == at->walk->space->gate_return) {
 		cross_wrapper(at, object);
 		return at->finished ? NULL : &object->map.rules[site->rule];
+	} else if (!at->continues && passes_on(at, object, site)) {
+		return &object->map.rules[site->rule];
 	} else if (site->kind != ENX_SITE_SYSCALL &&
 		   at->arrival != BY_LANDING) {
 		check_edge(at, object, site);
+		if (at->continues && !at->finished)
+			check_continuation(at, object, site);
 	}
 	if (at->finished || !site)
 		return NULL;
@@ -486,7 +582,7 @@ static const struct enx_rule *check_row(struct cursor *at,
 		enx_map_row(&object->map, at->regs[ENX_RIP] - object->start);
 
 	if (!row) {
-		fail(at, ENX_FAULT_NO_RULE, true);
+		fail(at, ENX_FAULT_NO_RULE, ENX_LIKE_SWITCH);
 		return NULL;
 	}
 	if (object->map.rules[row->rule].flags & ENX_RULE_SIGNAL) {
@@ -620,13 +716,13 @@ static void meet_unknown_code(struct cursor *at)
 		enx_walk_relax(at->walk, ENX_RELAXED(INTERRUPTED_CODE));
 		finish(at);
 	} else if (at->arrival == BY_SYSCALL) {
-		fail(at, ENX_FAULT_UNKNOWN_CODE, false);
+		fail(at, ENX_FAULT_UNKNOWN_CODE, ENX_LIKE_NOTHING);
 	} else if (space->is_return_probe && space->is_return_probe(ip)) {
 		at->walk->verdict |= ENX_VERDICT_UNROOTED;
 		enx_walk_relax(at->walk, ENX_RELAXED(RETURN_PROBE));
 		finish(at);
 	} else if (LOWEST_CODE <= ip && ip < HIGHEST_CODE) {
-		fail(at, ENX_FAULT_UNKNOWN_CODE, true);
+		fail(at, ENX_FAULT_UNKNOWN_CODE, ENX_LIKE_JIT);
 	} else {
 		get_lost(at, ENX_FAULT_UNKNOWN_CODE);
 	}
@@ -724,7 +820,7 @@ bool enx_full_walk(struct enx_walk *walk)
 		object = enx_space_find(walk->space, walk->last_ip);
 		at.met_stale |= object && object->flags & ENX_OBJECT_STALE;
 		if (depth >= ENX_MAX_FRAMES)
-			fail(&at, ENX_FAULT_TOO_DEEP, false);
+			fail(&at, ENX_FAULT_TOO_DEEP, ENX_LIKE_NOTHING);
 		else if (object && object->map.header &&
 			 !(object->flags & ENX_OBJECT_LATE))
 			walk_mapped(&at, object);

@@ -65,6 +65,13 @@ enum enx_unlisted {
 	ENX_UNLISTED_SOME
 };
 
+/* The innocent cause that a fault could have. A JIT can cause either. */
+enum enx_likeness {
+	ENX_LIKE_NOTHING,
+	ENX_LIKE_JIT,
+	ENX_LIKE_SWITCH /* of stacks, as coroutines make */
+};
+
 struct enx_walk {
 	const struct enx_space *space;
 	/*
@@ -82,6 +89,8 @@ struct enx_walk {
 	const struct enx_delivery *deliveries;
 	uint64_t root;
 	bool sandboxed; /* the program has a filter of its own */
+	bool rerouted; /* a signal handler has returned to another stack
+			  position */
 	uint8_t unlisted; /* enum enx_unlisted */
 	uint32_t ignored; /* the ENX_FAULT_BIT()s that are to pass */
 	/* The first stack; empty if its extent is unknown. */
@@ -95,8 +104,7 @@ struct enx_walk {
 	uint64_t last_ip, below_ip; /* the second is 0 at the first frame */
 	uint8_t fault; /* enum enx_fault */
 	uint8_t verdict; /* ENX_VERDICT_UNROOTED and ENX_VERDICT_MAPLESS */
-	/* Generated code or a home-made stack would look like this fault. */
-	bool jit_like;
+	uint8_t likeness; /* enum enx_likeness */
 	uint8_t argument; /* the wrong one, counted from 1; 0 is the call's
 			     number */
 	uint32_t relaxed; /* the set of relaxations by which it got so far */
@@ -120,7 +128,7 @@ static inline void enx_walk_reset(struct enx_walk *walk)
 	walk->fault = ENX_FAULT_NONE;
 	walk->verdict = 0;
 	walk->relaxed = 0;
-	walk->jit_like = false;
+	walk->likeness = ENX_LIKE_NOTHING;
 }
 
 #endif

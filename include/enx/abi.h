@@ -92,7 +92,19 @@
  * another thread, -EEXIST the second time, -EPROTO, -EINVAL, -EFAULT.
  */
 #define ENX_OP_EXTEND 12
-#define ENX_OP_LAST ENX_OP_EXTEND
+/*
+ * (struct enx_loaded *, its size). Says which object lies at an address, until
+ * another is said to. -EPERM outside an update, -EPROTO, -EINVAL, -EFAULT,
+ * -E2BIG, -ENOMEM.
+ */
+#define ENX_OP_OBJECT 13
+/*
+ * (IDs as <enx/exemptions.h> has them, how many, ENX_EXEMPT_* flags). Those
+ * violations pass from now on. It only ever adds. -EPERM outside an update,
+ * -EBUSY once there is a policy, -EINVAL, -EFAULT, -E2BIG, -ENOMEM.
+ */
+#define ENX_OP_EXEMPT 14
+#define ENX_OP_LAST ENX_OP_EXEMPT
 
 #define ENX_CHECK_STACK 0x1
 #define ENX_CHECK_ORIGIN 0x2
@@ -137,6 +149,7 @@
 #define ENX_MAX_DELIVERIES 100 /* struct enx_delivery, for one thread */
 #define ENX_MAX_RANGES 16384 /* trusted, and again sealed, per process */
 #define ENX_MAX_PINS 16384
+#define ENX_MAX_EXEMPTIONS 1024
 #define ENX_MAX_PROGRAMS 32768 /* bytes of their paths */
 #define ENX_MAX_MAPPINGS 32768 /* at enrolment */
 #define ENX_MAX_GATE_STACKS 64
@@ -191,6 +204,26 @@ struct enx_extension {
 	 */
 	__u64 sandbox_flag;
 };
+
+/* The loader has written to its code, to apply text relocations. */
+#define ENX_LOADED_RELOCATED 0x1
+
+/* The code of a loaded object. */
+struct enx_loaded {
+	__u64 start;
+	__u32 size;
+	__u32 flags; /* ENX_LOADED_* */
+	__u64 key; /* the same for that file in every process */
+};
+
+/* The process switches stacks, so a signal's frame may outlive its record. */
+#define ENX_EXEMPT_SWITCHES 0x1
+/*
+ * A violation that has an ID and is only reported goes to `echo` even if it is
+ * a repeat, and is exempt afterwards.
+ */
+#define ENX_EXEMPT_LEARNS 0x2
+#define ENX_EXEMPT_FLAGS 0x3
 
 /* The process can reach dlsym, which under its own filter widens nothing. */
 #define ENX_POLICY_LOOKS_UP 0x1
@@ -255,6 +288,8 @@ struct enx_delivery {
 #define ENX_ANSWER_SANDBOXED 0x80000000
 /* If it is extended: the loader has mapped code since the last update. */
 #define ENX_ANSWER_UNLISTED 0x40000000
+/* A signal handler has returned to another stack position than it came from. */
+#define ENX_ANSWER_REROUTED 0x20000000
 
 /*
  * For the redirect path. The module puts this at the top of a gate stack, or
@@ -280,6 +315,7 @@ struct enx_answer {
 
 _Static_assert(sizeof(struct enx_enrolment) == 96, "ABI layout");
 _Static_assert(sizeof(struct enx_extension) == 40, "ABI layout");
+_Static_assert(sizeof(struct enx_loaded) == 24, "ABI layout");
 _Static_assert(sizeof(struct enx_policy) == 264, "ABI layout");
 _Static_assert(sizeof(struct enx_answer) == 64, "ABI layout");
 _Static_assert(__builtin_offsetof(struct enx_answer, ip) == ENX_ANSWER_IP &&

@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 11
+#define ENX_MAP_VERSION 12
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -189,6 +189,11 @@ struct enx_saved {
 #define ENX_RULE_RESUME 0x200
 /* With ENX_RULE_DEREF: the word lies 8 times cfa_index further up. */
 #define ENX_RULE_INDEXED 0x400
+/*
+ * In __morestack, which runs the rest of its caller on a new segment of a split
+ * stack. The next frame lies in another segment.
+ */
+#define ENX_RULE_SEGMENT 0x800
 
 /* How to get from a frame to its caller's. */
 struct enx_rule {
@@ -241,6 +246,13 @@ static inline void enx_site_abridge(struct enx_site *site,
 #define ENX_FUNCTION_FINDABLE 0x20
 /* Another function of the object jumps or falls into it. */
 #define ENX_FUNCTION_JUMPED_TO 0x40
+/* It, or a function that it jumps to, loads the stack pointer. */
+#define ENX_FUNCTION_SWITCHES 0x80
+/*
+ * Its frame can be put aside and resumed when its callers have long returned,
+ * as after setjmp. So a coroutine's stack can begin there.
+ */
+#define ENX_FUNCTION_RESUMABLE 0x100
 
 /*
  * What a call to the function can turn into with no further call: the closure
@@ -251,8 +263,8 @@ struct enx_function {
 	uint32_t offset;
 	uint32_t first;
 	uint32_t locals;
-	uint32_t imports : 24;
-	uint32_t flags : 8;
+	uint32_t imports : 20;
+	uint32_t flags : 12;
 };
 
 /*

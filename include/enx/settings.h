@@ -39,11 +39,13 @@ struct enx_errno_alias {
 #define ENX_UNKNOWN_BACKEND "expected auto, module, user or wrappers"
 
 /* Why these settings can never give full protection, or NULL. */
-static inline const char *enx_settings_reduce(int jit, __u32 checks,
-					      __u32 audit)
+static inline const char *enx_settings_reduce(int jit, int switches,
+					      __u32 checks, __u32 audit)
 {
 	if (jit)
 		return "jit reduces protection; drop one of the two";
+	if (switches)
+		return "switch-stacks reduces protection; drop one of the two";
 	if (ENX_CHECKS_DEFAULT & ~checks ||
 	    (ENX_CHECKS_DEFAULT & audit && checks & ~audit))
 		return "a default check is dropped or only reports; drop one of the two";

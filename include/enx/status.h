@@ -52,6 +52,7 @@ struct enx_status {
 	uint32_t denied; /* the ENX_LAYER_* that the `user` back end lacks */
 	uint32_t syscalls; /* in its table, if that back end enforces one */
 	uint32_t require_user;
+	uint32_t switches; /* stacks */
 };
 
 #endif

@@ -25,6 +25,8 @@ struct enx_list_entry {
 	union {
 		struct enx_code code;
 		struct enx_range range;
+		struct enx_loaded object;
+		u64 id;
 	};
 };
 

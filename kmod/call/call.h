@@ -43,6 +43,7 @@ struct enx_call {
 	u32 verdict; /* the ENX_VERDICT_* bits, if that nonce was valid */
 	u32 relaxed; /* the set of relaxations that it has needed so far */
 	bool keeps_gate_stack;
+	bool allowed_code; /* its object is not trusted, but exempt */
 };
 
 /* Cancels the call: the kernel skips a call whose number is -1. */

@@ -4,7 +4,6 @@
 #include <enx/syscall-numbers.h>
 
 #include "kmod/memory/unlisted.h"
-#include "kmod/report/relax.h"
 #include "kmod/report/violation.h"
 
 /* The relaxation that covers the call, -ENOENT if none does, or -EAGAIN. */

@@ -6,6 +6,7 @@
 
 #include "kmod/memory/unlisted.h"
 #include "kmod/base/tracepoints.h"
+#include "kmod/report/relax.h"
 #include "kmod/report/violation.h"
 
 static_assert(NR_syscalls <= ENX_FLOW_FREE);

@@ -8,7 +8,7 @@
 
 #include "kmod/call/call.h"
 #include "kmod/state/pins.h"
-#include "kmod/report/relax.h"
+#include "kmod/report/violation.h"
 
 /* Copies a struct enx_flow into pins that are not yet in use. */
 int enx_flow_read(struct enx_process *process, struct enx_pins *pins,

@@ -98,6 +98,9 @@ static u32 answer_flags(const struct enx_process *process)
 	if (enx_process_is_extended(process) &&
 	    READ_ONCE(process->facts.unlisted))
 		flags |= ENX_ANSWER_UNLISTED;
+	if (enx_process_is_extended(process) &&
+	    READ_ONCE(process->facts.rerouted))
+		flags |= ENX_ANSWER_REROUTED;
 	return flags;
 }
 

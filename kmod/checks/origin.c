@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "origin.h"
 
+#include <enx/exemptions.h>
+
 #include "kmod/memory/trusted-code.h"
 #include "kmod/memory/unlisted.h"
-#include "kmod/report/relax.h"
+#include "kmod/state/objects.h"
 #include "kmod/report/violation.h"
 
 enum enx_outcome enx_origin_refuse_foreign(struct enx_call *call)
@@ -15,15 +17,30 @@ enum enx_outcome enx_origin_refuse_foreign(struct enx_call *call)
 			     "foreign-entry");
 }
 
+/* An exempt object is still held to its pins and to the table. */
+static enum enx_outcome refuse_untrusted(struct enx_call *call)
+{
+	const struct enx_loaded *object =
+		enx_objects_find(call->process, call->regs->ip - 1);
+	enum enx_outcome outcome;
+
+	if (!object || object->key == ENX_KEY_WRAPPERS)
+		return enx_violation(call, ENX_STEP_ORIGIN, ENX_CHECK_ORIGIN,
+				     "untrusted-code");
+	outcome = enx_violation_of_code(call, ENX_STEP_ORIGIN, ENX_CHECK_ORIGIN,
+					"untrusted-code",
+					enx_exemption_of_code(object->key));
+	call->allowed_code = !(call->reported & ENX_STEP_ORIGIN);
+	return outcome;
+}
+
 enum enx_outcome enx_origin_check_code(struct enx_call *call)
 {
 	int trusted = enx_code_is_trusted(call);
 
 	if (trusted < 0)
 		return enx_call_replay(call->regs);
-	return trusted ? ENX_PASS :
-			 enx_violation(call, ENX_STEP_ORIGIN, ENX_CHECK_ORIGIN,
-				       "untrusted-code");
+	return trusted ? ENX_PASS : refuse_untrusted(call);
 }
 
 /* The relaxation that covers the call, -ENOENT if none does, or -EAGAIN. */
@@ -42,7 +59,7 @@ static int relaxation_of_site(const struct enx_call *call,
 	found = enx_object_has_pin(pins, site - 1, ENX_PIN_MAPLESS);
 	if (found)
 		return found > 0 ? ENX_RELAX_NO_MAP : found;
-	if (!enx_unlisted_is_possible(call->process))
+	if (call->allowed_code || !enx_unlisted_is_possible(call->process))
 		return -ENOENT;
 	found = enx_object_has_pin(pins, site - 1, ENX_PIN_OBJECT);
 	return found > 0 ? -ENOENT : found ?: ENX_RELAX_UNLISTED_CODE;

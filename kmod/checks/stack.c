@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "stack.h"
 
+#include <asm/sigframe.h>
+
+#include "kmod/call/stack-extent.h"
 #include "kmod/report/violation.h"
 
 /* For a redirected call whose verdict has ENX_VERDICT_FAILED. */
@@ -45,10 +48,36 @@ enum enx_outcome enx_stack_check_verdict(struct enx_call *call, u32 check)
 	return ENX_PASS;
 }
 
-enum enx_outcome enx_stack_check_sigreturn(struct enx_call *call,
-					   bool delivered)
+static void note_rerouting(struct enx_call *call,
+			   const struct enx_signal *signal)
 {
-	return delivered ? ENX_PASS :
-			   enx_violation(call, ENX_STEP_SIGRETURN,
-					 ENX_CHECK_STACK, "no-delivery");
+	u64 sp = enx_user_word(signal->frame +
+			       offsetof(struct rt_sigframe, uc.uc_mcontext.sp));
+
+	if (sp && sp != signal->sp)
+		WRITE_ONCE(call->process->facts.rerouted, true);
+}
+
+enum enx_outcome enx_stack_check_sigreturn(struct enx_call *call,
+					   const struct enx_signal *signal)
+{
+	struct enx_range stack;
+
+	if (signal) {
+		note_rerouting(call, signal);
+		return ENX_PASS;
+	}
+	if (!enx_stack_extent(call->thread, call->regs->sp, &stack))
+		return enx_call_replay(call->regs);
+	if (!enx_range_holds(stack, call->regs->sp) ||
+	    enx_range_holds(stack, call->thread->root - 1))
+		return enx_violation(call, ENX_STEP_SIGRETURN, ENX_CHECK_STACK,
+				     "no-delivery");
+	/* A coroutine that a handler has left can go on in another thread. */
+	if (call->setup->flags & ENX_ENROL_JIT)
+		return enx_relax(call, ENX_STEP_SIGRETURN, ENX_RELAX_JIT);
+	if (READ_ONCE(call->process->facts.exempts) & ENX_EXEMPT_SWITCHES)
+		return enx_relax(call, ENX_STEP_SIGRETURN,
+				 ENX_RELAX_SWITCHED_STACK);
+	return enx_violation_of_switch(call, ENX_STEP_SIGRETURN, "no-delivery");
 }

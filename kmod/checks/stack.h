@@ -13,9 +13,9 @@
  * or if that is 0 under the check that the library names.
  */
 enum enx_outcome enx_stack_check_verdict(struct enx_call *call, u32 check);
-/* `delivered` says whether the kernel built the frame that the call returns to.
+/* `signal` is NULL unless the kernel built the frame that the call returns to.
  */
 enum enx_outcome enx_stack_check_sigreturn(struct enx_call *call,
-					   bool delivered);
+					   const struct enx_signal *signal);
 
 #endif

@@ -50,7 +50,7 @@ static enum enx_outcome check_sigreturn(struct enx_call *call)
 						call->regs->sp - 8, &signal);
 
 	enx_flow_resume(call, delivered ? &signal : NULL);
-	return enx_stack_check_sigreturn(call, delivered);
+	return enx_stack_check_sigreturn(call, delivered ? &signal : NULL);
 }
 
 static __always_inline enum enx_outcome check_guarded(struct enx_call *call)

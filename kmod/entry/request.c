@@ -9,6 +9,8 @@
 #include "kmod/checks/nonce.h"
 #include "policy.h"
 #include "kmod/checks/mtd.h"
+#include "kmod/state/exemptions.h"
+#include "kmod/state/objects.h"
 #include "kmod/state/programs.h"
 #include "kmod/memory/seals.h"
 #include "kmod/call/self-test.h"
@@ -186,6 +188,16 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 	case ENX_OP_EXTEND:
 		if (thread->updating)
 			result = extend(call->process, regs->dx, regs->r10);
+		break;
+	case ENX_OP_OBJECT:
+		if (thread->updating)
+			result = enx_objects_add(call->process, regs->dx,
+						 regs->r10);
+		break;
+	case ENX_OP_EXEMPT:
+		if (thread->updating)
+			result = enx_exemptions_read(call->process, regs->dx,
+						     regs->r10, regs->r8);
 		break;
 	case ENX_OP_COMMIT:
 		if (thread->updating)

@@ -3,12 +3,13 @@
 
 #include <linux/magic.h>
 #include <linux/mm.h>
+#include <linux/mman.h>
 #include <uapi/linux/shm.h>
 #include <uapi/linux/userfaultfd.h>
 
 #include "kmod/base/compat.h"
 #include "ranges.h"
-#include "kmod/report/relax.h"
+#include "kmod/state/objects.h"
 #include "seals.h"
 #include "kmod/report/violation.h"
 
@@ -24,6 +25,33 @@ static bool touches_hot_code(const struct enx_process *process,
 	return false;
 }
 
+static bool can_alter_code(const struct enx_call *call)
+{
+	return (call->number != __NR_mprotect &&
+		call->number != __NR_pkey_mprotect) ||
+	       call->regs->dx & PROT_WRITE;
+}
+
+/*
+ * Without enx, a range that is too long would end in a hole. So the call gets
+ * the error for that, and does nothing.
+ */
+static enum enx_outcome refuse_overrun(struct enx_call *call,
+				       struct enx_range range)
+{
+	u64 start = untagged_addr(call->regs->di);
+	bool remaps = call->number == __NR_mremap;
+
+	if ((!remaps && call->number != __NR_madvise) ||
+	    range.start - start > call->regs->si ||
+	    (remaps && call->regs->r10 & MREMAP_FIXED &&
+	     range.start == call->regs->r8) ||
+	    !enx_seals_meet(call, range) ||
+	    enx_seals_meet(call, (struct enx_range){ start, start + 1 }))
+		return ENX_PASS;
+	return enx_seals_deny(call, remaps ? EFAULT : ENOMEM);
+}
+
 static enum enx_outcome check_ranges(struct enx_call *call)
 {
 	struct enx_range ranges[ENX_CALL_RANGES];
@@ -35,7 +63,10 @@ static enum enx_outcome check_ranges(struct enx_call *call)
 	for (int i = 0; i < count && !outcome; i++) {
 		if (touches_hot_code(call->process, ranges[i]))
 			enx_process_doubt_hot_code(call->process);
-		outcome = enx_seals_check(call, ranges[i], "sealed");
+		if (can_alter_code(call))
+			enx_objects_forget_relocation(call->process, ranges[i]);
+		outcome = refuse_overrun(call, ranges[i]) ?:
+				  enx_seals_check(call, ranges[i], "sealed");
 	}
 	return outcome;
 }

@@ -4,7 +4,10 @@
 #include <linux/mm.h>
 #include <linux/mount.h>
 
+#include <enx/exemptions.h>
+
 #include "kmod/report/violation.h"
+#include "kmod/state/objects.h"
 
 /* Mappings beyond one for each seal. The library's image takes six. */
 #define SPARE_MAPPINGS 256
@@ -34,17 +37,38 @@ static enum enx_outcome refuse(struct enx_call *call, const char *reason)
 	return enx_violation(call, ENX_STEP_SEAL, owning_check(call), reason);
 }
 
-enum enx_outcome enx_seals_check(struct enx_call *call, struct enx_range range,
-				 const char *reason)
+bool enx_seals_meet(const struct enx_call *call, struct enx_range range)
 {
 	const struct enx_list_entry *entry;
 
 	if (call->thread->updating || range.start >= range.end)
-		return ENX_PASS;
+		return false;
 	enx_shared_list_for_each(entry, &call->process->sealed)
 		if (enx_ranges_overlap(entry->range, range))
-			return refuse(call, reason);
-	return ENX_PASS;
+			return true;
+	return false;
+}
+
+/* A program that hooks what dlsym gives it does this. */
+static bool opens_wrappers(const struct enx_call *call, struct enx_range range)
+{
+	const struct enx_loaded *object =
+		enx_objects_find(call->process, range.start);
+
+	return call->number == __NR_mprotect && object &&
+	       object->key == ENX_KEY_WRAPPERS &&
+	       range.end <= object->start + object->size;
+}
+
+enum enx_outcome enx_seals_check(struct enx_call *call, struct enx_range range,
+				 const char *reason)
+{
+	if (!enx_seals_meet(call, range))
+		return ENX_PASS;
+	if (!opens_wrappers(call, range))
+		return refuse(call, reason);
+	return enx_violation_of_code(call, ENX_STEP_SEAL, owning_check(call),
+				     reason, enx_exemption_of_wrappers());
 }
 
 /* System V shared memory, or pages that userfaultfd can supply. */

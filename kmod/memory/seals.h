@@ -20,5 +20,7 @@ enum enx_outcome enx_seals_verify(struct enx_call *call);
 enum enx_outcome enx_seals_check_flag(struct enx_call *call);
 /* Fails a call that could get round the seals with `error`, unless auditing. */
 enum enx_outcome enx_seals_deny(struct enx_call *call, int error);
+/* Whether the call would break a seal if it changed this range. */
+bool enx_seals_meet(const struct enx_call *call, struct enx_range range);
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Trust goes to a file at an address. Whether that still holds is read off the
- * mapping itself at each call, so no way of changing it can be overlooked.
+ * mapping itself at each call, so no way of changing it can be overlooked. The
+ * one exception is code with text relocations, which the loader has written to.
  */
 #include "trusted-code.h"
 
@@ -12,6 +13,7 @@
 #include <linux/mount.h>
 
 #include "kmod/base/compat.h"
+#include "kmod/state/objects.h"
 #include "seals.h"
 
 /* Special values of `base`, which is otherwise a multiple of the page size. */
@@ -20,10 +22,10 @@
 /* A file loaded at so many addresses is trusted at any, to bound the list. */
 #define MAX_PLACES 64
 
-/* A private mapping that was ever writable keeps VM_ACCOUNT or VM_NORESERVE. */
-#define CHANGEABLE                                                         \
-	(VM_WRITE | VM_MAYSHARE | VM_ACCOUNT | VM_NORESERVE | VM_HUGETLB | \
-	 VM_UFFD_MISSING | VM_UFFD_MINOR)
+#define CHANGEABLE \
+	(VM_WRITE | VM_MAYSHARE | VM_HUGETLB | VM_UFFD_MISSING | VM_UFFD_MINOR)
+/* A private mapping that was ever writable keeps one of these. */
+#define ONCE_WRITABLE (VM_ACCOUNT | VM_NORESERVE)
 
 /* False for a memfd, shared memory or a device. */
 static bool identify(struct file *file, struct enx_code *code)
@@ -53,7 +55,8 @@ static bool is_file_code(const struct vm_area_struct *vma,
 
 static bool is_vdso(const struct vm_area_struct *vma)
 {
-	return is_fixed_code(vma) && !vma->vm_file && vma->vm_ops &&
+	return is_fixed_code(vma) && !(vma->vm_flags & ONCE_WRITABLE) &&
+	       !vma->vm_file && vma->vm_ops &&
 	       vma->vm_start == (unsigned long)current->mm->context.vdso;
 }
 
@@ -89,7 +92,7 @@ static struct enx_range code_around(struct enx_image *image, u64 address)
 	const struct vm_area_struct *vma = vma_lookup(current->mm, address);
 	struct enx_code code;
 
-	if (!is_file_code(vma, &code))
+	if (!is_file_code(vma, &code) || vma->vm_flags & ONCE_WRITABLE)
 		return (struct enx_range){};
 	image->hot_in_tmpfs |= is_in_tmpfs(vma);
 	return (struct enx_range){ vma->vm_start, vma->vm_end };
@@ -147,6 +150,8 @@ bool enx_code_is_trusted_at(const struct enx_process *process, u64 address)
 
 	return is_vdso(vma) ||
 	       (is_file_code(vma, &code) && !may_be_supplied(process, vma) &&
+		(!(vma->vm_flags & ONCE_WRITABLE) ||
+		 enx_objects_is_relocated(process, address)) &&
 		is_trusted(process, &code, &places));
 }
 

@@ -82,9 +82,9 @@ int enx_table_is_lifted(struct enx_process *process,
 int enx_table_is_lifted_for(const struct enx_call *call,
 			    const struct enx_pins *pins)
 {
-	int trusted = enx_code_is_trusted(call);
+	int trusted = call->allowed_code ? 1 : enx_code_is_trusted(call);
 
-	/* Untrusted code gets this far only if `origin` is off or audits. */
+	/* Other code gets this far only if `origin` has let it. */
 	return trusted > 0 ? enx_table_is_lifted(call->process, pins) :
 	       trusted	   ?:
 			     1;

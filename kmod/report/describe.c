@@ -7,6 +7,8 @@
 #include <linux/mm.h>
 #include <linux/random.h>
 
+#include <enx/exemptions.h>
+
 #include "kmod/base/compat.h"
 
 #define NAME_SIZE 64
@@ -100,6 +102,8 @@ static u64 locate(char name[NAME_SIZE], u64 ip)
 
 void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip)
 {
+	struct enx_text text =
+		enx_text_in(finding->tail, sizeof(finding->tail));
 	char name[NAME_SIZE] = "[unknown]";
 	u64 offset = offset_in_page(ip);
 
@@ -107,9 +111,27 @@ void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip)
 		offset = locate(name, ip);
 		mmap_read_unlock(current->mm);
 	}
-	scnprintf(finding->tail, sizeof(finding->tail),
-		  "reason=%s frame=%s+%#llx frames=%s+%#llx", reason, name,
-		  offset, name, offset);
+	text.length =
+		scnprintf(text.start, text.size, "reason=%s frame=%s+%#llx",
+			  reason, name, offset);
+	enx_report_add_cure(&text, finding->id, finding->hint, finding->cure);
+	scnprintf(text.start + text.length, text.size - text.length,
+		  " frames=%s+%#llx", name, offset);
+}
+
+void enx_describe_removal(struct enx_finding *finding, u64 ip)
+{
+	u32 number = finding->number;
+	char cure[NAME_SIZE];
+
+	if (number < ARRAY_SIZE(syscall_names) && syscall_names[number])
+		scnprintf(cure, sizeof(cure), ENX_CURE_REMOVED "%s",
+			  syscall_names[number]);
+	else
+		scnprintf(cure, sizeof(cure), ENX_CURE_REMOVED "%u", number);
+	finding->cure = cure;
+	enx_describe_site(finding, "removed", ip);
+	finding->cure = NULL;
 }
 
 void enx_describe_order(struct enx_finding *finding, u32 state, u64 ip)
@@ -128,7 +150,8 @@ void enx_describe_order(struct enx_finding *finding, u32 state, u64 ip)
 void enx_describe_program(struct enx_finding *finding, const char *path)
 {
 	int length = scnprintf(finding->tail, sizeof(finding->tail),
-			       "reason=unlisted-program program=");
+			       "reason=unlisted-program cure=" ENX_CURE_LEARN
+			       " program=");
 
 	escape(finding->tail + length, sizeof(finding->tail) - length, path,
 	       " ,=");

@@ -11,12 +11,16 @@ struct enx_finding {
 	bool fatal;
 	bool fails; /* the call gets an error, and the process lives */
 	bool spared; /* it only reports, whatever its check does */
+	u64 id; /* if the module has found it, and it can be exempted */
+	const char *cure; /* or NULL, for the exemption */
+	bool hint; /* ENX_JIT=1 would let it pass */
 	char tail[ENX_REPORT_SIZE]; /* from "reason=" on */
 };
 
 /* Fills in `exe`, `unit` and `log_group`. */
 int enx_describe_image(struct enx_image *image);
-/* These fill in the tail. */
+/* These fill in the tail, from the fields above it. */
+void enx_describe_removal(struct enx_finding *finding, u64 ip);
 void enx_describe_program(struct enx_finding *finding, const char *path);
 void enx_describe_site(struct enx_finding *finding, const char *reason, u64 ip);
 void enx_describe_order(struct enx_finding *finding, u32 state, u64 ip);

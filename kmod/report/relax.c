@@ -2,20 +2,6 @@
 #include "relax.h"
 
 #include "kmod/state/pins.h"
-#include "violation.h"
-
-enum enx_outcome enx_relax(struct enx_call *call, enum enx_step step,
-			   enum enx_relaxation which)
-{
-	char reason[64];
-
-	call->relaxed |= BIT(which);
-	if (!(call->process->image.extension.flags & ENX_EXTEND_REQUIRE_FULL))
-		return ENX_PASS;
-	scnprintf(reason, sizeof(reason), "relaxed relaxation=%s",
-		  enx_relaxation_word(which));
-	return enx_violation(call, step, enx_relaxation_check(which), reason);
-}
 
 void enx_relax_count(struct enx_call *call, u32 set)
 {
@@ -38,6 +24,8 @@ u32 enx_relax_in_force(const struct enx_process *process)
 
 	if (!enx_process_is_extended(process))
 		return ENX_RELAXED(OLD_RELEASE);
+	if (READ_ONCE(process->facts.exempts) & ENX_EXEMPT_SWITCHES)
+		set |= ENX_RELAXED(SWITCHED_STACK);
 	if (!pins)
 		return set;
 	if (enx_pins_miss_lookups(pins, READ_ONCE(process->facts.sandboxed)))

@@ -1,16 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * A relaxation is a named case in which a check passes a call because it cannot
- * decide. include/enx/relaxations.def lists them, and all go through here.
+ * decide. include/enx/relaxations.def lists them. This file counts them.
  */
 #ifndef KMOD_RELAX_H
 #define KMOD_RELAX_H
 
 #include "kmod/call/call.h"
 
-/* ENX_PASS, unless the process requires full protection. */
-enum enx_outcome enx_relax(struct enx_call *call, enum enx_step step,
-			   enum enx_relaxation which);
 /*
  * Counts the call's relaxations that are in `set`, and forgets them. Not for
  * one that the call will need again when it is replayed.

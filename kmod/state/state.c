@@ -28,6 +28,9 @@ static struct enx_process *process_new(const struct enx_process *parent)
 		process->image = parent->image;
 		enx_shared_list_share(&process->trusted, &parent->trusted);
 		enx_shared_list_share(&process->sealed, &parent->sealed);
+		enx_shared_list_share(&process->objects, &parent->objects);
+		enx_shared_list_share(&process->exemptions,
+				      &parent->exemptions);
 		RCU_INIT_POINTER(process->pins, enx_pins_get(&parent->pins));
 		process->programs = enx_programs_get(&parent->programs);
 	}
@@ -41,6 +44,8 @@ static void process_put(struct enx_process *process)
 		return;
 	enx_shared_list_release(&process->trusted);
 	enx_shared_list_release(&process->sealed);
+	enx_shared_list_release(&process->objects);
+	enx_shared_list_release(&process->exemptions);
 	enx_pins_replace(&process->pins, NULL);
 	enx_programs_put(process->programs);
 	kfree_rcu(process, rcu);

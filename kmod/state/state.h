@@ -70,6 +70,10 @@ struct enx_facts {
 	bool told_of_filter; /* such a call has been redirected to the gate */
 	/* Since the last update, a call that the table lacks has passed. */
 	bool lifted;
+	bool relocated; /* some object has had ENX_LOADED_RELOCATED */
+	bool relocated_in_doubt; /* a change to one could not be recorded */
+	bool rerouted; /* see ENX_ANSWER_REROUTED */
+	u32 exempts; /* ENX_EXEMPT_* */
 	u64 last_unlisted; /* where unlisted code was last found */
 	u32 objects, mapless; /* from ENX_OP_COMMIT */
 	/*
@@ -88,7 +92,7 @@ struct enx_process {
 	/* The thread group that dies once its report is on stderr, or NULL. */
 	const struct signal_struct *dying;
 	struct enx_image image;
-	struct enx_shared_list trusted, sealed;
+	struct enx_shared_list trusted, sealed, objects, exemptions;
 	struct enx_pins __rcu *pins; /* holds a reference, or is NULL */
 	atomic_long_t epoch; /* never 0; see enx_process_changed() */
 	struct enx_programs *programs; /* holds a reference; set only once */

@@ -35,6 +35,8 @@ struct enx_abilities {
 	/* A policy can say what the analysis has missed, and still hold. */
 	bool takes_gaps;
 	bool counts_relaxations;
+	/* It can tell that a signal handler has changed the stack pointer. */
+	bool sees_rerouting;
 	/* A report can name its check, and ask that nothing be killed. */
 	bool reports_by_check;
 	bool kills_in_report; /* with no further system call */
@@ -55,6 +57,7 @@ struct enx_client {
 	uint64_t libc, loader; /* an address in the code of each */
 	/* Places in the gate, which <enx/abi.h> explains. */
 	uint64_t redirected, touch, retry, authorise_site;
+	struct enx_range wrappers; /* the pages of their entry points */
 	/*
 	 * Does the work of an update. If the back end has `opened` one, it must
 	 * call `commit` before it returns.
@@ -99,6 +102,8 @@ struct enx_backend {
 		      struct enx_abilities *abilities);
 	/* In an update: keeps the process from changing these pages. */
 	bool (*seal)(const void *start, size_t size);
+	/* In an update: says where an object's code lies. May be NULL. */
+	void (*add_object)(const struct enx_loaded *object);
 	/* In an update. */
 	bool (*set_policy)(const struct enx_rules *rules);
 	/*

@@ -5,11 +5,16 @@
  */
 #include "module.h"
 
+#include <enx/exemptions.h>
+#include <enx/report.h>
+
 #include "libenx/base/gate-stacks.h"
 #include "libenx/base/hints.h"
 #include "libenx/base/message.h"
 #include "libenx/base/process.h"
 #include "libenx/base/read-only.h"
+#include "libenx/config/learning.h"
+#include "libenx/config/profile.h"
 #include "libenx/config/settings.h"
 #include "report-size.h"
 
@@ -62,13 +67,43 @@ static _Noreturn void refuse(const char *why)
 			  enx_process()->program, why);
 }
 
+static char *after_field(char *line, const char *field)
+{
+	while (*line && !enx_text_after(line, field))
+		line++;
+	return (char *)enx_text_after(line, field);
+}
+
+/* Takes an ID from a line that the module has written, and cuts the line there.
+ */
+static void learn_from(char *line)
+{
+	char *call = after_field(line, " syscall=");
+	char *reason = call ? after_field(call, " ") : NULL;
+	char *digits = reason ? after_field(reason, " id=") : NULL;
+	const char *check = enx_text_after(line, ENX_REPORT_START " check=");
+	uint64_t id = 0;
+
+	if (!digits || !check)
+		return;
+	for (int i = 0; i < ENX_ID_DIGITS; i++)
+		id = id << 4 | (digits[i] <= '9' ? digits[i] - '0' :
+						   digits[i] - 'a' + 10);
+	*(digits - sizeof("id=")) = '\0';
+	if (enx_text_after(digits + ENX_ID_DIGITS, " hint="))
+		enx_learn_switch();
+	for (uint32_t bit = 1; bit & ENX_CHECKS_ALL; bit <<= 1)
+		if (enx_text_after(check, enx_check_word(bit)))
+			enx_learn_call(bit, id, reason);
+}
+
 /*
  * The module cannot write to a file, so it sends a thread here to copy a
  * violation's line to standard error. The last request ends that detour.
  */
 static _Noreturn void copy_to_stderr(void)
 {
-	char line[ENX_LINE_SIZE];
+	char line[ENX_LINE_SIZE + 1];
 	long length;
 
 	/* The module can only write to a page that is present. */
@@ -76,6 +111,8 @@ static _Noreturn void copy_to_stderr(void)
 	length = request(ENX_OP_FETCH, line);
 	if (length > 0)
 		enx_message_write(line, length);
+	if (enx_is_learning())
+		learn_from(line);
 	request(ENX_OP_ECHOED);
 	__builtin_trap();
 }
@@ -137,6 +174,37 @@ static bool request_extension(const struct enx_client *client)
 	return !result;
 }
 
+/* A module that does not know the request stops what it was to let pass. */
+static void request_exemptions(const uint64_t *ids, uint32_t count,
+			       uint32_t flags)
+{
+	long result =
+		count || flags ? request(ENX_OP_EXEMPT, ids, count, flags) : 0;
+
+	if (result && result != -EOPNOTSUPP)
+		enx_message_fatal("cannot protect", enx_process()->program,
+				  explain(result));
+}
+
+static void add_object(const struct enx_loaded *object)
+{
+	if (module.extended)
+		request(ENX_OP_OBJECT, object, sizeof(*object));
+}
+
+static void hand_over_exemptions(void)
+{
+	const struct enx_settings *settings = enx_settings();
+	const struct enx_profile *profile = enx_profile();
+
+	request_exemptions(settings->allowed, settings->allowed_count,
+			   (settings->switches ? ENX_EXEMPT_SWITCHES : 0) |
+				   (*settings->learn ? ENX_EXEMPT_LEARNS : 0));
+	if (profile)
+		request_exemptions(profile->text.allowed,
+				   profile->text.allowed_count, 0);
+}
+
 /*
  * For a module that takes no policy. The process counts as reduced only if the
  * operator has asked for more than it has.
@@ -171,6 +239,7 @@ static struct enx_abilities find_abilities(void)
 		.sees_loads = module.extended,
 		.takes_gaps = module.extended,
 		.counts_relaxations = module.extended,
+		.sees_rerouting = true,
 		.reports_by_check = has_policy,
 		.kills_in_report = true,
 		.enrolled = true,
@@ -185,8 +254,9 @@ static bool enrol(const struct enx_client *client,
 		  struct enx_abilities *abilities)
 {
 	const struct enx_settings *settings = enx_settings();
-	const char *reduced = enx_settings_reduce(
-		settings->jit, settings->checks, settings->audit);
+	const char *reduced =
+		enx_settings_reduce(settings->jit, settings->switches,
+				    settings->checks, settings->audit);
 	long result;
 
 	if (settings->require_full && reduced)
@@ -206,6 +276,7 @@ static bool enrol(const struct enx_client *client,
 	module.client = *client;
 	module.can = abilities;
 	module.extended = request_extension(client);
+	hand_over_exemptions();
 	*abilities = find_abilities();
 	return true;
 }
@@ -298,6 +369,7 @@ static bool commit(struct enx_commit state)
 const struct enx_backend enx_backend_module = {
 	.enrol = enrol,
 	.seal = seal,
+	.add_object = add_object,
 	.set_policy = set_policy,
 	.authorise = authorise,
 	.report = report,

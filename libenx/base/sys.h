@@ -42,12 +42,15 @@ static inline bool enx_sys_stat(int fd, const char *path, struct stat *st)
 	return !enx_sys(SYS_newfstatat, fd, path, st, AT_EMPTY_PATH);
 }
 
-/* NULL on failure. */
+/* From now on the kernel locks each new mapping, and charges the program. */
+void enx_sys_expect_locking(void);
+/* At `place` if that is free. It is never locked. NULL on failure. */
+void *enx_sys_map_near(uint64_t place, size_t size, int protection, int flags,
+		       int fd);
+
 static inline void *enx_sys_map(size_t size, int protection, int flags, int fd)
 {
-	long address = enx_sys(SYS_mmap, 0, size, protection, flags, fd);
-
-	return address < 0 ? NULL : (void *)address;
+	return enx_sys_map_near(0, size, protection, flags, fd);
 }
 
 static inline void *enx_sys_allocate(size_t size)
@@ -78,6 +81,12 @@ static inline uint64_t enx_sys_block(uint64_t mask)
 	mask &= ~enx_route.never_blocked;
 	enx_sys(SYS_rt_sigprocmask, 2 /* SIG_SETMASK */, &mask, &old, 8);
 	return old;
+}
+
+/* Has the kernel read the word, as a mask, before it finds `how` invalid. */
+static inline bool enx_sys_can_read(uint64_t address)
+{
+	return enx_sys(SYS_rt_sigprocmask, -1, address, 0, 8) != -EFAULT;
 }
 
 /* Which file it is, whatever it is called. All zeros stands for none. */

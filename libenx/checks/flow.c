@@ -118,7 +118,8 @@ static enum enx_flow_source choose(struct enx_draft draft,
 	if (from_profile(draft, flow))
 		return ENX_FLOW_LEARNED;
 	/* Code that no map describes can call functions in any order. */
-	return enx_settings()->jit || enx_objects_count(draft)->mapless ||
+	return enx_settings_switch_stacks() ||
+			       enx_objects_count(draft)->mapless ||
 			       enx_reach_of(draft)->link.reach->unbounded ?
 		       ENX_FLOW_NONE :
 		       ENX_FLOW_ANALYSED;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "stack.h"
 
+#include <signal.h>
+
 #include "libenx/backend/backend.h"
 #include "libenx/base/hints.h"
 #include "libenx/base/sys.h"
@@ -15,17 +17,12 @@
 /* What lies above the first frame is mostly less than this. */
 #define MAIN_STACK_ARGUMENTS (256UL << 10)
 
-/*
- * Has the kernel read the word, as a signal mask, before it finds that `how` is
- * invalid. That call would void a nonce, or trip a seccomp filter.
- */
+/* The system call would void a nonce, or trip a seccomp filter. */
 static enum enx_readable probe(uint64_t address)
 {
 	if (enx_backend_can()->needs_nonces || enx_is_sandboxed())
 		return ENX_UNPROBED;
-	return enx_sys(SYS_rt_sigprocmask, -1, address, 0, 8) == -EFAULT ?
-		       ENX_UNREADABLE :
-		       ENX_READABLE;
+	return enx_sys_can_read(address) ? ENX_READABLE : ENX_UNREADABLE;
 }
 
 /*
@@ -43,6 +40,30 @@ static bool is_return_probe(uint64_t address)
 		return false;
 	return enx_is_sandboxed() ||
 	       !enx_sys(SYS_msync, address, ENX_PAGE, MS_ASYNC);
+}
+
+/* Only a handler that is given its context can change it. */
+static bool has_context_handler(const struct enx_object *object)
+{
+	for (int number = 1; number < NSIG; number++) {
+		struct {
+			uint64_t handler, flags, restorer, mask;
+		} action = { 0 };
+
+		enx_sys(SYS_rt_sigaction, number, NULL, &action, 8);
+		if (action.flags & SA_SIGINFO &&
+		    enx_object_holds(object, action.handler))
+			return true;
+	}
+	return false;
+}
+
+static bool may_be_injected(const struct enx_walk *walk,
+			    const struct enx_object *object)
+{
+	if (enx_backend_can()->sees_rerouting)
+		return walk->rerouted;
+	return enx_is_sandboxed() || has_context_handler(object);
 }
 
 struct enx_range enx_check_stack_extent(uint64_t sp)
@@ -96,6 +117,7 @@ void enx_check_stack_hook(struct enx_space *space)
 {
 	space->own_stack = enx_check_stack_extent;
 	space->readable = probe;
+	space->may_be_injected = may_be_injected;
 	if (!enx_backend_can()->needs_nonces)
 		space->is_return_probe = is_return_probe;
 	if (enx_is_learning())
@@ -106,10 +128,19 @@ void enx_check_stack_hook(struct enx_space *space)
 
 bool enx_check_stack_excuse(struct enx_walk *walk)
 {
-	if (!walk->jit_like || (!enx_is_learning() && !enx_settings()->jit))
+	const struct enx_settings *settings = enx_settings();
+	bool switched = walk->likeness == ENX_LIKE_SWITCH;
+
+	if (!walk->likeness || !(enx_is_learning() || settings->jit ||
+				 (switched && settings->switches)))
 		return false;
-	enx_learn_jit();
+	if (switched)
+		enx_learn_switch();
+	else
+		enx_learn_jit();
 	walk->verdict |= ENX_VERDICT_UNROOTED;
-	enx_walk_relax(walk, ENX_RELAXED(JIT));
+	enx_walk_relax(walk, switched && !settings->jit ?
+				     ENX_RELAXED(SWITCHED_STACK) :
+				     ENX_RELAXED(JIT));
 	return true;
 }

@@ -2,7 +2,7 @@
 /*
  * The check `stack`: the program's own code could have produced the whole call
  * stack. The walker is core/walk/. This file gives it what it needs of the
- * process, and applies ENX_JIT and the profile.
+ * process, and applies ENX_JIT, ENX_SWITCH_STACKS and the profile.
  */
 #ifndef LIBENX_STACK_H
 #define LIBENX_STACK_H
@@ -10,11 +10,12 @@
 #include "core/walk/walk.h"
 #include "libenx/report/faults.h"
 
-/* Sets the hooks own_stack, readable and is_learned. */
+/* Sets the walker's hooks that concern stacks and learned edges. */
 void enx_check_stack_hook(struct enx_space *space);
 /* The thread's own stack if `sp` is in it, or else an empty range. */
 struct enx_range enx_check_stack_extent(uint64_t sp);
-/* For a walk that has failed: whether ENX_JIT=1 lets it pass. */
+/* For a walk that has failed: whether one of those two variables lets it pass.
+ */
 bool enx_check_stack_excuse(struct enx_walk *walk);
 
 static inline bool enx_check_stack(struct enx_walk *walk)

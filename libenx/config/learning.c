@@ -3,6 +3,7 @@
 
 #include <sys/auxv.h>
 
+#include <enx/exemptions.h>
 #include <enx/learning.h>
 #include <enx/store.h>
 
@@ -181,6 +182,65 @@ void enx_learn_jit(void)
 
 	if (claim(1))
 		begin("jit yes\n", LINE_ROOM, &spare);
+}
+
+void enx_learn_switch(void)
+{
+	char spare;
+
+	if (claim(3))
+		begin("switch-stacks yes\n", LINE_ROOM, &spare);
+}
+
+void enx_learn_detour(const struct enx_detour *detour, const char *symbol,
+		      const struct enx_object *target,
+		      const struct enx_object *hook)
+{
+	struct enx_text text;
+	char spare;
+
+	if (!claim(enx_profile_detour_key(detour)))
+		return;
+	text = begin("hook",
+		     LINE_ROOM + escaped_size(symbol ?: target->name) +
+			     escaped_size(hook->name),
+		     &spare);
+	if (symbol) {
+		enx_text_add(&text, " ");
+		enx_text_escape(&text, symbol, " #");
+	} else {
+		add_place(&text, target, detour->target);
+	}
+	add_place(&text, hook, detour->hook);
+	enx_text_add(&text, "\n");
+}
+
+void enx_learn_exemption(uint64_t id, const char *what)
+{
+	struct enx_text text;
+	char spare;
+
+	if (!claim(id | 1))
+		return;
+	text = begin("allow ", LINE_ROOM + escaped_size(what), &spare);
+	enx_text_hex(&text, id, ENX_ID_DIGITS);
+	enx_text_add(&text, "  # ");
+	enx_text_add(&text, what);
+	enx_text_add(&text, "\n");
+}
+
+bool enx_learn_call(uint32_t check, uint64_t id, const char *what)
+{
+	/* A program that could undo enx itself would need no other exemption.
+	 */
+	bool undoes = enx_text_after(what, "reason=sealed") ||
+		      enx_text_after(what, "reason=false-sandbox");
+
+	if (!learning || !(check & (ENX_CHECK_ORIGIN | ENX_CHECK_ALLOWLIST)) ||
+	    (undoes && id != enx_exemption_of_wrappers()))
+		return false;
+	enx_learn_exemption(id, what);
+	return true;
 }
 
 bool enx_is_learning(void)

@@ -31,6 +31,19 @@ void enx_learn_edge(const struct enx_object *caller,
 void enx_learn_object(const struct enx_object *object);
 void enx_learn_program(const char *path);
 void enx_learn_jit(void);
+void enx_learn_switch(void);
+/* `symbol` is the hooked import's, or else `target` holds the hooked function.
+ */
+void enx_learn_detour(const struct enx_detour *detour, const char *symbol,
+		      const struct enx_object *target,
+		      const struct enx_object *hook);
+/* `what` says what the ID stands for, from "reason=" on. */
+void enx_learn_exemption(uint64_t id, const char *what);
+/*
+ * The same for a violation that a back end has found. False unless it is of a
+ * kind that programs cause on purpose.
+ */
+bool enx_learn_call(uint32_t check, uint64_t id, const char *what);
 /* Where the module is to note the program's steps, or 0. */
 uint64_t enx_learn_flow(const struct enx_object *program);
 

@@ -99,13 +99,29 @@ void enx_profile_start(void)
 		refuse(0, ENX_PROFILE_TOO_LARGE);
 	current = load(fd, st.st_size);
 	enx_sys(SYS_close, fd);
-	if (current->text.jit)
-		enx_settings_allow_jit();
+	enx_settings_widen(current->text.jit, current->text.switches);
 }
 
 const struct enx_profile *enx_profile(void)
 {
 	return current;
+}
+
+static bool lists(const uint64_t *ids, uint32_t count, uint64_t id)
+{
+	while (count--)
+		if (ids[count] == id)
+			return true;
+	return false;
+}
+
+bool enx_is_exempt(uint64_t id)
+{
+	const struct enx_settings *settings = enx_settings();
+
+	return lists(settings->allowed, settings->allowed_count, id) ||
+	       (current &&
+		lists(current->text.allowed, current->text.allowed_count, id));
 }
 
 void enx_profile_meet(struct enx_object *object)

@@ -21,6 +21,8 @@ void enx_profile_start(void);
 const struct enx_profile *enx_profile(void);
 /* There is a profile. */
 bool enx_profile_has(uint64_t key);
+/* Whether the profile or ENX_ALLOW names a violation's ID. */
+bool enx_is_exempt(uint64_t id);
 /* Flags an object that has just been given its map as learned or stale. */
 void enx_profile_meet(struct enx_object *object);
 

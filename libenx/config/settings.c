@@ -287,7 +287,8 @@ void enx_settings_start(char **environment)
 	settings->audit = read_audit(find(environment, "ENX_AUDIT"));
 	if (read_audit_mode(find(environment, "ENX_MODE")))
 		settings->audit = ENX_CHECKS_ALL;
-	settings->jit = read_flag(find(environment, "ENX_JIT"));
+	enx_settings_widen(read_flag(find(environment, "ENX_JIT")),
+			   read_flag(find(environment, "ENX_SWITCH_STACKS")));
 	read_required(settings, find(environment, "ENX_REQUIRE"));
 	read_backend(settings, find(environment, "ENX_BACKEND"));
 	settings->no_new_privs =
@@ -304,9 +305,10 @@ void enx_settings_start(char **environment)
 	read_path(find(environment, "ENX_LEARN"), settings->learn);
 }
 
-void enx_settings_allow_jit(void)
+void enx_settings_widen(bool jit, bool switches)
 {
-	current.jit = true;
+	current.jit |= jit;
+	current.switches = !current.jit && (current.switches || switches);
 }
 
 const struct enx_settings *enx_settings(void)

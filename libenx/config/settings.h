@@ -12,7 +12,7 @@
 
 struct enx_settings {
 	uint32_t checks, audit; /* ENX_CHECK_* */
-	bool jit;
+	bool jit, switches; /* never both, as the first covers the second */
 	bool require_kernel, require_full; /* the second implies the first */
 	bool require_user; /* that back end, or the module */
 	bool no_new_privs;
@@ -29,8 +29,13 @@ struct enx_settings {
 
 /* Ends the process if a value makes no sense. */
 void enx_settings_start(char **environment);
-/* For a profile that says `jit yes`. */
-void enx_settings_allow_jit(void);
+/* Turns on what a profile asks for. */
+void enx_settings_widen(bool jit, bool switches);
 const struct enx_settings *enx_settings(void);
+
+static inline bool enx_settings_switch_stacks(void)
+{
+	return enx_settings()->jit || enx_settings()->switches;
+}
 
 #endif

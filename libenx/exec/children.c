@@ -11,23 +11,27 @@
 #include "libenx/base/process.h"
 #include "libenx/base/read-only.h"
 #include "libenx/config/settings.h"
+#include "readable.h"
 
-#define VARIABLE_COUNT 15
+#define VARIABLE_COUNT 16
 #define PRELOAD "LD_PRELOAD="
 /* The kernel refuses a longer argument or variable. */
 #define MAX_STRING (32 * ENX_PAGE)
 
 static const char *const handed_on[VARIABLE_COUNT] = {
-	"ENX_MODE=",	 "ENX_REQUIRE=", "ENX_JIT=",	      "ENX_CHECKS=",
-	"ENX_AUDIT=",	 "ENX_STORE=",	 "ENX_CHILDREN=",     "ENX_ALLOW=",
-	"ENX_SYSCALLS=", "ENX_ERRNO=",	 "ENX_PROFILE=",      "ENX_LEARN=",
-	"ENX_MTD=",	 "ENX_BACKEND=", "ENX_NO_NEW_PRIVS=",
+	"ENX_MODE=",	      "ENX_REQUIRE=", "ENX_JIT=",
+	"ENX_CHECKS=",	      "ENX_AUDIT=",   "ENX_STORE=",
+	"ENX_CHILDREN=",      "ENX_ALLOW=",   "ENX_SYSCALLS=",
+	"ENX_ERRNO=",	      "ENX_PROFILE=", "ENX_LEARN=",
+	"ENX_MTD=",	      "ENX_BACKEND=", "ENX_NO_NEW_PRIVS=",
+	"ENX_SWITCH_STACKS=",
 };
 
 /* How this program was started. */
 static struct {
 	int pid; /* of the process that it was started in */
 	bool script;
+	struct enx_inode root;
 	/* Copies, as daemons overwrite their environment with a title. */
 	const char *variables[VARIABLE_COUNT + 1];
 	char library[PATH_MAX], path[PATH_MAX];
@@ -161,6 +165,7 @@ void enx_children_start(const char *library, char **argv, char **environment)
 	enum enx_children children = enx_settings()->children;
 
 	start.pid = enx_sys(SYS_getpid);
+	start.root = enx_sys_inode(AT_FDCWD, "/");
 	start.script = children == ENX_CHILDREN_INHERIT && runs_script(argv);
 	enx_path_join(start.library, library, "");
 	enx_text_add(&path, (const char *)getauxval(AT_EXECFN));
@@ -178,7 +183,8 @@ static bool is_this_program(const char *path)
 	       equal(path, "/proc/self/exe");
 }
 
-bool enx_children_applies(const char *path, bool in_place)
+/* `path` is NULL if unknown. */
+static bool applies(const char *path, bool in_place)
 {
 	return enx_settings()->children == ENX_CHILDREN_ALL || start.script ||
 	       (path && is_this_program(path)) ||
@@ -195,9 +201,18 @@ static size_t count_of(char *const *environment)
 	return count;
 }
 
-int enx_children_run(char *const *environment,
-		     int (*run)(const void *context, char *const *environment),
-		     const void *context)
+/* The loader would complain on the new program's standard error. */
+static bool root_lacks_library(void)
+{
+	struct stat st;
+
+	return !enx_is_sandboxed() &&
+	       !enx_sys_stat(AT_FDCWD, start.library, &st) &&
+	       !enx_inode_equal(start.root, enx_sys_inode(AT_FDCWD, "/"));
+}
+
+static int run_changed(char *const *environment, bool protects,
+		       enx_launcher *run, const void *context)
 {
 	const char *others = preloads_in(environment);
 	const size_t count = count_of(environment);
@@ -209,18 +224,34 @@ int enx_children_run(char *const *environment,
 	for (size_t i = 0; i < count; i++)
 		if (!same_name(environment[i], PRELOAD))
 			*next++ = environment[i];
-	for (const char *const *at = start.variables; *at; at++)
+	for (const char *const *at = start.variables; protects && *at; at++)
 		if (!is_set(environment, *at))
 			*next++ = *at;
 	enx_text_add(&text, PRELOAD);
-	if (!find_ours(others)) {
+	if (protects && !find_ours(others)) {
 		enx_text_add(&text, start.library);
 		enx_text_add(&text, *others ? " " : "");
 	}
 	enx_text_add(&text, others);
 	*next++ = preload;
 	*next = NULL;
+	if (!protects)
+		withdraw((char **)list);
 	return run(context, (char *const *)list);
+}
+
+int enx_children_run(const char *path, bool in_place, char *const *environment,
+		     enx_launcher *run, const void *context)
+{
+	bool lacks = root_lacks_library();
+
+	/* What cannot be read is left for the kernel to refuse. */
+	if ((path && !enx_is_readable_string(path)) ||
+	    !(lacks || applies(path, in_place)) ||
+	    !enx_is_readable_list(environment) ||
+	    (lacks && !find_ours(preloads_in(environment))))
+		return run(context, environment);
+	return run_changed(environment, !lacks, run, context);
 }
 
 /* A quote becomes four characters. */
@@ -246,7 +277,11 @@ size_t enx_children_command_size(const char *command)
 {
 	size_t size = sizeof(EXPORT OTHERS "; ") + quoted_size(start.library);
 
-	if (!command || !enx_children_applies(NULL, false) ||
+	if (root_lacks_library()) {
+		withdraw(environ);
+		return 0;
+	}
+	if (!command || !applies(NULL, false) ||
 	    find_ours(preloads_in(environ)))
 		return 0;
 	for (const char *const *at = start.variables; *at; at++)

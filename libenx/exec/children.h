@@ -10,13 +10,14 @@
 
 void enx_children_start(const char *library, char **argv, char **environment);
 
-/* `in_place` is for exec, as opposed to spawn. `path` is NULL if unknown. */
-bool enx_children_applies(const char *path, bool in_place);
+typedef int enx_launcher(const void *context, char *const *environment);
 
-/* Calls `run` with `environment` and what it lacks for protection. */
-int enx_children_run(char *const *environment,
-		     int (*run)(const void *context, char *const *environment),
-		     const void *context);
+/*
+ * Calls `run` with the environment that the program at `path` is to have.
+ * `in_place` is for exec, as opposed to spawn. `path` is NULL if unknown.
+ */
+int enx_children_run(const char *path, bool in_place, char *const *environment,
+		     enx_launcher *run, const void *context);
 
 /*
  * The same for a command that a shell runs in the process's own environment.

@@ -54,9 +54,7 @@ static int run_spawn(const void *context, char *const *envp)
 
 static int exec(const struct start *start, char *const *envp)
 {
-	return enx_children_applies(start->path, true) ?
-		       enx_children_run(envp, run_exec, start) :
-		       run_exec(start, envp);
+	return enx_children_run(start->path, true, envp, run_exec, start);
 }
 
 static int exec_path(int wrapper, const char *path, char *const *argv,
@@ -149,9 +147,7 @@ RELAY_LIST(execlp, execvpe, false)
 
 static int spawn(const struct start *start, char *const *envp)
 {
-	return enx_children_applies(start->path, false) ?
-		       enx_children_run(envp, run_spawn, start) :
-		       run_spawn(start, envp);
+	return enx_children_run(start->path, false, envp, run_spawn, start);
 }
 
 #define RELAY_SPAWN(name)                                                     \

@@ -41,6 +41,7 @@ uint64_t enx_gate_answer(uint64_t *regs, struct enx_answer *answer)
 			enx_backend_can()->sees_filters ?
 				answer->report_size & ENX_ANSWER_SANDBOXED :
 				enx_is_sandboxed(),
+		.rerouted = answer->report_size & ENX_ANSWER_REROUTED,
 		.ignored = enx_faults()->ignored,
 		.stack = { answer->sp - ENX_RED_ZONE, answer->stack_end },
 	};

@@ -2,6 +2,14 @@
 /* The exported wrappers. Each tells the gate its place in wrappers.def. */
 #include "libenx/base/asm.h"
 
+/*
+ * They have pages of their own, and a spare one, as a program that patches a
+ * function tends to make two pages writable. An operator can allow that.
+ */
+	.p2align 12, 0xcc
+	.globl	enx_stubs_start, enx_stubs_end
+	.hidden	enx_stubs_start, enx_stubs_end
+enx_stubs_start:
 	.set	.Lindex, 0
 
 .macro stub name
@@ -35,3 +43,7 @@ end \name
 #define HOOK(function, hook) stub function
 #define GUARD(call, kinds)
 #include "wrappers.def"
+
+	.p2align 12, 0xcc
+	.skip	4096, 0xcc
+enx_stubs_end:

@@ -7,6 +7,7 @@
 #include "libenx/base/process.h"
 #include "libenx/glibc/load-events.h"
 #include "libenx/objects/list.h"
+#include "libenx/objects/program-memory.h"
 #include "libenx/objects/reach.h"
 #include "libenx/report/status.h"
 #include "policy.h"
@@ -16,6 +17,12 @@ static __thread struct {
 	uint32_t name; /* that is to be looked for, or 0 */
 	bool failed;
 } lookup;
+
+/* The same for mlockall. Only in an update may the library open a file. */
+static __thread struct {
+	int flags; /* or 0 */
+	bool done;
+} locking;
 
 /* All or nothing: on failure the tables stay, and the next update tries again.
  */
@@ -53,13 +60,19 @@ bool enx_update_commit(bool incomplete)
 				     incomplete || counts->unlisted });
 }
 
-/* It takes nothing from writable memory but the name that dlsym was given. */
+/*
+ * It takes nothing from writable memory but the name that dlsym was given, and
+ * mlockall's flags.
+ */
 void enx_update_run(bool opened)
 {
 	enum enx_lag lag = find_lag();
 	bool done = opened && (lag == ENX_IN_STEP || catch_up());
 	bool incomplete = !done && lag == ENX_LACKS_OBJECT;
 
+	if (opened && locking.flags)
+		locking.done =
+			enx_program_memory_lock(locking.flags & MCL_ONFAULT);
 	/* Outside an update the library may write nothing. */
 	if (!done && opened)
 		enx_message("cannot update the tables of",
@@ -87,7 +100,7 @@ void enx_update_on_load(uint64_t init)
 	}
 	/* Even code that is back in its old place has been seen to be mapped.
 	 */
-	if (lag || (init && enx_backend_can()->sees_loads)) {
+	if (lag || locking.flags || (init && enx_backend_can()->sees_loads)) {
 		mask = enx_sys_block(UINT64_MAX);
 		enx_backend()->update();
 		enx_sys_block(mask);
@@ -101,4 +114,13 @@ bool enx_update_for_lookup(uint32_t name)
 	enx_load_events_poll();
 	lookup.name = 0;
 	return !lookup.failed || !enx_reach_lacks(name);
+}
+
+bool enx_update_for_locking(int flags)
+{
+	locking.flags = flags;
+	locking.done = false;
+	enx_load_events_poll();
+	locking.flags = 0;
+	return locking.done;
 }

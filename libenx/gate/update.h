@@ -19,5 +19,7 @@ bool enx_update_for_lookup(uint32_t name);
 void enx_update_run(bool opened);
 /* Ends an update. `incomplete` if the loader has an object that it missed. */
 bool enx_update_commit(bool incomplete);
+/* Locks the program's own memory, as mlockall was to. False if it cannot. */
+bool enx_update_for_locking(int flags);
 
 #endif

@@ -167,9 +167,9 @@ struct enx_route enx_gate_validate(uint64_t *regs, uint32_t index,
 	start_at_wrapper(&walk, regs, index);
 	walk.root = root;
 	walk.stack = (struct enx_range){ (uint64_t)regs, stack_end };
-	/* Only the redirect path is told of a filter, so it makes the excuses.
+	/* Only the redirect path is told of these, so it makes the excuses.
 	 */
-	walk.sandboxed = false;
+	walk.sandboxed = walk.rerouted = false;
 	walk.unlisted = target->unlisted;
 	walk.ignored = target->ignored;
 	verdict = enx_verdict(&walk, target->plan.kinds);

@@ -28,17 +28,42 @@ static uint32_t count_by_gnu_hash(const uint32_t *hashes)
 	return last + 1;
 }
 
-bool enx_symbols_find(const struct enx_object *object,
-		      struct enx_symbols *symbols)
+const Elf64_Dyn *enx_symbols_dynamic(const struct enx_object *object)
 {
 	const Elf64_Phdr *phdrs = object->phdrs;
-	const uint32_t *hashes, *gnu_hashes;
-	const Elf64_Dyn *dynamic = NULL;
-	uint64_t bias = object->bias;
 
 	for (uint32_t i = 0; i < object->phdr_count; i++)
 		if (phdrs[i].p_type == PT_DYNAMIC)
-			dynamic = (const void *)(bias + phdrs[i].p_vaddr);
+			return (const void *)(object->bias + phdrs[i].p_vaddr);
+	return NULL;
+}
+
+uint64_t enx_symbols_value(const Elf64_Dyn *entry, int64_t tag)
+{
+	while (entry->d_tag && entry->d_tag != tag)
+		entry++;
+	return entry->d_tag ? entry->d_un.d_val : 0;
+}
+
+bool enx_symbols_relocate_text(const struct enx_object *object)
+{
+	const Elf64_Dyn *entry = enx_symbols_dynamic(object);
+
+	for (; entry && entry->d_tag; entry++)
+		if (entry->d_tag == DT_TEXTREL ||
+		    (entry->d_tag == DT_FLAGS &&
+		     entry->d_un.d_val & DF_TEXTREL))
+			return true;
+	return false;
+}
+
+bool enx_symbols_find(const struct enx_object *object,
+		      struct enx_symbols *symbols)
+{
+	const Elf64_Dyn *dynamic = enx_symbols_dynamic(object);
+	const uint32_t *hashes, *gnu_hashes;
+	uint64_t bias = object->bias;
+
 	if (!dynamic)
 		return false;
 	hashes = enx_symbols_table(bias, dynamic, DT_HASH);

@@ -235,7 +235,15 @@ end enx_user_from_cancel
 /* No register matters to rt_sigreturn, so it can have r12. */
 function enx_user_from_restorer
 	cfi_entry
-	mov	$__NR_rt_sigreturn, %eax
+	/* signals.c has put the stack pointer and its complement after FPREGS. */
+	mov	FPREGS + 8(%rsp), %r12
+	cmp	GREGS + 8 * REG_RSP(%rsp), %r12
+	je	1f
+	not	%r12
+	cmp	FPREGS + 16(%rsp), %r12
+	jne	1f
+	movb	$1, enx_user_rerouted(%rip)
+1:	mov	$__NR_rt_sigreturn, %eax
 	stackless_call
 	hlt
 end enx_user_from_restorer

@@ -48,6 +48,7 @@ struct enx_user_fixed {
 			       ucontext_t *context);
 	uint32_t layers; /* the ENX_LAYER_* that are on */
 	uint64_t libc, loader; /* an address in the code of each */
+	struct enx_range wrappers; /* the pages of their entry points */
 	uint64_t cancel_site; /* see glibc/cancel.h, or 0 */
 	struct enx_calls guarded;
 	/* The calls that the filter lets through without the secret. */
@@ -72,6 +73,8 @@ extern ENX_HIDDEN struct enx_user_fixed enx_user;
 extern ENX_HIDDEN struct enx_user_policy enx_user_policy;
 /* Writable. While it is not 0, no call counts as plain: see user/memory.h. */
 extern ENX_HIDDEN uint32_t enx_user_doubt_count;
+/* Writable. A handler has returned to another stack position. */
+extern ENX_HIDDEN bool enx_user_rerouted;
 
 static inline bool enx_range_has(struct enx_range range, uint64_t address)
 {

@@ -3,9 +3,11 @@
 
 #include <sys/auxv.h>
 
+#include "libenx/backend/backend.h"
 #include "libenx/base/process.h"
 #include "libenx/config/profile.h"
 #include "libenx/glibc/loaded.h"
+#include "libenx/glibc/symbols.h"
 #include "store.h"
 
 struct enx_space enx_objects_live_space ENX_TABLE;
@@ -37,6 +39,27 @@ static void find_map(struct enx_draft draft, const struct link_map *loaded,
 		enx_store_find(draft, object, enx_process()->started_as);
 	}
 	enx_profile_meet(object);
+}
+
+struct enx_loaded enx_objects_name(const struct enx_object *object)
+{
+	return (struct enx_loaded){
+		.start = object->start,
+		.size = object->size,
+		.key = object->map.header ? object->map.header->content.low :
+					    object->head,
+	};
+}
+
+static void tell_backend(const struct enx_object *object)
+{
+	struct enx_loaded loaded = enx_objects_name(object);
+
+	if (!enx_backend()->add_object)
+		return;
+	if (enx_symbols_relocate_text(object))
+		loaded.flags = ENX_LOADED_RELOCATED;
+	enx_backend()->add_object(&loaded);
 }
 
 /* An object with a scope of its own binds to glibc's makecontext, not ours. */
@@ -134,6 +157,7 @@ void enx_objects_start(const struct enx_space *hooks, uint64_t in_libc)
 		}
 		object.flags = initial_flags(&cursor, &object);
 		find_map(ENX_LIVE, cursor.map, &object);
+		tell_backend(&object);
 		insert_sorted(space, &object);
 	}
 	count(ENX_LIVE, unlisted);
@@ -208,6 +232,7 @@ static bool add_late(struct enx_draft draft, const struct link_map *loaded,
 		object->flags |= ENX_OBJECT_OWN_SCOPE;
 	enx_loaded_note_build(object);
 	find_map(draft, loaded, object);
+	tell_backend(object);
 	slots[i] = *object;
 	if (i == space->count)
 		space->count++;

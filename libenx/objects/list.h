@@ -47,6 +47,9 @@ static inline struct enx_space *enx_objects_space_of(struct enx_draft draft)
 	return enx_draft_of(draft, enx_objects_live_space);
 }
 
+/* The object, as the IDs of <enx/exemptions.h> know it. */
+struct enx_loaded enx_objects_name(const struct enx_object *object);
+
 struct enx_object *enx_objects_of(struct enx_draft draft);
 const struct enx_object_counts *enx_objects_count(struct enx_draft draft);
 

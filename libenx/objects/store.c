@@ -11,6 +11,8 @@
 #include "libenx/base/process.h"
 #include "libenx/config/settings.h"
 
+#define MAPS_DISTANCE (64UL << 30)
+
 /* Never unmapped, as another thread may be walking by it. */
 struct kept_map {
 	struct enx_digest identity; /* of the file that it was found for */
@@ -107,20 +109,37 @@ static bool keep_copy(const struct wanted *wanted, void *data, size_t size)
 	return false;
 }
 
+/*
+ * Maps lie far below the libraries. Among those, they would fill the holes that
+ * the program expects to find around its own mappings.
+ */
+static uint64_t place_for(struct enx_draft draft, size_t size)
+{
+	uint32_t count = *enx_draft_of(draft, map_count);
+	uint64_t above =
+		count ? (uint64_t)(*enx_draft_of(draft, maps))[count - 1]
+				.map.header :
+			((uint64_t)maps & -ENX_PAGE) - MAPS_DISTANCE;
+
+	return (uint64_t)maps > 2 * MAPS_DISTANCE ? (above - size) & -ENX_PAGE :
+						    0;
+}
+
 /* The process could write to any file but root's, so those are copied. */
 static bool load(const struct wanted *wanted, int fd, const struct stat *st)
 {
 	size_t size = st->st_size;
+	uint64_t place = place_for(wanted->draft, size);
 	void *data;
 
 	if (size > ENX_MAP_MAX_SIZE)
 		return false;
 	if (!st->st_uid) {
-		data = enx_sys_map(size, PROT_READ, MAP_SHARED, fd);
+		data = enx_sys_map_near(place, size, PROT_READ, MAP_SHARED, fd);
 		return data && keep(wanted, data, size, st->st_mtim.tv_nsec);
 	}
-	data = enx_sys_map(size, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1);
+	data = enx_sys_map_near(place, size, PROT_READ | PROT_WRITE,
+				MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1);
 	if (!data)
 		return false;
 	/* A short read leaves a map that fails its checksum. */
@@ -250,6 +269,22 @@ static bool look_up(const struct wanted *wanted)
 	return false;
 }
 
+/* Gives where the map lies afterwards. */
+static void *move_apart(const struct wanted *wanted, void *data, size_t size)
+{
+	void *room =
+		enx_sys_map_near(place_for(wanted->draft, size), size,
+				 PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+
+	if (!room)
+		return data;
+	if (enx_sys(SYS_mremap, data, size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
+		    room) > 0)
+		return room;
+	enx_sys(SYS_munmap, room, size);
+	return data;
+}
+
 static void find_by_content(struct wanted *wanted, const char *path, int fd)
 {
 	size_t size;
@@ -259,7 +294,7 @@ static void find_by_content(struct wanted *wanted, const char *path, int fd)
 	if (look_up(wanted))
 		return;
 	data = enx_analyser_run(path, fd, &size);
-	if (data && !keep_copy(wanted, data, size))
+	if (data && !keep_copy(wanted, move_apart(wanted, data, size), size))
 		enx_message(
 			"no map for", path,
 			"enx-disasm is from another release, or the file has changed");

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "finding.h"
 
-#include <enx/settings.h>
+#include <enx/exemptions.h>
+#include <enx/report.h>
 
 #include "core/walk/walk.h"
 #include "libenx/base/sys.h"
@@ -110,28 +111,51 @@ static void add_detail(struct enx_text *text, const struct enx_walk *failed)
 	}
 }
 
-void enx_finding_describe(const struct enx_walk *failed, struct enx_text *text)
+void enx_finding_add_site(struct enx_text *text, const struct enx_walk *failed)
 {
-	struct listing listing = { .walk = *failed,
-				   .text = text,
-				   .separator = " frames=" };
-	uint64_t id = enx_site_id(failed, failed->fault);
-
-	enx_text_add(text, "reason=");
-	enx_text_add(text, enx_site_reason(failed->fault));
-	add_detail(text, failed);
 	enx_text_add(text, " frame=");
 	enx_finding_add_frame(text, failed->last_ip);
 	if (failed->below_ip) {
 		enx_text_add(text, " callee=");
 		enx_finding_add_frame(text, failed->below_ip);
 	}
-	if (id) {
-		enx_text_add(text, " id=");
-		enx_text_hex(text, id, ENX_ID_DIGITS);
-	}
-	if (failed->jit_like)
-		enx_text_add(text, " hint=ENX_JIT=1");
+}
+
+/* NULL if the cure is to exempt the site. */
+static const char *setting_for(const struct enx_walk *failed)
+{
+	if (failed->likeness)
+		return failed->likeness == ENX_LIKE_SWITCH ? ENX_CURE_SWITCH :
+							     ENX_CURE_JIT;
+	if (failed->fault == ENX_FAULT_UNLISTED_PROGRAM ||
+	    failed->fault == ENX_FAULT_UNLEARNED)
+		return ENX_CURE_LEARN;
+	return failed->fault >= ENX_FAULT_RELAXED ? ENX_CURE_RELAXED : NULL;
+}
+
+static void add_cure(struct enx_text *text, const struct enx_walk *failed)
+{
+	uint64_t id = enx_site_id(failed, failed->fault);
+	const char *cure = setting_for(failed);
+
+	enx_report_add_cure(text, id, failed->likeness,
+			    cure || id ? cure : "ENX_AUDIT=");
+	if (!cure && !id)
+		enx_text_add(text,
+			     enx_check_word(enx_fault_check(failed->fault)));
+}
+
+void enx_finding_describe(const struct enx_walk *failed, struct enx_text *text)
+{
+	struct listing listing = { .walk = *failed,
+				   .text = text,
+				   .separator = " frames=" };
+
+	enx_text_add(text, "reason=");
+	enx_text_add(text, enx_site_reason(failed->fault));
+	add_detail(text, failed);
+	enx_finding_add_site(text, failed);
+	add_cure(text, failed);
 
 	add_build(&listing, failed->last_ip, WHOLE_ID);
 	add_build(&listing, failed->below_ip, WHOLE_ID);

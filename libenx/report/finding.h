@@ -11,5 +11,7 @@
 void enx_finding_describe(const struct enx_walk *failed, struct enx_text *text);
 /* Adds an address as object+offset. */
 void enx_finding_add_frame(struct enx_text *text, uint64_t ip);
+/* Adds the fields `frame` and `callee`. */
+void enx_finding_add_site(struct enx_text *text, const struct enx_walk *failed);
 
 #endif

@@ -10,7 +10,8 @@ void enx_relaxed_start(void)
 	const struct enx_settings *settings = enx_settings();
 
 	enx_relaxed_count(enx_backend_can()->relaxed);
-	if (enx_settings_reduce(false, settings->checks, settings->audit))
+	if (enx_settings_reduce(false, false, settings->checks,
+				settings->audit))
 		enx_relaxed_count(ENX_RELAXED(CHECKS));
 }
 
@@ -40,6 +41,6 @@ bool enx_relaxed_permit(struct enx_walk *walk)
 	walk->fault = fault;
 	walk->last_ip = walk->relaxed_ip;
 	walk->below_ip = 0;
-	walk->jit_like = false;
+	walk->likeness = ENX_LIKE_NOTHING;
 	return false;
 }

@@ -4,7 +4,6 @@
 
 #include <enx/store.h>
 
-#include "libenx/config/settings.h"
 #include "libenx/glibc/loaded.h"
 #include "libenx/objects/list.h"
 
@@ -63,18 +62,13 @@ uint64_t enx_site_id(const struct enx_walk *walk, enum enx_fault fault)
 		known |= locate(walk->below_ip, &places[1]);
 	else if (fault != ENX_FAULT_WRONG_ARGUMENT)
 		known |= !!(places[1].offset = walk->wrapper);
+	/* Generated code has made the call itself, so only its number is known.
+	 */
+	if (!known && !walk->below_ip) {
+		places[1].offset = (uint32_t)walk->regs[ENX_RAX];
+		known = true;
+	}
 	for (const char *at = enx_site_reason(fault); *at; at++)
 		seed = seed * 31 + *at;
 	return known ? XXH3_64bits_withSeed(places, sizeof(places), seed) : 0;
-}
-
-bool enx_site_is_allowed(const struct enx_walk *walk, int fault)
-{
-	const struct enx_settings *settings = enx_settings();
-	uint64_t id = enx_site_id(walk, fault);
-
-	for (uint32_t i = 0; id && i < settings->allowed_count; i++)
-		if (settings->allowed[i] == id)
-			return true;
-	return false;
 }

@@ -15,7 +15,5 @@ const struct enx_object *enx_site_object(uint64_t ip,
 /* The same in every run, until either frame's file changes. 0 if it has none.
  */
 uint64_t enx_site_id(const struct enx_walk *walk, enum enx_fault fault);
-/* Whether ENX_ALLOW names it. */
-bool enx_site_is_allowed(const struct enx_walk *walk, int fault);
 
 #endif

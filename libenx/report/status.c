@@ -26,6 +26,7 @@ void enx_status_start(void)
 	live.picks = enx_narrowing_digest(&settings->picks);
 	live.narrowing = enx_narrowing_digest(&settings->narrowing);
 	live.jit = settings->jit;
+	live.switches = settings->switches;
 	live.hints = &enx_hints;
 	live.require_kernel = settings->require_kernel;
 	live.require_user = settings->require_user;

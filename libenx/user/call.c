@@ -57,6 +57,8 @@ static __attribute__((noinline)) void walk(struct enx_user_call *call)
 		.sandboxed = enx_is_sandboxed(),
 		.unlisted = enx_user_has_loaded() ? ENX_UNLISTED_SOME :
 						    ENX_UNLISTED_NONE,
+		.rerouted =
+			__atomic_load_n(&enx_user_rerouted, __ATOMIC_RELAXED),
 		.ignored = enx_faults()->ignored,
 		.stack = enx_check_stack_extent(call->regs[ENX_RSP]),
 	};

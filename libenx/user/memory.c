@@ -3,6 +3,7 @@
 
 #include <sys/shm.h>
 
+#include <enx/exemptions.h>
 #include <enx/syscall-numbers.h>
 
 #include "libenx/base/hints.h"
@@ -131,24 +132,54 @@ static struct enx_range pages(uint64_t start, uint64_t size, uint64_t page)
 		       (struct enx_range){ start, end };
 }
 
+/*
+ * Without enx, a range that is too long would end in a hole. So the call gets
+ * the error for that, and does nothing.
+ */
+static bool is_overrun(const struct enx_user_call *call, struct enx_range range)
+{
+	const uint64_t *argument = call->arguments;
+	bool remaps = call->number == __NR_mremap;
+
+	return (remaps || call->number == __NR_madvise) &&
+	       range.start - argument[0] <= argument[1] &&
+	       !(remaps && argument[3] & MREMAP_FIXED &&
+		 range.start == argument[4]) &&
+	       !is_sealed((struct enx_range){ argument[0], argument[0] + 1 });
+}
+
 /* Seals serve every check, so they are reported under the first that runs. */
-static void change(const struct enx_user_call *call, struct enx_range range,
-		   bool alters_code)
+static void break_seal(struct enx_user_call *call, struct enx_range range)
 {
 	uint32_t checks = enx_settings()->checks;
+	uint32_t check = checks & ENX_CHECK_ORIGIN ?: checks & -checks;
 
-	if (range.start == range.end)
+	if (check & ~enx_settings()->audit && is_overrun(call, range))
+		enx_user_answer(call, call->number == __NR_mremap ? -EFAULT :
+								    -ENOMEM);
+	else if (call->number == __NR_mprotect &&
+		 range.start >= enx_user.wrappers.start &&
+		 range.end <= enx_user.wrappers.end)
+		enx_user_violation_of_code(call, check, "sealed",
+					   enx_exemption_of_wrappers());
+	else
+		enx_user_violation(call, check, "sealed");
+}
+
+static void change(struct enx_user_call *call, struct enx_range range,
+		   bool alters_code)
+{
+	if (range.start == range.end || call->how & ENX_HOW_ANSWERED)
 		return;
 	if (is_sealed(range))
-		enx_user_violation(
-			call, checks & ENX_CHECK_ORIGIN ?: checks & -checks,
-			"sealed");
-	if (alters_code && !is_by_loader(call))
+		break_seal(call, range);
+	if (alters_code && !(call->how & ENX_HOW_ANSWERED) &&
+	    !is_by_loader(call))
 		doubt_sites_in(range);
 }
 
 /* For a call that does nothing unless all of the range is in user space. */
-static void replace(const struct enx_user_call *call, struct enx_range range)
+static void replace(struct enx_user_call *call, struct enx_range range)
 {
 	if (range.end <= 1UL << 47)
 		change(call, range, true);
@@ -180,7 +211,7 @@ static void see_mmap(struct enx_user_call *call)
 	}
 }
 
-static void see_mremap(const struct enx_user_call *call)
+static void see_mremap(struct enx_user_call *call)
 {
 	const uint64_t *argument = call->arguments;
 	uint64_t old_size = (argument[1] + ENX_PAGE - 1) & -ENX_PAGE,
@@ -196,7 +227,7 @@ static void see_mremap(const struct enx_user_call *call)
 		replace(call, pages(argument[4], new_size, ENX_PAGE));
 }
 
-static void see_shmat(const struct enx_user_call *call)
+static void see_shmat(struct enx_user_call *call)
 {
 	struct shmid_ds segment = { .shm_segsz = ENX_PAGE };
 	uint64_t start = call->arguments[1];

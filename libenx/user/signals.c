@@ -244,6 +244,13 @@ static int64_t distance_to_own_stack(const ucontext_t *context)
 	       -64;
 }
 
+/* In words that the kernel leaves alone, for enx_user_from_restorer. */
+static void note_stack_pointer(mcontext_t *frame)
+{
+	frame->__reserved1[0] = frame->gregs[REG_RSP];
+	frame->__reserved1[1] = ~frame->__reserved1[0];
+}
+
 static struct enx_handling prepare_handler(int number, siginfo_t *info,
 					   ucontext_t *context)
 {
@@ -251,6 +258,7 @@ static struct enx_handling prepare_handler(int number, siginfo_t *info,
 
 	(void)info;
 	settle(regs);
+	note_stack_pointer(&context->uc_mcontext);
 	/* The mask of sigsuspend, ppoll and their kin is in force until it
 	 * returns. */
 	if (regs[REG_RAX] == -EINTR && !enx_is_sandboxed())
@@ -305,7 +313,7 @@ refuse_jump(const siginfo_t *info)
 
 	call.regs[ENX_RAX] = call.number;
 	call.regs[ENX_RIP] = (uint64_t)info->si_call_addr;
-	enx_user_violation(&call, ENX_CHECK_NONCE, "no-secret");
+	enx_user_refuse(&call, ENX_CHECK_NONCE, "no-secret", "ENX_AUDIT=nonce");
 	enx_report_die();
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "sites.h"
 
+#include <enx/exemptions.h>
 #include <enx/syscall-numbers.h>
 
 #include "libenx/base/hints.h"
@@ -14,6 +15,7 @@
 
 /* What a site may issue. */
 enum pinning {
+	CHANGED, /* in an object, and dealt with as untrusted */
 	UNTRUSTED,
 	NO_SITE,
 	OTHER_NUMBERS,
@@ -82,19 +84,32 @@ static __attribute__((noinline)) enum pinning judge_unlisted(uint64_t site)
 		       UNTRUSTED;
 }
 
-static enum pinning judge(uint64_t site, uint32_t number)
+/* An exempt object is still held to its pins and to the table. */
+static __attribute__((noinline)) bool
+is_allowed_code(struct enx_user_call *call, const struct enx_object *object)
+{
+	return enx_user_violation_of_code(
+		call, ENX_CHECK_ORIGIN, "untrusted-code",
+		enx_exemption_of_code(enx_objects_name(object).key));
+}
+
+static enum pinning judge(struct enx_user_call *call)
 {
 	const struct enx_space *space = enx_objects_space();
+	uint64_t site = call->regs[ENX_RIP];
 	const struct enx_object *object = enx_space_find(space, site);
+	bool in_doubt = enx_user_is_in_doubt(site - 2) ||
+			enx_user_is_in_doubt(site - 1);
 
-	if (enx_user_is_in_doubt(site - 2) || enx_user_is_in_doubt(site - 1))
-		return UNTRUSTED;
 	if (!object || !enx_space_is_current(space, object, site))
-		return judge_unlisted(site);
+		return in_doubt ? UNTRUSTED : judge_unlisted(site);
+	if (in_doubt && !is_allowed_code(call, object))
+		return CHANGED;
 	if (object->flags & ENX_OBJECT_SELF)
-		return number == __NR_rt_sigreturn ? PINNED : NO_SITE;
+		return call->number == __NR_rt_sigreturn ? PINNED : NO_SITE;
 	return object->map.header ?
-		       judge_pins(&object->map, site - object->start, number) :
+		       judge_pins(&object->map, site - object->start,
+				  call->number) :
 		       MAPLESS;
 }
 
@@ -104,6 +119,8 @@ static void check_origin(struct enx_user_call *call, enum pinning pinning)
 					    [NO_SITE] = "no-syscall",
 					    [OTHER_NUMBERS] = "wrong-number" };
 
+	if (pinning == CHANGED)
+		return;
 	if (pinning < PINNED)
 		enx_user_violation(call, ENX_CHECK_ORIGIN, reasons[pinning]);
 	else if (pinning != PINNED && enx_settings()->checks & ENX_CHECK_ORIGIN)
@@ -126,7 +143,7 @@ static void check_table(struct enx_user_call *call, enum pinning pinning)
 		return;
 	} else if (pinning == MAPLESS) {
 		enx_user_relax(call, ENX_RELAX_NO_MAP);
-	} else if (pinning != UNTRUSTED && !is_lifted() &&
+	} else if (pinning > UNTRUSTED && !is_lifted() &&
 		   !(pinning == OPEN &&
 		     policy->flags & ENX_POLICY_ANY_NUMBER)) {
 		enx_user_violation(call, ENX_CHECK_ALLOWLIST, "not-in-table");
@@ -144,7 +161,7 @@ static void check_table(struct enx_user_call *call, enum pinning pinning)
 
 void enx_user_check_site(struct enx_user_call *call)
 {
-	enum pinning pinning = judge(call->regs[ENX_RIP], call->number);
+	enum pinning pinning = judge(call);
 
 	check_origin(call, pinning);
 	if (enx_settings()->checks & ENX_CHECK_ALLOWLIST &&

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "user.h"
 
+#include <enx/exemptions.h>
 #include <enx/syscall-numbers.h>
 
 #include "call.h"
@@ -9,6 +10,7 @@
 #include "libenx/backend/own-report.h"
 #include "libenx/base/message.h"
 #include "libenx/base/process.h"
+#include "libenx/config/profile.h"
 #include "libenx/config/settings.h"
 #include "libenx/objects/reach.h"
 #include "libenx/report/status.h"
@@ -61,6 +63,7 @@ static bool enrol(const struct enx_client *client,
 			"the kernel is older than Linux 5.13, or denies mremap");
 	enx_user.libc = client->libc;
 	enx_user.loader = client->loader;
+	enx_user.wrappers = client->wrappers;
 	if (enx_user_can_dispatch())
 		enx_user.layers |= ENX_LAYER_DISPATCH;
 	else if (enx_settings()->require_user)
@@ -79,6 +82,7 @@ static bool enrol(const struct enx_client *client,
 				enx_settings()->checks & ENX_CHECK_NONCE,
 		.takes_policy = true,
 		.sees_loads = true,
+		.sees_rerouting = enx_user.layers & ENX_LAYER_DISPATCH,
 		.takes_gaps = true,
 		.reports_by_check = true,
 		.kind = ENX_BACKEND_USER,
@@ -87,6 +91,17 @@ static bool enrol(const struct enx_client *client,
 		.update_site = (uint64_t)enx_user_update_site,
 	};
 	return true;
+}
+
+/* Leaves out the wrappers' entry points, if the program may patch them. */
+static bool mseal_library(uint64_t start, uint64_t end)
+{
+	struct enx_range open = enx_user.wrappers;
+
+	if (!enx_is_exempt(enx_exemption_of_wrappers()) &&
+	    !(enx_settings()->audit & ENX_CHECK_ORIGIN))
+		return mseal(start, end);
+	return mseal(start, open.start) && mseal(open.end, end);
 }
 
 /* The gate knows what is sealed, and refuses to change it. This is a second
@@ -100,7 +115,7 @@ static bool seal(const void *memory, size_t size)
 		return true;
 	enx_read_only_tables(&tables, &tables_end);
 	if (start <= tables && tables < end)
-		return mseal(start, tables) && mseal(tables_end, end);
+		return mseal_library(start, tables) && mseal(tables_end, end);
 	return mseal(start, end);
 }
 

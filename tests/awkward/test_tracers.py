@@ -4,7 +4,6 @@ import re
 
 import pytest
 from harness import LIBENX
-from harness.platforms import OWN_GLIBC
 from innocent import AWKWARD, BUILT, protection
 
 
@@ -12,9 +11,7 @@ def test_strace(debian):
     debian.analyse(BUILT)
     home = debian.tmpdir()
     command = ["strace", "-f", "-o", "trace", AWKWARD, "fork_handlers"]
-    # Debian 13's tests the kernel with calls whose numbers it reads from an array.
-    env = {} if OWN_GLIBC == "2.36" else {"ENX_SYSCALLS": "+chdir +gettid"}
-    result = debian.run(command, enx=True, cwd=home, env=env)
+    result = debian.run(command, enx=True, cwd=home)
     assert result.check().stdout == protection(debian)
     trace = debian.read(home / "trace")
     for call in ["fchmod", "mknodat"]:

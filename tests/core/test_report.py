@@ -10,7 +10,7 @@ from core import STEPS, assert_killed, steps
 FRAME = r"[^ ,]+\+0x[0-9a-f]+"
 LINE = re.compile(
     rf'enx: violation check=stack action=kill pid=\d+ exe="[^"]+" syscall=creat '
-    rf"reason=no-call frame={FRAME} callee={FRAME} id=[0-9a-f]{{16}} "
+    rf"reason=no-call frame={FRAME} callee={FRAME} id=([0-9a-f]{{16}}) cure=ENX_ALLOW=\1 "
     rf"builds=steps:[0-9a-f]{{40}}(,libc.so.6:[0-9a-f]{{8}})? frames={FRAME}(,{FRAME})*\n"
 )
 

@@ -12,6 +12,7 @@ BAD = [
     ("ENX_MODE", "x" * 100_000),
     ("ENX_REQUIRE", "module"),
     ("ENX_JIT", "2"),
+    ("ENX_SWITCH_STACKS", "sometimes"),
     ("ENX_CHECKS", "-stak"),
     ("ENX_CHECKS", "-stack,-"),
     ("ENX_AUDIT", "stack,orgin"),

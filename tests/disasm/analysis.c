@@ -237,7 +237,7 @@ TEST(a_switch_of_stacks_resumes_another_frame)
 	assert_saved(rule, ENX_RBP, AT_REGISTER, ENX_RSP, 0);
 	assert_saved(rule, ENX_RIP, AT_REGISTER, ENX_RSP, 8);
 	assert_saved(rule, ENX_RSP, IN_REGISTER, ENX_RSP, 16);
-	assert_int_equal(own_flags("switch_stacks"), 0);
+	assert_int_equal(own_flags("switch_stacks"), ENX_FUNCTION_SWITCHES);
 }
 
 TEST(wrong_unwind_data_is_overridden)

@@ -159,10 +159,26 @@ static void hand_over_policy(void)
 	    (long)(sizeof(*policy) + count * sizeof(*policy->pins)));
 }
 
+static void name_object(void)
+{
+	struct enx_loaded object = { .start = one_in(4) ? some_value() :
+							  (long)some_page(),
+				     .size = some_size(),
+				     .flags = draw() % 3,
+				     .key = draw() % 3 };
+
+	ask(from_raw, ENX_OP_OBJECT, (long)&object, sizeof(object));
+}
+
 /* Chance alone would seldom make these in order. */
 static void update(void)
 {
 	ask(from_update, ENX_OP_UPDATE, 0, 0);
+	if (one_in(4))
+		name_object();
+	if (one_in(20))
+		ask(from_raw, ENX_OP_EXEMPT, (long)some_page(),
+		    (long)(draw() % 8));
 	if (one_in(4))
 		hand_over_policy();
 	if (one_in(100))

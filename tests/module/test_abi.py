@@ -91,7 +91,19 @@ def test_an_operation_has_one_site(guest, op, site):
 
 
 @pytest.mark.parametrize(
-    "op", ["seal", "policy", "programs", "pick", "extend", "commit", "fetch", "echoed"]
+    "op",
+    [
+        "seal",
+        "policy",
+        "programs",
+        "pick",
+        "extend",
+        "object",
+        "exempt",
+        "commit",
+        "fetch",
+        "echoed",
+    ],
 )
 def test_an_operation_out_of_turn(guest, op):
     assert request(guest, "enrolled", "raw", op, "page", 4096) == "EPERM"
@@ -109,6 +121,21 @@ def test_an_operation_out_of_turn(guest, op):
 )
 def test_sealing(guest, site, start, size, answer):
     assert request(guest, "updating", site, "seal", start, size) == answer
+
+
+@pytest.mark.parametrize(
+    ("op", "start", "size", "answer"),
+    [
+        ("object", "page", 23, "EPROTO"),
+        ("object", "page", 24, "EINVAL"),
+        ("object", KERNEL_ADDRESS, 24, "EFAULT"),
+        ("exempt", "page", 512, "0"),
+        ("exempt", "page", LIMIT["EXEMPTIONS"] + 1, "E2BIG"),
+        ("exempt", KERNEL_ADDRESS, 1, "EFAULT"),
+    ],
+)
+def test_objects_and_exemptions(guest, op, start, size, answer):
+    assert request(guest, "updating", "raw", op, start, size) == answer
 
 
 POLICIES = {

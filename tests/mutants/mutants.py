@@ -59,7 +59,9 @@ WALKER = [
     off("delivery", FULL_WALK, "at->walk->root && !delivery", "walk"),
     Mutant("delivery-wins", FULL_WALK, "at->regs[ENX_RIP] = delivery->ip;", "", "walk"),
     Mutant("unknown-code", FULL_WALK, "if (at->below_signal) {", "if (1) {", "walk"),
-    Mutant("no-rule", FULL_WALK, "fail(at, ENX_FAULT_NO_RULE, true);", "finish(at);", "walk"),
+    Mutant(
+        "no-rule", FULL_WALK, "fail(at, ENX_FAULT_NO_RULE, ENX_LIKE_SWITCH);", "finish(at);", "walk"
+    ),
     Mutant("unreadable", FULL_WALK, "get_lost(at, ENX_FAULT_UNREADABLE);", "finish(at);", "walk"),
     off("stack-bounds", STACK_READ, "address >= limit", "walk"),
     off("entry-object", ROOT, "!(object->flags & ENX_OBJECT_ENTRY)", "walk"),
@@ -75,7 +77,7 @@ WALKER = [
     Mutant(
         "endless-walk",
         FULL_WALK,
-        "fail(at, ENX_FAULT_TOO_DEEP, false)",
+        "fail(at, ENX_FAULT_TOO_DEEP, ENX_LIKE_NOTHING)",
         "finish(at)",
         alone("loop"),
     ),
@@ -109,8 +111,13 @@ LIBRARY = [
         "verdict == ENX_FAILED",
         stopped("far_no_call"),
     ),
-    off("jit-needs-setting", STACK, "!enx_settings()->jit", "violations names_the_jit_setting"),
-    off("jit-native-frames", STACK, "!walk->jit_like", "violations jit_still_checks"),
+    on(
+        "jit-needs-setting",
+        STACK,
+        "switched && settings->switches",
+        "violations names_the_jit_setting",
+    ),
+    off("jit-native-frames", STACK, "!walk->likeness", "violations jit_still_checks"),
     Mutant(
         "kill-alone",
         "libenx/report/report.c",
@@ -147,8 +154,8 @@ LIBRARY = [
     ),
     on(
         "allowed-site",
-        "libenx/report/site.c",
-        "settings->allowed[i] == id",
+        "libenx/config/profile.c",
+        "ids[count] == id",
         "service exempt_and_no_other",
     ),
     Mutant(
@@ -161,8 +168,8 @@ LIBRARY = [
     Mutant(
         "above-allowed-call",
         FULL_WALK,
-        "if (!fault || is_allowed(at, fault))",
-        "if (!fault)",
+        "if (is_allowed(at, fault, likeness))",
+        "if (0)",
         "service above_an_exempt_call",
     ),
 ]
@@ -209,8 +216,8 @@ MODULE = [
     Mutant(
         "never-writable",
         CODE,
-        "VM_ACCOUNT | VM_NORESERVE | VM_HUGETLB",
-        "VM_HUGETLB",
+        "(VM_ACCOUNT | VM_NORESERVE)",
+        "0",
         stopped("code_"),
     ),
     Mutant("private", CODE, "VM_WRITE | VM_MAYSHARE", "VM_WRITE", stopped("shared")),
@@ -492,10 +499,10 @@ BOUNDS = [
         "READ_ONCE(call->process->facts.told_of_filter)",
         "relaxations false_note",
     ),
-    on(
+    off(
         "full-in-module",
-        "kmod/report/relax.c",
-        "!(call->process->image.extension.flags & ENX_EXTEND_REQUIRE_FULL)",
+        "kmod/report/violation.c",
+        "call->process->image.extension.flags & ENX_EXTEND_REQUIRE_FULL",
         "relaxations shown_or_refused and uring",
     ),
     on(
@@ -514,6 +521,37 @@ BOUNDS = [
 ]
 
 # Each is a part of `make test-full`.
+SWITCHING = "core/walk/switching.c"
+CURES = [
+    on("switch-by-pointer", SWITCHING, "!is_about_callee(fault)", "unusual root and an_attack"),
+    on("switch-entered", SWITCHING, "seen.entered", "unusual root and less_than_jit"),
+    on(
+        "switch-injected",
+        SWITCHING,
+        "space->may_be_injected(walk, below.object)",
+        "unusual root and an_attack",
+    ),
+    off("hook-target", EDGE, "detour->name != name", "unusual root and for_its_slot"),
+    on(
+        "hook-function",
+        EDGE,
+        "function_reaches(search, object, row->function, hops - 1)",
+        "unusual root and learning_records",
+    ),
+    off(
+        "learns-no-seal",
+        "libenx/config/learning.c",
+        "undoes && id != enx_exemption_of_wrappers()",
+        "unusual user and never_opens",
+    ),
+    on("exempt-id", "kmod/state/exemptions.c", "entry->id == id", "unusual guest and its_cure"),
+    off(
+        "relocated-ends",
+        "kmod/memory/changes.c",
+        "can_alter_code(call)",
+        "unusual guest and only_the_loader",
+    ),
+]
 GROUPS = {
     "walker": WALKER,
     "library": LIBRARY,
@@ -522,5 +560,6 @@ GROUPS = {
     "calls": CALLS,
     "order": ORDER,
     "bounds": BOUNDS,
+    "cures": CURES,
 }
 MUTANTS = [mutant for group in GROUPS.values() for mutant in group]

@@ -37,6 +37,7 @@ BY_PROFILE = ["stale-profile", "edge-above-signal"]
 OTHERS = ["no-module", "old-release", "allowed-site"]
 IN_PLATFORMS = ["return-probe"]
 IN_USER = ["no-dispatch"]
+IN_UNUSUAL = ["switched-stack", "hooked-call", "allowed-code"]
 
 
 def status(machine, pid):
@@ -77,9 +78,9 @@ def await_exit_probe(guest):
 
 
 def test_each_has_a_test():
-    assert sorted([*USES, *SETTINGS, *BY_PROFILE, *OTHERS, *IN_PLATFORMS, *IN_USER]) == sorted(
-        word for word, _ in LISTED
-    )
+    assert sorted(
+        [*USES, *SETTINGS, *BY_PROFILE, *OTHERS, *IN_PLATFORMS, *IN_USER, *IN_UNUSUAL]
+    ) == sorted(word for word, _ in LISTED)
 
 
 def test_the_threat_model_and_the_help_list_each(host):

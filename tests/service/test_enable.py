@@ -43,6 +43,17 @@ def test_the_mode_follows_the_command_and_the_rest_is_kept(installed):
     assert environment(installed, unit)["ENX_JIT"] == "0"
 
 
+def test_switching_stacks_has_a_setting_of_its_own(installed):
+    unit = new_unit(installed)
+    enx(installed, "enable", "--switch-stacks", unit)
+    enx(installed, "enable", unit)
+    found = environment(installed, unit)
+    assert (found["ENX_SWITCH_STACKS"], found["ENX_JIT"]) == ("1", "0")
+    assert "switch-stacks = yes" in installed.read(settings(unit))
+    enx(installed, "enable", "--no-switch-stacks", unit)
+    assert "ENX_SWITCH_STACKS" not in environment(installed, unit)
+
+
 def test_calls_can_be_removed_by_option_or_by_setting(installed):
     def narrowing():
         found = environment(installed, unit)

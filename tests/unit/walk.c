@@ -147,10 +147,10 @@ TEST(not_being_able_to_go_on_is_no_pass)
 {
 	STACK(&world, WORK_CALLS_OPEN, 0, START_CALLS_ANY);
 	assert_fails(UNKNOWN_CODE, 0);
-	assert_false(world.walk.jit_like);
+	assert_int_equal(world.walk.likeness, ENX_LIKE_NOTHING);
 	STACK(&world, WORK_CALLS_OPEN, GENERATED, START_CALLS_ANY);
 	assert_fails(UNKNOWN_CODE, GENERATED);
-	assert_true(world.walk.jit_like);
+	assert_int_equal(world.walk.likeness, ENX_LIKE_JIT);
 	STACK(&world, WORK_CALLS_BLIND, START_CALLS_ANY);
 	assert_fails(NO_RULE, WORK_CALLS_BLIND);
 	STACK(&world, WORK_CALLS_OPEN, MAIN_CALLS_WORK);

@@ -12,6 +12,7 @@
 #include "tools/enx-disasm/program/mentions.h"
 #include "tools/enx-disasm/graph/pins.h"
 #include "tools/enx-disasm/frames/roots.h"
+#include "tools/enx-disasm/graph/switches.h"
 #include "tools/enx-disasm/graph/tails.h"
 
 const char *enx_analyse(const void *data, size_t size,
@@ -29,6 +30,7 @@ const char *enx_analyse(const void *data, size_t size,
 		enx_roots_mark(&program);
 		enx_mentions_complete(&program);
 		enx_tails_close(&program);
+		enx_switches_mark(&program);
 		enx_pins_find(&program);
 		enx_hooks_find(&program);
 		enx_arguments_find(&program);

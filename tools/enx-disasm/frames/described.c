@@ -8,6 +8,7 @@
 #include "tools/enx-disasm/program/record.h"
 #include "repair.h"
 #include "resume.h"
+#include "split-stack.h"
 #include "tools/enx-disasm/x86/decode.h"
 
 /* The return address, and the two words that a PLT pushes. */
@@ -116,6 +117,7 @@ static bool analyse(struct enx_program *program, Dwarf_CFI *cfi,
 	if (!body->nodes.count)
 		return true;
 	read_rules(program, cfi, fde, body);
+	enx_split_stack_mend(program, body);
 	if (!repair) {
 		vec_for_each(node, &body->nodes)
 			enx_program_note(program, &node->insn);

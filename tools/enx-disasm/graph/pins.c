@@ -14,13 +14,16 @@
 #define MAX_NAMES 64
 /* How far up the arguments of a call through a pointer are followed. */
 #define POINTER_CALLERS 1
+/* How much of a table is searched for numbers, in bytes. */
+#define MAX_TABLE 1024
 
 struct finder {
 	struct enx_program *program;
 	enx_sources sources;
 	uint32_t indirect; /* registers that bring a number to a pointer's
 			      target */
-	bool lost; /* some number comes from where we cannot see */
+	/* The functions in which a number comes from where we cannot see. */
+	enx_addresses lost;
 };
 
 static void add_issue(struct enx_program *program, uint64_t at, uint32_t number)
@@ -68,7 +71,8 @@ static uint32_t resolve(struct finder *finder, const struct enx_source *source)
 		finder->indirect |= ENX_BIT(source->value);
 		return ENX_PIN_UNRESOLVED;
 	default:
-		finder->lost = true;
+		vec_push(&finder->lost,
+			 enx_program_function_at(finder->program, source->at));
 		return ENX_PIN_UNRESOLVED;
 	}
 }
@@ -216,6 +220,64 @@ static void follow_names(struct enx_program *program)
 	free(named.items);
 }
 
+/* A table ends where the next thing that the code refers to begins. */
+static void add_table(struct enx_program *program, uint64_t user,
+		      uint64_t start)
+{
+	size_t next = vec_rank(&program->references, start + 1);
+	uint64_t end = start + MAX_TABLE;
+	uint32_t number;
+
+	if (enx_image_in_text(&program->image, start))
+		return;
+	if (next < program->references.count &&
+	    program->references.items[next] < end)
+		end = program->references.items[next];
+	for (uint64_t at = start;
+	     at + sizeof(number) <= end && enx_program_spend(program, 1) &&
+	     enx_image_read(&program->image, at, &number, sizeof(number));
+	     at += sizeof(number))
+		if (number < ENX_MAP_CALLS)
+			add_issue(program, user, number);
+}
+
+/* A table on the stack is filled from constants, or from 16 bytes at a time. */
+static void see_tables(struct enx_program *program, const struct enx_insn *insn)
+{
+	uint64_t taken = enx_insn_taken(&program->image, insn);
+
+	if (taken)
+		add_table(program, insn->address, taken);
+	else if (enx_operand_is_static(&insn->src) && insn->src.size >= 16)
+		add_table(program, insn->address, insn->src.value);
+	else if (insn->stores && insn->op == ENX_OP_MOV &&
+		 (insn->dst.reg == ENX_RSP || insn->dst.reg == ENX_RBP) &&
+		 insn->src.kind == ENX_OPERAND_IMMEDIATE &&
+		 insn->src.value < ENX_MAP_CALLS)
+		add_issue(program, insn->address, insn->src.value);
+}
+
+/* A number that is read from memory may be in any table of that function's. */
+static void follow_tables(struct finder *finder)
+{
+	struct enx_program *program = finder->program;
+	struct enx_insn insn;
+
+	enx_addresses_settle(&finder->lost);
+	vec_for_each(span, &program->spans) {
+		size_t rank = vec_rank(&finder->lost, span->function);
+
+		if (rank == finder->lost.count ||
+		    finder->lost.items[rank] != span->function)
+			continue;
+		for (uint64_t at = span->start;
+		     at < span->end &&
+		     enx_insn_decode(&program->image, at, &insn);
+		     at += insn.length)
+			see_tables(program, &insn);
+	}
+}
+
 /* In the large code model no call can be followed, and all functions count. */
 static void add_every_call(struct enx_program *program)
 {
@@ -234,8 +296,10 @@ void enx_pins_find(struct enx_program *program)
 	vec_for_each(call, &program->calls)
 		if (call->kind == ENX_SITE_SYSCALL)
 			pin_instruction(&finder, call);
-	if (finder.lost && !program->image.is_glibc)
+	if (finder.lost.count && !program->image.is_glibc) {
 		follow_names(program);
+		follow_tables(&finder);
+	}
 	if (finder.indirect && program->far_addresses)
 		add_every_call(program);
 	else if (finder.indirect)
@@ -243,5 +307,6 @@ void enx_pins_find(struct enx_program *program)
 	enx_addresses_settle(&program->pins);
 	enx_addresses_settle(&program->passed);
 	enx_addresses_settle(&program->forwarders);
+	free(finder.lost.items);
 	free(finder.sources.items);
 }

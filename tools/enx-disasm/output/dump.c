@@ -95,6 +95,8 @@ static void print_rule(const struct dump *dump, uint32_t id)
 					     "context",
 					     "signal",
 					     "resume",
+					     "",
+					     "segment",
 					     NULL };
 	const struct enx_rule *rule;
 
@@ -139,7 +141,9 @@ static void print_header(const struct enx_map *map)
 static void print_functions(const struct dump *dump)
 {
 	static const char *const words[] = { "open", "plt",	 "binder",
-					     "wild", "resolver", NULL };
+					     "wild", "resolver", "",
+					     "",     "switches", "resumable",
+					     NULL };
 	const uint32_t *tails = enx_map_table(dump->map, ENX_TABLE_TAILS);
 
 	for (uint32_t i = 0; i < enx_map_count(dump->map, ENX_TABLE_FUNCTIONS);

@@ -65,7 +65,7 @@ void enx_program_close(struct enx_program *program)
 uint32_t enx_program_add_function(struct enx_program *program, uint64_t address,
 				  uint8_t flags)
 {
-	vec_push(&program->routines, { address, flags, false });
+	vec_push(&program->routines, { .address = address, .flags = flags });
 	return program->routines.count - 1;
 }
 

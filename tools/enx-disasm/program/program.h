@@ -21,7 +21,8 @@ enum {
 
 struct enx_routine {
 	uint64_t address;
-	uint8_t flags; /* ENX_FUNCTION_* */
+	uint16_t flags; /* ENX_FUNCTION_* */
+	bool resumes; /* it leaves for a frame that is being resumed */
 	bool leaps; /* it has an indirect jump that is no switch that we know */
 };
 
@@ -141,6 +142,7 @@ struct enx_program {
 	enx_addresses pads;
 	/* Pairs of a function and a system call that it can cause. */
 	enx_addresses issues;
+	bool slides_stack; /* its code adds a variable to the stack pointer */
 	bool far_addresses; /* its code forms addresses that we cannot follow */
 	enx_addresses
 		references; /* to data: each one ends the table before it */

@@ -165,6 +165,23 @@ static void add_exits(const struct recorder *to, const struct enx_node *node)
 	leave_for(to, node, enx_insn_end(insn));
 }
 
+static void note_switch(const struct recorder *to, const struct enx_node *node)
+{
+	struct enx_routine *routine =
+		&to->program->routines.items[to->function];
+	const struct enx_insn *insn = &node->insn;
+
+	routine->resumes |= node->resumes;
+	/* The walk can follow a split stack to its root. */
+	if (enx_insn_loads_rsp(insn) &&
+	    !(enx_program_rule(to->program, node->rule)->flags &
+	      ENX_RULE_SEGMENT))
+		routine->flags |= ENX_FUNCTION_SWITCHES;
+	to->program->slides_stack |= insn->op == ENX_OP_ADD &&
+				     insn->writes & ENX_BIT(ENX_RSP) &&
+				     insn->src.kind != ENX_OPERAND_IMMEDIATE;
+}
+
 uint32_t enx_record(struct enx_program *program, const struct enx_body *body,
 		    uint8_t flags)
 {
@@ -181,6 +198,7 @@ uint32_t enx_record(struct enx_program *program, const struct enx_body *body,
 		if (enx_insn_waits(&node->insn))
 			add_site(&to, node);
 		add_exits(&to, node);
+		note_switch(&to, node);
 		/* A filter can make even exit_group come back. */
 		falls = node->next != ENX_MAP_NONE || falls_out(&to, node) ||
 			(node->insn.op == ENX_OP_SYSCALL &&

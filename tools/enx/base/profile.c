@@ -37,6 +37,7 @@ char *enx_profile_read(const char *path, bool needed,
 		MIN((size_t)st.st_size, strlen(file->text) + 1));
 	file->digest = enx_profile_digest(file->text, strlen(file->text));
 	file->jit = profile.jit;
+	file->switches = profile.switches;
 	if (fault && profile.line)
 		return g_strdup_printf("line %u: %s", profile.line, fault);
 	return g_strdup(fault);
@@ -71,17 +72,22 @@ static void add_key(void *context, uint64_t key)
 	known->grew |= g_hash_table_add(known->keys, GSIZE_TO_POINTER(key));
 }
 
+/* It grows with each new line that has no key. */
+static uint32_t size_of(const struct enx_profile_text *profile)
+{
+	return profile->paths_size + profile->jit + profile->switches +
+	       profile->allowed_count + profile->detour_count;
+}
+
 /* NULL, or what is wrong with it. */
 static const char *absorb(struct knowledge *known, const char *text)
 {
-	uint32_t paths_size = known->profile.paths_size;
-	bool jit = known->profile.jit;
+	uint32_t size = size_of(&known->profile);
 	const char *fault;
 
 	known->grew = false;
 	fault = enx_profile_parse(&known->profile, text, strlen(text));
-	known->grew |= known->profile.paths_size != paths_size ||
-		       known->profile.jit != jit;
+	known->grew |= size_of(&known->profile) != size;
 	return fault;
 }
 

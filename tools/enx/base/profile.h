@@ -12,7 +12,7 @@
 struct enx_profile_file {
 	char *text; /* NULL if there is no such file */
 	uint32_t digest;
-	bool jit;
+	bool jit, switches;
 };
 
 /* NULL, or the fault and its line. A missing file is one only if `needed`. */

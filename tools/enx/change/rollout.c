@@ -92,6 +92,8 @@ static bool follows(const struct enx_protection *process,
 	       process->profile == profile.digest &&
 	       process->picks == enx_narrowing_digest(&config->picks) &&
 	       process->jit == (config->jit || profile.jit) &&
+	       process->switches == (!process->jit &&
+				     (config->switches || profile.switches)) &&
 	       process->children == config->children &&
 	       process->require_kernel == enx_config_needs_module(config) &&
 	       process->require_full == config->require_full &&

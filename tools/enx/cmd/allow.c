@@ -9,7 +9,7 @@
 static const char usage[] =
 	"Usage: enx allow [--remove] [--now] [--dry-run] [--json] UNIT ID\n"
 	"\n"
-	"Exempts one site of a service from the stack check, until a file that the site\n"
+	"Lets one violation of a service pass from now on, until a file that its site\n"
 	"lies in changes. The ID is from enx log; its first six digits will do.\n"
 	"\n"
 	"  --remove   end the exemption\n"

@@ -13,7 +13,8 @@ static const char usage[] =
 	"Prepares a service's maps, and writes its settings and its drop-in.\n"
 	"\n"
 	"  --audit                report violations, and carry on; without it, enforce\n"
-	"  --[no-]jit             the service generates code or switches stacks itself\n"
+	"  --[no-]jit             the service generates code, and may switch stacks\n"
+	"  --[no-]switch-stacks   it only switches stacks, as coroutines do\n"
 	"  --[no-]require-kernel  fail any start that does not enrol with the module\n"
 	"  --[no-]require-full    the same, and any relaxation of a check is a violation\n"
 	"  --backend NAME         auto, or just one of module, user and wrappers\n"
@@ -31,7 +32,7 @@ static const char usage[] =
 
 struct wishes {
 	gboolean audit, jit, no_jit, require_kernel, no_require_kernel;
-	gboolean require_full, no_require_full;
+	gboolean require_full, no_require_full, switches, no_switches;
 	char *backend, *children, *checks, *syscalls, *error, *profile;
 };
 
@@ -69,6 +70,8 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 		    wishes->profile);
 	config->audit |= wishes->audit;
 	config->jit = (config->jit || wishes->jit) && !wishes->no_jit;
+	config->switches =
+		(config->switches || wishes->switches) && !wishes->no_switches;
 	config->require_kernel =
 		(config->require_kernel || wishes->require_kernel) &&
 		!wishes->no_require_kernel;
@@ -78,6 +81,8 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 		return "mode";
 	if (config->jit != before.jit)
 		return "jit";
+	if (config->switches != before.switches)
+		return "switch-stacks";
 	if (config->require_kernel != before.require_kernel)
 		return "require-kernel";
 	if (config->require_full != before.require_full)
@@ -171,6 +176,8 @@ int enx_enable_command(int argc, char **argv)
 		ENX_FLAG("audit", &wishes.audit),
 		ENX_FLAG("jit", &wishes.jit),
 		ENX_FLAG("no-jit", &wishes.no_jit),
+		ENX_FLAG("switch-stacks", &wishes.switches),
+		ENX_FLAG("no-switch-stacks", &wishes.no_switches),
 		ENX_FLAG("require-kernel", &wishes.require_kernel),
 		ENX_FLAG("no-require-kernel", &wishes.no_require_kernel),
 		ENX_FLAG("require-full", &wishes.require_full),

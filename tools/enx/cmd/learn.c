@@ -21,7 +21,8 @@ static const char usage[] =
 	"       enx learn [--flow] [--output FILE] [--seconds N] UNIT\n"
 	"\n"
 	"Runs a command or a service in audit mode, and adds what it does to a profile:\n"
-	"the programs that it starts, its indirect calls, and whether it generates code.\n"
+	"the programs that it starts, its indirect calls, whether it generates code or\n"
+	"switches stacks, and what else it does that would be taken for an attack.\n"
 	"A service is restarted now, and again as it was when learning ends.\n"
 	"\n"
 	"  --flow         record the order of system calls too; this needs the module\n"
@@ -101,6 +102,7 @@ static int learn_command(char **command, const char *output,
 	setenv("ENX_MODE", "audit", true);
 	setenv("ENX_LEARN", learning_run.path, true);
 	unsetenv("ENX_JIT");
+	unsetenv("ENX_SWITCH_STACKS");
 	if (learning_run.flows)
 		setenv("ENX_CHECKS",
 		       g_strconcat(g_getenv("ENX_CHECKS") ?: "", ",+flow",
@@ -200,7 +202,7 @@ static int learn_unit(const char *name, const char *output, guint64 seconds,
 	if (!services || !enx_config_of(name, &config))
 		return EXIT_FAILURE;
 	config.audit = true;
-	config.jit = false;
+	config.jit = config.switches = false;
 	config.checks |= learning_run.flows ? ENX_CHECK_FLOW : 0;
 	enx_rollout_prepare(change.unit, &config);
 

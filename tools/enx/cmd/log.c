@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include <enx/exemptions.h>
+
 #include "commands.h"
 #include "tools/enx/systemd/config.h"
 #include "tools/enx/policy/symbols.h"
@@ -49,6 +51,11 @@ static char *advise(const struct enx_violation *violation, const char *unit)
 	if (unit && is_allowed(violation))
 		return g_strdup(
 			"This site is allowed, from the unit's next start on.");
+	if (!strcmp(enx_violation_field(violation, "cure"), ENX_CURE_SWITCH))
+		return g_strdup_printf(
+			"A forged stack looks like this, and so does a coroutine. If the program is known to use those, set %s.",
+			unit ? "switch-stacks = yes for the unit" :
+			       ENX_CURE_SWITCH);
 	if (*enx_violation_field(violation, "hint"))
 		return g_strdup_printf(
 			"Injected code looks like this, and so does a JIT. If the program is known to have one, turn it off or set %s.",
@@ -90,7 +97,8 @@ static char *describe(json_object *record,
 {
 	static const char *const copied[] = { "check", "reason", "syscall",
 					      "exe" };
-	static const char *const details[] = { "argument", "program", "after" };
+	static const char *const details[] = { "argument", "program", "after",
+					       "cure" };
 	g_autofree char *unit =
 		violation->unit &&
 				g_str_has_suffix(violation->unit, ".service") ?

@@ -14,7 +14,8 @@ static const char usage[] =
 	"Runs a command under protection, or not at all.\n"
 	"\n"
 	"  --audit           report violations, and carry on\n"
-	"  --jit             the program generates code or switches stacks itself\n"
+	"  --jit             the program generates code, and may switch stacks\n"
+	"  --switch-stacks   it only switches stacks, as coroutines do\n"
 	"  --require-kernel  refuse to start without the module\n"
 	"  --require-full    the same, and any relaxation of a check is a violation\n"
 	"  --profile FILE    hold it to what enx learn has recorded\n"
@@ -48,11 +49,12 @@ static bool asks_for_full(void)
 int enx_run_command(int argc, char **argv)
 {
 	gboolean audit = false, jit = false, require_kernel = false;
-	gboolean require_full = false;
+	gboolean require_full = false, switches = false;
 	char *profile = NULL;
 	const GOptionEntry options[] = {
 		ENX_FLAG("audit", &audit),
 		ENX_FLAG("jit", &jit),
+		ENX_FLAG("switch-stacks", &switches),
 		ENX_FLAG("require-kernel", &require_kernel),
 		ENX_FLAG("require-full", &require_full),
 		ENX_VALUE("profile", &profile),
@@ -71,6 +73,8 @@ int enx_run_command(int argc, char **argv)
 		setenv("ENX_MODE", "audit", true);
 	if (jit)
 		setenv("ENX_JIT", "1", true);
+	if (switches)
+		setenv("ENX_SWITCH_STACKS", "1", true);
 	/* --require-kernel takes nothing away from ENX_REQUIRE=full. */
 	if (require_full || (require_kernel && !asks_for_full()))
 		setenv("ENX_REQUIRE", require_full ? "full" : "kernel", true);

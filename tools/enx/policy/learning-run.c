@@ -85,13 +85,22 @@ static char **read_lines(const struct enx_learning_run *run)
 		at += strlen(line);
 		if (strchr(line, '\n') &&
 		    g_regex_match_simple(
-			    "^(exec|object|edge|jit) [ -~]*\n$", line,
-			    G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
+			    "^(exec|object|edge|jit|switch-stacks|hook|allow) [ -~]*\n$",
+			    line, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
 			g_strv_builder_add(lines, g_strchomp(line));
 	}
 	for (unsigned int i = 0; i < run->flows; i++)
 		add_steps(lines, &learning->flows[i]);
 	return g_strv_builder_end(lines);
+}
+
+static void warn_of_exemptions(const char *profile, const char *added)
+{
+	if (g_regex_match_simple("^(hook|allow) ", added,
+				 G_REGEX_RAW | G_REGEX_MULTILINE, 0))
+		enx_complain(
+			profile,
+			"warning: the new hook and allow lines let pass what enx would take for an attack; read them before you use the profile");
 }
 
 bool enx_learning_run_end(struct enx_learning_run *run, const char *profile)
@@ -123,6 +132,7 @@ bool enx_learning_run_end(struct enx_learning_run *run, const char *profile)
 		enx_complain(
 			profile,
 			"warning: with the wrappers back end, most walks go unseen; learn again with the module or the user back end before you use these edges with either");
+	warn_of_exemptions(profile, merged + strlen(old.text ?: ""));
 	enx_complain(profile, "%d lines added", added);
 	return true;
 }

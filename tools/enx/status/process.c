@@ -190,6 +190,7 @@ static const char *ask_library(pid_t pid, int memory,
 	answer->allowed_count = count;
 	answer->require_kernel = status.require_kernel;
 	answer->require_user = status.require_user;
+	answer->switches = status.switches;
 	answer->children = status.children;
 	answer->narrowing = status.narrowing;
 	answer->profile = status.profile;
@@ -272,6 +273,7 @@ unsigned int enx_process_reasons(const struct enx_protection *process)
 	       !process->enrolled << ENX_RELAX_NO_MODULE |
 	       !!process->mapless << ENX_RELAX_NO_MAP |
 	       !!process->jit << ENX_RELAX_JIT |
+	       !!process->switches << ENX_RELAX_SWITCHED_STACK |
 	       !!process->io_uring << ENX_RELAX_IO_URING |
 	       lacks_check(process) << ENX_RELAX_CHECKS |
 	       (process->lifted && !process->mapless)

@@ -14,7 +14,7 @@ struct enx_protection {
 	bool active; /* its stacks are checked; if not, the rest is zero */
 	bool enrolled;
 	unsigned int checks, audit; /* ENX_CHECK_* */
-	unsigned int jit, io_uring;
+	unsigned int jit, switches, io_uring;
 	unsigned int objects, mapless;
 	unsigned int syscalls, lifted; /* of its table, if it has one */
 	unsigned int offered; /* the checks that it could run */

@@ -169,6 +169,8 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 	}
 	if (!strcmp(key, "jit"))
 		return set_flag(&config->jit, word);
+	if (!strcmp(key, "switch-stacks"))
+		return set_flag(&config->switches, word);
 	if (!strcmp(key, "require-kernel"))
 		return set_flag(&config->require_kernel, word);
 	if (!strcmp(key, "require-full"))
@@ -196,7 +198,7 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 	if (!strcmp(key, "profile"))
 		return set_profile(config, value);
 	if (strcmp(key, "prepare") != 0)
-		return "unknown setting; there are mode, jit, backend, no-new-privs, require-user, require-kernel, require-full, children, checks, audit, syscalls, errno, mtd, profile and prepare";
+		return "unknown setting; there are mode, jit, switch-stacks, backend, no-new-privs, require-user, require-kernel, require-full, children, checks, audit, syscalls, errno, mtd, profile and prepare";
 	if (*value != '/')
 		return "expected an absolute path, without quotes";
 	g_ptr_array_add(config->prepare, g_strdup(value));
@@ -206,7 +208,7 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 const char *enx_config_conflict(const struct enx_config *config)
 {
 	const char *reduced = enx_settings_reduce(
-		config->jit, config->checks,
+		config->jit, config->switches, config->checks,
 		config->audit ? ENX_CHECKS_ALL : config->audited);
 
 	if ((enx_config_needs_module(config) &&
@@ -389,6 +391,8 @@ char *enx_config_render(const struct enx_config *config)
 		config->audit ? "audit" : "enforce", config->jit ? "yes" : "no",
 		config->require_kernel ? "yes" : "no",
 		children_words[config->children]);
+	if (config->switches)
+		g_string_append(text, "switch-stacks = yes\n");
 	if (config->require_full)
 		g_string_append(text, "require-full = yes\n");
 	if (config->require_user)

@@ -17,7 +17,7 @@ struct enx_allowance {
 };
 
 struct enx_config {
-	bool audit, jit, require_kernel, require_full;
+	bool audit, jit, switches, require_kernel, require_full;
 	bool require_user, no_new_privs;
 	enum enx_backend_kind backend;
 	uint32_t checks, audited; /* ENX_CHECK_* */

@@ -59,6 +59,10 @@ static void add_variables(GString *text, const struct enx_config *config,
 			"Environment=ENX_BACKEND=%s ENX_NO_NEW_PRIVS=%d\n",
 			enx_config_name_backend(config->backend),
 			config->no_new_privs);
+	if (config->switches || is_instance)
+		g_string_append_printf(text,
+				       "Environment=ENX_SWITCH_STACKS=%d\n",
+				       config->switches);
 }
 
 char *enx_dropin_render(const struct enx_unit *unit,

@@ -79,7 +79,7 @@ static GHashTable *parse_fields(char *text)
 	return fields;
 }
 
-/* What the module finds by itself has no ID in its line. */
+/* One that cannot be exempted has no ID in its line. */
 static char *identify(const struct enx_violation *report)
 {
 	static const char *const keys[] = { "check", "reason", "exe", "syscall",

@@ -33,6 +33,7 @@ char *enx_variables_read(char **environment, struct enx_config *config)
 	static const char *const keys[][2] = {
 		{ "ENX_MODE", "mode" },
 		{ "ENX_JIT", "jit" },
+		{ "ENX_SWITCH_STACKS", "switch-stacks" },
 		{ "ENX_CHECKS", "checks" },
 		{ "ENX_AUDIT", "audit" },
 		{ "ENX_CHILDREN", "children" },
