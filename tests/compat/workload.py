@@ -25,12 +25,14 @@ class Workload:
     stdin: str = ""
     user: str | None = None
     jit: bool = False
+    switches: bool = False
+    """It needs ENX_SWITCH_STACKS=1."""
     relaxations: str = ""
-    """Those that every run uses, in any of its processes, besides `jit` and `no-module`."""
+    """Those that every run uses, in any of its processes, besides its setting's and `no-module`."""
     by_chance: str = ""
     """Those that a run uses only if a signal comes at a certain moment."""
     with_flow: str = ""
-    """Those that the check `flow` adds. With `jit` it always adds `no-flow`."""
+    """Those that the check `flow` adds. With either setting it always adds `no-flow`."""
     warnings: str = ""
     """What `enx status` may warn of, besides its relaxations."""
     prefix: tuple[str, ...] = ()
@@ -44,11 +46,15 @@ class Workload:
         script, *arguments = self.command.split()
         return [*self.prefix, "bash", str(SCRIPTS / f"{script}.sh"), *arguments]
 
+    @property
+    def by_setting(self) -> set[str]:
+        return {"jit"} if self.jit else {"switched-stack"} if self.switches else set()
+
     def certain(self, checks: str = "") -> set[str]:
         """The relaxations that a run with the module must use, under ENX_CHECKS=`checks`."""
-        names = words(self.relaxations) | ({"jit"} if self.jit else set())
+        names = words(self.relaxations) | self.by_setting
         if "+flow" in checks:
-            names |= words(self.with_flow) | ({"no-flow"} if self.jit else set())
+            names |= words(self.with_flow) | ({"no-flow"} if self.by_setting else set())
         return names
 
     def analyse(self, machine: Machine) -> None:
@@ -95,7 +101,7 @@ def check_proofs(
     Returns the relaxations that the lines show.
     """
     shown = set()
-    needed = {"jit"} if workload.jit else set()
+    needed = workload.by_setting
     if not machine.has_module:
         needed.add("no-module")
     possible = needed | workload.certain(checks) | words(workload.by_chance)
@@ -127,7 +133,8 @@ def native(workload: Workload, machine: Machine) -> str:
 def protected(workload: Workload, machine: Machine, checks: str = "") -> Run:
     """Runs under enforcement. Fails on any violation, and on any lapse of protection."""
     before, relaxed_before = counters(machine), relaxations(machine)
-    result = workload.run(machine, enx=True, ENX_CHECKS=checks, ENX_JIT=str(int(workload.jit)))
+    settings = {"ENX_JIT": f"{workload.jit}", "ENX_SWITCH_STACKS": f"{workload.switches}"}
+    result = workload.run(machine, enx=True, ENX_CHECKS=checks, **settings)
     counted = {name: value - before[name] for name, value in counters(machine).items()}
     relaxed = {name for name, _ in relaxations(machine).items() - relaxed_before.items()}
     result.check()
@@ -137,7 +144,7 @@ def protected(workload: Workload, machine: Machine, checks: str = "") -> Run:
             "sent_back"
         ] > 0, counted
         assert counted["violations"] == counted["mapless"] == 0, counted
-        assert workload.jit or counted["unrooted"] == 0, counted
+        assert workload.by_setting or counted["unrooted"] == 0, counted
         assert relaxed - words(workload.by_chance) == workload.certain(checks)
     return Run(result.stdout, counted, relaxed)
 

@@ -9,6 +9,7 @@ PARTS = {
     "generated": ["tests/generated/"],
     "cpython": ["compat/test_cpython.py"],
     "stress": ["compat/test_stress_ng.py"],
+    "runtimes": ["compat/test_runtimes.py"],
     "software": ["compat/test_software.py"],
     "compat": ["tests/compat/"],
     "packages": ["service/test_packages.py", "service/test_systemd.py"],

@@ -7,6 +7,8 @@
 set -euo pipefail
 shopt -s inherit_errexit
 
+# shellcheck disable=SC2034 # for the workloads; scripts/runtimes fills it
+runtimes=${0%/tests/*}/build/runtimes
 work=$(mktemp -d)
 chmod 755 "$work"
 cd "$work"

@@ -1,8 +1,10 @@
 #!/bin/bash
 # python3: extension modules, threads, subprocesses, a ctypes callback and a timer.
+# $1, if given, is the directory of another Python in build/runtimes.
 # shellcheck source=tests/compat/workloads/common.bash
 . "${0%/*}/common.bash"
 
+[[ $# == 0 ]] || PATH=$runtimes/$1/bin:$PATH
 proven python3 -c 'import sys; exec(sys.stdin.read())' <<'EOF'
 import ctypes, hashlib, mmap, os, signal, socket, subprocess, threading
 
