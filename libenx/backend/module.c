@@ -174,12 +174,28 @@ static bool request_extension(const struct enx_client *client)
 	return !result;
 }
 
+/* For a request that hands over `size` bytes, which may be read-only. */
+static long request_with(long operation, const void *data, size_t size,
+			 long count, long flags)
+{
+	long result = -EFAULT;
+
+	for (int i = 0; i < MAX_TRIES && result == -EFAULT; i++) {
+		for (size_t at = 0; at < size; at += sizeof(uint64_t))
+			(void)((const volatile char *)data)[at];
+		result = request(operation, data, count, flags);
+	}
+	return result;
+}
+
 /* A module that does not know the request stops what it was to let pass. */
 static void request_exemptions(const uint64_t *ids, uint32_t count,
 			       uint32_t flags)
 {
-	long result =
-		count || flags ? request(ENX_OP_EXEMPT, ids, count, flags) : 0;
+	long result = count || flags ?
+			      request_with(ENX_OP_EXEMPT, ids,
+					   count * sizeof(*ids), count, flags) :
+			      0;
 
 	if (result && result != -EOPNOTSUPP)
 		enx_message_fatal("cannot protect", enx_process()->program,
@@ -189,7 +205,8 @@ static void request_exemptions(const uint64_t *ids, uint32_t count,
 static void add_object(const struct enx_loaded *object)
 {
 	if (module.extended)
-		request(ENX_OP_OBJECT, object, sizeof(*object));
+		request_with(ENX_OP_OBJECT, object, sizeof(*object),
+			     sizeof(*object), 0);
 }
 
 static void hand_over_exemptions(void)

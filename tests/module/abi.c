@@ -192,6 +192,8 @@ static long request(void)
 	long first =
 		strcmp(arguments[3], "page") ? number(3) : page + number(5);
 
+	/* The module reads only pages that are present. */
+	(void)*(const volatile char *)page;
 	if (!strcmp(arguments[0], "enrolled"))
 		settle();
 	if (!strcmp(arguments[0], "authorised")) {

@@ -25,6 +25,13 @@ def test_flow_can_report_while_the_others_enforce(guest):
     assert marked and [(each.check, each.action) for each in result.reports] == [("flow", "audit")]
 
 
+def test_one_step_can_be_exempted(guest):
+    report = assert_stopped(run(guest, "plain", "skip", **FLOW), "flow")
+    assert report.cure == f"ENX_ALLOW={report.id}"
+    assert_passes(run(guest, "plain", "skip", ENX_ALLOW=report.id, **FLOW))
+    assert_stopped(run(guest, "first_in_handler", "skip", ENX_ALLOW=report.id, **FLOW), "flow")
+
+
 def test_a_removed_call_that_fails_is_still_a_step(guest):
     result, marked = run(guest, "plain", ENX_SYSCALLS="-getuid", ENX_ERRNO="EPERM", **FLOW)
     assert marked and [each.action for each in result.kernel_reports] == ["errno"]

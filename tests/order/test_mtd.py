@@ -16,6 +16,11 @@ def test_a_picked_write_needs_a_genuine_stack(guest, picks):
     )
 
 
+def test_one_walk_can_be_exempted(guest):
+    report = assert_stopped(run(guest, "write", "skip", ENX_MTD="write", **MTD), "mtd")
+    assert_passes(run(guest, "write", "skip", ENX_MTD="write", ENX_ALLOW=report.id, **MTD))
+
+
 def test_only_the_guarded_calls_are_picked_by_default(guest):
     def ways(**env):
         before = guest.counters()

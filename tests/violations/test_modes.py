@@ -37,6 +37,17 @@ def test_audit_reports_and_carries_on(guest, case):
     assert_audited(attempt(guest, case, ENX_MODE="audit"), STOPPED[case])
 
 
+@pytest.mark.sampled
+@pytest.mark.parametrize("case", [*AUDITED, Case("pivot_to_read_only_memory", "syscall")], ids=str)
+def test_the_cures_that_reports_name_let_it_pass(guest, case):
+    cures = {}
+    while (made := attempt(guest, case, **cures)).result.reports:
+        name, value = made.result.reports[0].cure.split("=")
+        assert name != "ENX_AUDIT" and value not in cures.get(name, ""), made.result
+        cures[name] = f"{cures.get(name, '')} {value}"
+    assert cures and made.marked, made.result
+
+
 def test_audit_without_module(host):
     assert_audited(attempt(host, RETURN, ENX_MODE="audit"), STOPPED[RETURN])
 
