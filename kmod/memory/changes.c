@@ -42,8 +42,7 @@ static enum enx_outcome refuse_overrun(struct enx_call *call,
 	u64 start = untagged_addr(call->regs->di);
 	bool remaps = call->number == __NR_mremap;
 
-	if ((!remaps && call->number != __NR_madvise) ||
-	    range.start - start > call->regs->si ||
+	if ((!remaps && call->number != __NR_madvise) || range.start < start ||
 	    (remaps && call->regs->r10 & MREMAP_FIXED &&
 	     range.start == call->regs->r8) ||
 	    !enx_seals_meet(call, range) ||

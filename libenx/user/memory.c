@@ -142,7 +142,7 @@ static bool is_overrun(const struct enx_user_call *call, struct enx_range range)
 	bool remaps = call->number == __NR_mremap;
 
 	return (remaps || call->number == __NR_madvise) &&
-	       range.start - argument[0] <= argument[1] &&
+	       range.start >= argument[0] &&
 	       !(remaps && argument[3] & MREMAP_FIXED &&
 		 range.start == argument[4]) &&
 	       !is_sealed((struct enx_range){ argument[0], argument[0] + 1 });

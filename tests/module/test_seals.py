@@ -7,6 +7,8 @@ from module import quiet_console
 ONLY_NEWER = {"madvise-guard", "process_madvise"}
 # Linux 7.2 refuses a length that wraps round.
 ONLY_OLDER = {"mremap-from-above"}
+# The first two always start in a mapping of their own, and run past it.
+GET_AN_ERROR = ["mremap-from-below", "mremap-huge", "process_madvise"]
 
 
 def sweep(guest, how):
@@ -29,4 +31,4 @@ def test_every_call_that_changes_memory(guest):
         changed, killed = sweep(guest, "sealed")
     guest.wait_out_log_limit()
     assert changed == set()
-    assert [name for name in killed if not killed[name]] == ["process_madvise"]
+    assert [name for name in killed if not killed[name]] == GET_AN_ERROR
