@@ -69,8 +69,11 @@ enum enx_outcome enx_stack_check_sigreturn(struct enx_call *call,
 	}
 	if (!enx_stack_extent(call->thread, call->regs->sp, &stack))
 		return enx_call_replay(call->regs);
+	/* The kernel may have merged another stack into the thread's, above it.
+	 */
 	if (!enx_range_holds(stack, call->regs->sp) ||
-	    enx_range_holds(stack, call->thread->root - 1))
+	    (enx_range_holds(stack, call->thread->root - 1) &&
+	     call->regs->sp < call->thread->root))
 		return enx_violation(call, ENX_STEP_SIGRETURN, ENX_CHECK_STACK,
 				     "no-delivery");
 	/* A coroutine that a handler has left can go on in another thread. */
