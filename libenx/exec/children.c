@@ -31,7 +31,6 @@ static const char *const handed_on[VARIABLE_COUNT] = {
 static struct {
 	int pid; /* of the process that it was started in */
 	bool script;
-	struct enx_inode root;
 	/* Copies, as daemons overwrite their environment with a title. */
 	const char *variables[VARIABLE_COUNT + 1];
 	char library[PATH_MAX], path[PATH_MAX];
@@ -165,7 +164,6 @@ void enx_children_start(const char *library, char **argv, char **environment)
 	enum enx_children children = enx_settings()->children;
 
 	start.pid = enx_sys(SYS_getpid);
-	start.root = enx_sys_inode(AT_FDCWD, "/");
 	start.script = children == ENX_CHILDREN_INHERIT && runs_script(argv);
 	enx_path_join(start.library, library, "");
 	enx_text_add(&path, (const char *)getauxval(AT_EXECFN));
@@ -208,7 +206,8 @@ static bool root_lacks_library(void)
 
 	return !enx_is_sandboxed() &&
 	       !enx_sys_stat(AT_FDCWD, start.library, &st) &&
-	       !enx_inode_equal(start.root, enx_sys_inode(AT_FDCWD, "/"));
+	       !enx_inode_equal(enx_process()->root,
+				enx_sys_inode(AT_FDCWD, "/"));
 }
 
 static int run_changed(char *const *environment, bool protects,
