@@ -22,7 +22,7 @@ _enx() {
 		return
 	elif [[ $command == @(run|inspect|export) ]]; then
 		choices=$(compgen -c -- "$word")
-	elif [[ $command != @(doctor|gc|verify) ]]; then
+	elif [[ $command != @(apply|doctor|gc|verify) ]]; then
 		choices=$(_enx_units)
 	fi
 	# Not compgen -W, which would expand what is in a name.

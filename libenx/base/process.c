@@ -10,6 +10,16 @@
 
 static struct enx_process process ENX_FIXED_LARGE;
 
+/* inetd and systemd's Accept=yes give a client's connection as all three. */
+static bool is_connection(struct enx_inode errors)
+{
+	struct stat st;
+
+	return enx_sys_stat(STDIN_FILENO, "", &st) && S_ISSOCK(st.st_mode) &&
+	       enx_inode_equal(errors,
+			       (struct enx_inode){ st.st_dev, st.st_ino });
+}
+
 void enx_process_start(char **argv)
 {
 	struct enx_text name = enx_text_in(process.program, PATH_MAX);
@@ -20,6 +30,8 @@ void enx_process_start(char **argv)
 	process.started_as = argv[0];
 	process.user = getauxval(AT_SECURE) ? 0 : getauxval(AT_EUID);
 	process.errors = enx_sys_inode(STDERR_FILENO, "");
+	if (is_connection(process.errors))
+		process.errors = (struct enx_inode){ 0 };
 	process.root = enx_sys_inode(AT_FDCWD, "/");
 }
 

@@ -148,14 +148,34 @@ def test_a_service_that_is_killed_is_put_back(guest):
     ("lines", "cause"),
     [
         (["ExecStart=/bin/sh -c 'echo no licence >&2; exit 1'", "Type=notify"], "no licence"),
-        (["ExecStart=/bin/sleep 1d", "UnsetEnvironment=LD_PRELOAD"], "did not get LD_PRELOAD"),
+        (["ExecStart=/bin/sleep 1d", "EnvironmentFile=/run/no-preload"], "did not get LD_PRELOAD"),
     ],
 )
 def test_a_stopped_service_that_fails_is_put_back(guest, lines, cause):
     unit = new_unit(guest, *lines)
+    guest.write("/run/no-preload", "LD_PRELOAD=\n")
     assert cause in refusal(guest, "enable", "--now", unit, status=1)
     assert not guest.exists(drop_in(unit)) and not guest.exists(settings(unit))
     assert systemd_says(guest, unit, "ActiveState") == "inactive"
+
+
+@pytest.mark.full
+def test_systemd_says_which_drop_ins_apply(guest):
+    """It goes by what it has read. A drop-in that is newer than that is searched for."""
+    first, second = (new_unit(guest, name="asked-{}") for _ in range(2))
+    preload = "[Service]\nEnvironment=LD_PRELOAD=libutil.so.1\n"
+    guest.write("/run/systemd/system/asked-.service.d/own.conf", preload)
+    enx(guest, "enable", "--now", first, second)
+    assert 'libutil.so.1"' in guest.read(drop_in(first))
+    found = enx(guest, "status", first, second)["units"]
+    assert [unit["state"] for unit in found] == ["full", "full"]
+
+    guest.write(f"/run/systemd/system/{first}.service.d/zzz.conf", preload)
+    assert "zzz.conf comes after" in refusal(guest, "enable", first, status=1)
+    sh(guest, "systemctl daemon-reload")
+    assert "zzz.conf comes after" in refusal(guest, "enable", first, status=1)
+    enx(guest, "disable", first, second)
+    sh(guest, f"systemctl stop {first} {second}")
 
 
 @pytest.mark.full

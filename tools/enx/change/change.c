@@ -11,6 +11,7 @@
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/module.h"
 #include "tools/enx/base/output.h"
+#include "tools/enx/systemd/stored.h"
 #include "rollout.h"
 
 #define LOCK "/run/enx.lock"
@@ -50,8 +51,11 @@ void enx_change_begin(struct enx_change *change, const char *unit)
 
 bool enx_change_read(struct enx_change *change, struct enx_config *config)
 {
-	const char *fault;
+	const char *fault, *stray = enx_stored_find_stray(change->unit);
 
+	if (stray)
+		enx_quit(EXIT_FAILURE, stray, "%s",
+			 enx_stored_fault(stray, change->unit));
 	change->settings_path = enx_unit_settings_path(change->unit->name);
 	fault = enx_config_read(change->settings_path, config,
 				&change->old_settings);
@@ -150,7 +154,8 @@ static _Noreturn void give_up(const struct plan *plan, const char *service,
 static bool is_to_start(const struct enx_change *change,
 			const struct enx_service *service)
 {
-	return change->config && !service->active && !change->unit->oneshot &&
+	return change->config && !change->keeps_stopped && !service->active &&
+	       !change->unit->oneshot &&
 	       (!enx_unit_is_template(change->unit->name) || service->failed);
 }
 
@@ -209,6 +214,17 @@ static void report(const struct plan *plan, bool pending)
 	enx_print(record, change->json);
 }
 
+/* So that enx apply does not undo enx disable. */
+static void mark_off(const struct enx_change *change)
+{
+	g_autofree char *settings = enx_unit_settings_path(change->unit->name);
+	g_autofree char *mark = enx_stored_off_path(change->unit->name);
+	bool off = !change->config && !access(settings, F_OK);
+
+	if (!change->dry_run && off == !!access(mark, F_OK))
+		enx_file_replace(mark, off ? "" : NULL);
+}
+
 int enx_change_apply(const struct enx_change *change)
 {
 	const char *name = change->unit->name;
@@ -221,6 +237,7 @@ int enx_change_apply(const struct enx_change *change)
 		.services = enx_rollout_services(change->unit),
 		.restarted = g_ptr_array_new(),
 	};
+	bool pending;
 
 	if (!plan.services)
 		return EXIT_FAILURE;
@@ -238,6 +255,11 @@ int enx_change_apply(const struct enx_change *change)
 			enx_rollout_prepare(change->unit, change->config);
 		write_files(&plan);
 	}
-	report(&plan, update_services(&plan));
+	/* A removed drop-in stays removed, and a new one may be taken back. */
+	if (!change->config)
+		mark_off(change);
+	pending = update_services(&plan);
+	mark_off(change);
+	report(&plan, pending);
 	return EXIT_SUCCESS;
 }

@@ -10,6 +10,7 @@
 
 struct enx_change {
 	gboolean now, dry_run, json;
+	bool keeps_stopped; /* `now` starts nothing that is stopped */
 	struct enx_unit *unit;
 	int lock; /* a descriptor, unless it is a dry run */
 	char *settings_path;

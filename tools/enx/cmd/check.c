@@ -4,6 +4,7 @@
 
 #include "commands.h"
 #include "tools/enx/systemd/dropin.h"
+#include "tools/enx/systemd/stored.h"
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/output.h"
 #include "tools/enx/base/places.h"
@@ -62,6 +63,23 @@ static bool check_file(json_object *list, const char *path,
 	       (!*config.profile || check_profile(list, config.profile, true));
 }
 
+/* Settings under a wrong name, or an alias, would silently have no effect. */
+static bool check_stored(json_object *list, const char *path)
+{
+	const struct enx_unit *unit = enx_stored_unit(path);
+	g_autofree char *fault = enx_stored_fault(path, unit);
+	json_object *record;
+
+	if (!fault)
+		return check_file(list, path, unit);
+	enx_complain(path, "%s", fault);
+	record = enx_add_record(list);
+	enx_put_text(record, "file", path);
+	enx_put_flag(record, "valid", false);
+	enx_put_text(record, "error", fault);
+	return false;
+}
+
 static bool check_operand(json_object *list, const char *operand)
 {
 	const struct enx_unit *unit;
@@ -70,35 +88,15 @@ static bool check_operand(json_object *list, const char *operand)
 	if (g_str_has_suffix(operand, ENX_PROFILE_SUFFIX))
 		return check_profile(list, operand, false);
 	if (strchr(operand, '/') || g_str_has_suffix(operand, ".ini"))
-		return check_file(list, operand, NULL);
+		return enx_stored_holds(operand) ?
+			       check_stored(list, operand) :
+			       check_file(list, operand, NULL);
 	unit = enx_unit_open(operand);
 	if (!unit)
 		exit(EXIT_USAGE);
 	owner = enx_unit_enabled_as(unit->name);
 	path = enx_unit_settings_path(owner ?: unit->name);
 	return check_file(list, path, owner ? enx_unit_open(owner) : unit);
-}
-
-/* Settings under a wrong name, or an alias, would silently have no effect. */
-static bool check_stored(json_object *list, const char *path)
-{
-	g_autofree char *name = g_strndup(
-		basename(path), strlen(basename(path)) - strlen(".ini"));
-	const struct enx_unit *unit = enx_unit_open(name);
-	g_autofree char *proper =
-		unit ? enx_unit_settings_path(unit->name) : NULL;
-	json_object *record;
-
-	if (!g_strcmp0(path, proper))
-		return check_file(list, path, unit);
-	if (proper)
-		enx_complain(path, "enx never reads it; rename it to %s",
-			     proper);
-	record = enx_add_record(list);
-	enx_put_text(record, "file", path);
-	enx_put_flag(record, "valid", false);
-	enx_put_text(record, "error", "it is not named after a unit");
-	return false;
 }
 
 int enx_check_command(int argc, char **argv)
@@ -108,7 +106,7 @@ int enx_check_command(int argc, char **argv)
 	char **operands = enx_options_parse(
 		argc, argv,
 		&(struct enx_syntax){ usage, options, 0, INT_MAX, "", false });
-	g_auto(GStrv) stored = enx_file_glob(ENX_SETTINGS_DIRECTORY "/*.ini");
+	g_auto(GStrv) stored = enx_stored_list();
 	json_object *report = json_object_new_object();
 	json_object *list = enx_put_list(report, "files");
 	bool valid = true;

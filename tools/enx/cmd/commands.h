@@ -10,6 +10,8 @@
 	X(run, "run a command under protection")                         \
 	X(enable, "protect a service")                                   \
 	X(disable, "stop protecting a service")                          \
+	X(set, "change one setting of a service")                        \
+	X(apply, "make the services match /etc/enx")                     \
 	X(status, "say whether services or a process are protected")     \
 	X(log, "list violations, and what to do about each")             \
 	X(allow, "exempt the site of a false alarm")                     \

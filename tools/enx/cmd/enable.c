@@ -2,13 +2,12 @@
 #include <string.h>
 
 #include "tools/enx/change/change.h"
-#include "tools/enx/base/places.h"
-#include "tools/enx/base/profile.h"
-#include "tools/enx/base/program.h"
+#include "tools/enx/change/each.h"
+#include "tools/enx/change/vet.h"
 #include "tools/enx/systemd/variables.h"
 
 static const char usage[] =
-	"Usage: enx enable [OPTION...] UNIT\n"
+	"Usage: enx enable [OPTION...] UNIT...\n"
 	"\n"
 	"Prepares a service's maps, and writes its settings and its drop-in.\n"
 	"\n"
@@ -113,18 +112,20 @@ static void inherit(const struct enx_unit *unit, struct enx_config *config)
 		exit(EXIT_FAILURE);
 }
 
-static void settle(struct enx_change *change, const struct wishes *wishes,
+/* True if the stored mode was audit. */
+static bool settle(struct enx_change *change, const struct wishes *wishes,
 		   struct enx_config *config)
 {
+	bool edited = enx_change_read(change, config), audited = config->audit;
 	const char *setting;
 
-	if (!enx_change_read(change, config)) {
+	if (!edited) {
 		if (!change->old_settings)
 			inherit(change->unit, config);
 		config->audit = false;
 		grant(wishes, config);
 		change->new_settings = enx_config_render(config);
-		return;
+		return audited;
 	}
 	setting = grant(wishes, config);
 	if (setting)
@@ -135,37 +136,26 @@ static void settle(struct enx_change *change, const struct wishes *wishes,
 	if (config->audit && !wishes->audit)
 		enx_complain(change->settings_path,
 			     "this file is yours, so its mode = audit stands");
+	return audited;
 }
 
-static void insist_on_protection(const struct enx_unit *unit,
-				 const struct enx_config *config)
+static int enable(struct enx_change change, const char *unit,
+		  const void *wishes)
 {
-	const char *fault = enx_place_library_fault();
-	struct enx_profile_file profile;
+	struct enx_config config;
+	bool audited;
+	int status;
 
-	if (fault)
-		enx_quit(EXIT_FAILURE, enx_place_library(), "%s", fault);
-	fault = *config->profile ? enx_profile_vet(config->profile, &profile) :
-				   NULL;
-	if (fault)
-		enx_quit(EXIT_FAILURE, config->profile, "%s", fault);
-	fault = enx_config_conflict(config);
-	if (fault)
-		enx_quit(EXIT_USAGE, unit->name, "%s", fault);
-	for (guint i = 0; i < unit->starts->len; i++) {
-		g_autofree char *program =
-			enx_unit_program(unit->starts->pdata[i]);
-
-		fault = program ? enx_program_obstacle(program) : NULL;
-		if (fault)
-			enx_quit(EXIT_FAILURE, unit->name,
-				 "cannot protect %s: %s", program, fault);
-		if (program && enx_config_needs_module(config) &&
-		    !strcmp(basename(program), "sshd"))
-			enx_quit(
-				EXIT_FAILURE, unit->name,
-				"a boot without the module would lock you out; do not require the kernel for ssh");
-	}
+	enx_change_begin(&change, unit);
+	audited = settle(&change, wishes, &config);
+	enx_change_vet(change.unit, &config);
+	status = enx_change_apply(&change);
+	if (!status && audited && !config.audit)
+		enx_complain(
+			change.unit->name,
+			"the mode %s from audit to enforce, so a violation will kill; --audit keeps it, and so does enx set",
+			change.dry_run ? "would go" : "has gone");
+	return status;
 }
 
 int enx_enable_command(int argc, char **argv)
@@ -193,12 +183,8 @@ int enx_enable_command(int argc, char **argv)
 	};
 	char **operands = enx_options_parse(
 		argc, argv,
-		&(struct enx_syntax){ usage, options, 1, 1, "name one unit",
+		&(struct enx_syntax){ usage, options, 1, INT_MAX, "name a unit",
 				      false });
-	struct enx_config config;
 
-	enx_change_begin(&change, *operands);
-	settle(&change, &wishes, &config);
-	insist_on_protection(change.unit, &config);
-	return enx_change_apply(&change);
+	return enx_change_each(change, operands, enable, &wishes);
 }

@@ -8,7 +8,7 @@
 #include "tools/enx/systemd/unit.h"
 
 static const char usage[] =
-	"Usage: enx status [--json | --prometheus] [UNIT | PID]\n"
+	"Usage: enx status [--json | --prometheus] [UNIT... | PID]\n"
 	"\n"
 	"Asks the module and the processes, by default those of each enabled unit.\n"
 	"Prints state=full, reduced or unprotected. A relaxation is a place where a\n"
@@ -67,21 +67,23 @@ static int report_unit(const char *name, bool named, json_object *units)
 	return status;
 }
 
-static int report_units(const char *given, json_object *units)
+static int report_units(char **given, json_object *units)
 {
-	const struct enx_unit *unit = given ? enx_unit_open(given) : NULL;
 	g_auto(GStrv) enabled = enx_unit_list_enabled();
 	int status = 0;
 
-	if (given && !unit)
-		exit(EXIT_USAGE);
+	for (char **name = given; *name; name++) {
+		const struct enx_unit *unit = enx_unit_open(*name);
+
+		if (!unit)
+			exit(EXIT_USAGE);
+		*name = unit->name;
+	}
 	if (!enx_systemd_runs())
-		enx_quit(EXIT_USAGE, given ?: "status",
+		enx_quit(EXIT_USAGE, *given ?: "status",
 			 "systemd is not running; name a process ID");
-	if (unit)
-		return report_unit(unit->name, true, units);
-	for (char **name = enabled; *name; name++)
-		status |= report_unit(*name, false, units);
+	for (char **name = *given ? given : enabled; *name; name++)
+		status |= report_unit(*name, *given, units);
 	return status;
 }
 
@@ -93,10 +95,10 @@ int enx_status_command(int argc, char **argv)
 		ENX_FLAG("prometheus", &prometheus),
 		{ 0 },
 	};
-	const char *target = *enx_options_parse(
+	char **operands = enx_options_parse(
 		argc, argv,
-		&(struct enx_syntax){ usage, options, 0, 1,
-				      "name one unit or process ID", false });
+		&(struct enx_syntax){ usage, options, 0, INT_MAX, "", false });
+	const char *target = *operands;
 	json_object *report = json_object_new_object(), *units;
 	bool process = target && !target[strspn(target, "0123456789")];
 	int status;
@@ -104,10 +106,13 @@ int enx_status_command(int argc, char **argv)
 	if (json && prometheus)
 		enx_quit(EXIT_USAGE, "status",
 			 "choose one of --json and --prometheus");
+	if (process && operands[1])
+		enx_quit(EXIT_USAGE, "status",
+			 "name units, or one process ID; try --help");
 	enx_record_module(report);
 	units = enx_put_list(report, "units");
 	status = process ? report_process(target, enx_add_record(units)) :
-			   report_units(target, units);
+			   report_units(operands, units);
 	if (prometheus)
 		enx_prometheus_print(report);
 	else

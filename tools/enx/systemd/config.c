@@ -145,15 +145,20 @@ static const char *set_errno(struct enx_config *config, const char *word)
 		       ENX_UNKNOWN_ERRNO;
 }
 
+static const char *vet_path(const char *path)
+{
+	if (*path != '/')
+		return "expected an absolute path";
+	return g_regex_match_simple("[[:cntrl:]]|\\s([#;]|$)", path,
+				    G_REGEX_RAW, 0) ?
+		       "a settings file cannot hold that path; rename it" :
+		       NULL;
+}
+
 static const char *set_profile(struct enx_config *config, const char *path)
 {
 	config->profile = g_strdup(path);
-	if (*path && *path != '/')
-		return "expected an absolute path, without quotes";
-	return g_regex_match_simple("[[:cntrl:]]|\\s([#;]|$)", path,
-				    G_REGEX_RAW, 0) ?
-		       "a settings file cannot hold that path; rename the profile" :
-		       NULL;
+	return *path ? vet_path(path) : NULL;
 }
 
 const char *enx_config_set(struct enx_config *config, const char *key,
@@ -199,10 +204,47 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 		return set_profile(config, value);
 	if (strcmp(key, "prepare") != 0)
 		return "unknown setting; there are mode, jit, switch-stacks, backend, no-new-privs, require-user, require-kernel, require-full, children, checks, audit, syscalls, errno, mtd, profile and prepare";
-	if (*value != '/')
-		return "expected an absolute path, without quotes";
 	g_ptr_array_add(config->prepare, g_strdup(value));
-	return NULL;
+	return vet_path(value);
+}
+
+static char *unquote(const char *value)
+{
+	size_t length = strlen(value);
+
+	return length > 1 && strchr("\"'", *value) &&
+			       value[length - 1] == *value ?
+		       g_strndup(value + 1, length - 2) :
+		       g_strdup(value);
+}
+
+const char *enx_config_replace(struct enx_config *config, const char *setting)
+{
+	g_auto(GStrv) sides = g_strsplit(setting, "=", 2);
+	g_autofree char *key = NULL, *value = NULL;
+
+	if (!*sides || !sides[1])
+		return "expected KEY=VALUE";
+	key = g_strdelimit(g_strstrip(g_ascii_strdown(*sides, -1)), "_", '-');
+	value = unquote(g_strstrip(sides[1]));
+	if (!strcmp(key, "checks")) {
+		config->checks = ENX_CHECKS_DEFAULT;
+	} else if (!strcmp(key, "audit")) {
+		config->audited = 0;
+	} else if (!strcmp(key, "syscalls")) {
+		config->syscalls = "";
+		config->narrowing = (struct enx_narrowing){
+			.error = config->narrowing.error
+		};
+	} else if (!strcmp(key, "mtd")) {
+		config->mtd = "";
+		config->picks = (struct enx_narrowing){ 0 };
+	} else if (!strcmp(key, "prepare")) {
+		g_ptr_array_set_size(config->prepare, 0);
+		if (!*value)
+			return NULL;
+	}
+	return enx_config_set(config, key, value);
 }
 
 const char *enx_config_conflict(const struct enx_config *config)
@@ -258,8 +300,9 @@ struct reading {
 };
 
 static int read_setting(void *context, const char *section, const char *name,
-			const char *value)
+			const char *written)
 {
+	g_autofree char *value = unquote(written);
 	g_autofree char *part = g_strstrip(g_ascii_strdown(section, -1));
 	g_autofree char *key =
 		g_strdelimit(g_ascii_strdown(name, -1), "_", '-');

@@ -50,6 +50,8 @@ void enx_config_init(struct enx_config *config);
 /* NULL, or what is wrong and what is expected. */
 const char *enx_config_set(struct enx_config *config, const char *key,
 			   const char *value);
+/* The same for "KEY=VALUE", where a list's value takes the place of the old. */
+const char *enx_config_replace(struct enx_config *config, const char *setting);
 const char *enx_config_allow(struct enx_config *config, const char *id,
 			     const char *file);
 

@@ -20,6 +20,10 @@ static char *quote(const char *ours, const char *theirs)
 
 static void add_ordering(GString *text, const struct enx_unit *unit)
 {
+	/* There is an instance for each connection, and each would start one.
+	 */
+	if (unit->on_socket && strchr(unit->name, '@') && !unit->early)
+		return;
 	/* The usual helper waits for the early units, and so cannot serve them.
 	 */
 	g_string_append(

@@ -3,35 +3,17 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <systemd/sd-daemon.h>
 
 #include "tools/common/message.h"
 #include "unit.h"
-
-bool enx_systemd_runs(void)
-{
-	return sd_booted() > 0;
-}
-
-static char *systemctl(const char **argv, char **output)
-{
-	g_autoptr(GError) error = NULL;
-	g_autofree char *errors = NULL;
-	int status;
-
-	if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL,
-			  NULL, output, &errors, &status, &error))
-		return g_strdup(error->message);
-	return status ? g_strndup(errors, strcspn(errors, "\n")) : NULL;
-}
 
 char *enx_systemd_do(const char *verb, const char *unit)
 {
 	g_autofree char *output = NULL;
 
-	return systemctl((const char *[]){ "systemctl", "--no-ask-password",
-					   verb, "--", unit, NULL },
-			 &output);
+	return enx_systemctl((const char *[]){ "systemctl", "--no-ask-password",
+					       verb, "--", unit, NULL },
+			     &output);
 }
 
 static void read_property(struct enx_service *service, const char *key,
@@ -73,7 +55,7 @@ GArray *enx_systemd_services(const char *unit)
 					   (int)strcspn(unit, "@"), unit) :
 			   NULL;
 	g_autofree char *output = NULL;
-	g_autofree char *fault = systemctl(
+	g_autofree char *fault = enx_systemctl(
 		(const char *[]){
 			"systemctl", "show", "--all",
 			"--property=Id,ControlGroup,MainPID,ActiveState,Result,NeedDaemonReload",

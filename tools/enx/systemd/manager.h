@@ -7,6 +7,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "tools/enx/base/systemctl.h"
+
 struct enx_service {
 	char *name, *cgroup;
 	pid_t main;
@@ -15,7 +17,6 @@ struct enx_service {
 	bool stale; /* systemd has yet to read its changed files */
 };
 
-bool enx_systemd_runs(void);
 /* Runs `systemctl VERB [UNIT]`. NULL, or the first line of its complaint. */
 char *enx_systemd_do(const char *verb, const char *unit);
 /*

@@ -10,20 +10,10 @@
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/places.h"
 #include "tools/enx/base/profile.h"
+#include "unit-words.h"
 
 #define SUFFIX ".service"
 #define MAX_NAME 255
-
-/* In order of precedence. */
-static const char *const directories[] = {
-	"/etc/systemd/system.control", "/run/systemd/system.control",
-	"/run/systemd/transient",      "/run/systemd/generator.early",
-	ENX_UNITS_DIRECTORY,	       "/etc/systemd/system.attached",
-	"/run/systemd/system",	       "/run/systemd/system.attached",
-	"/run/systemd/generator",      "/usr/local/lib/systemd/system",
-	"/lib/systemd/system",	       "/usr/lib/systemd/system",
-	"/run/systemd/generator.late",
-};
 
 static int stem_length(const char *name)
 {
@@ -33,15 +23,6 @@ static int stem_length(const char *name)
 bool enx_unit_is_template(const char *name)
 {
 	return strchr(name, '@') == name + stem_length(name) - 1;
-}
-
-char *enx_unit_template(const char *name)
-{
-	const char *at = strchr(name, '@');
-
-	if (!at || enx_unit_is_template(name))
-		return NULL;
-	return g_strdup_printf("%.*s@" SUFFIX, (int)(at - name), name);
 }
 
 char *enx_unit_settings_path(const char *name)
@@ -81,6 +62,19 @@ char *enx_unit_enabled_as(const char *name)
 							   NULL;
 }
 
+static int templates_first(const void *left, const void *right)
+{
+	const char *a = *(char *const *)left, *b = *(char *const *)right;
+
+	return enx_unit_is_template(b) - enx_unit_is_template(a) ?:
+								   strcmp(a, b);
+}
+
+void enx_unit_sort(char **names)
+{
+	qsort(names, g_strv_length(names), sizeof(*names), templates_first);
+}
+
 char **enx_unit_list_enabled(void)
 {
 	char **names = enx_file_glob(ENX_UNITS_DIRECTORY "/*" SUFFIX
@@ -104,26 +98,12 @@ char *enx_unit_program(char *const *words)
 							      NULL);
 }
 
-static char *find_file(const char *name)
-{
-	g_autofree char *template = enx_unit_template(name);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
-		g_autofree char *path =
-			g_build_filename(directories[i], name, NULL);
-
-		if (!access(path, F_OK))
-			return realpath(path, NULL);
-	}
-	return template ? find_file(template) : NULL;
-}
-
 /* An alias of an instance keeps the instance. */
 static char *name_after(const char *file, const char *name)
 {
 	const char *real = basename(file), *instance = strchr(name, '@');
 	g_autofree char *known =
-		g_str_has_suffix(real, SUFFIX) ? find_file(real) : NULL;
+		g_str_has_suffix(real, SUFFIX) ? enx_unit_file(real) : NULL;
 
 	if (!known)
 		return g_strdup(name);
@@ -155,32 +135,59 @@ static void add_command(struct enx_unit *unit, GPtrArray *commands,
 
 static void set_variables(struct enx_unit *unit, char **words)
 {
+	unit->sets_preload |= !words;
 	if (!words)
 		g_clear_pointer(&unit->environment, g_strfreev);
 	for (; words && *words; words++) {
 		char *value = *words;
 		const char *name = strsep(&value, "=");
 
+		unit->sets_preload |= value && !strcmp(name, "LD_PRELOAD");
 		if (value)
 			unit->environment = g_environ_setenv(unit->environment,
 							     name, value, true);
 	}
 }
 
+/* An empty value empties the list. */
+static void add_words(GPtrArray *list, char **words)
+{
+	if (!words)
+		g_ptr_array_set_size(list, 0);
+	for (; words && *words; words++)
+		g_ptr_array_add(list, g_strdup(*words));
+}
+
+static bool is_no(const char *value)
+{
+	static const char *const words[] = { "no",  "n", "false", "f",
+					     "off", "0", NULL };
+	g_autofree char *word = g_ascii_strdown(value, -1);
+
+	return g_strv_contains(words, word);
+}
+
 static int read_setting(void *context, const char *section, const char *key,
 			const char *value)
 {
-	static const char *const no[] = { "no", "false", "off", "0", NULL };
 	struct enx_unit *unit = context;
-	g_auto(GStrv) words = NULL;
+	g_auto(GStrv) words = enx_unit_words(value);
 
 	(void)section;
-	if (*value && !g_shell_parse_argv(value, NULL, &words, NULL))
-		words = g_strsplit(value, " ", 0);
 	if (!strcmp(key, "Type"))
 		unit->oneshot = !strcmp(value, "oneshot");
 	else if (!strcmp(key, "DefaultDependencies"))
-		unit->early = g_strv_contains(no, value);
+		unit->early = is_no(value);
+	else if (!strcmp(key, "StandardInput"))
+		unit->on_socket = !strcmp(value, "socket");
+	else if (!strcmp(key, "RootDirectory"))
+		unit->root_directory = words ? g_strdup(value) : NULL;
+	else if (!strcmp(key, "RootImage"))
+		unit->has_root_image = words;
+	else if (!strcmp(key, "BindPaths") || !strcmp(key, "BindReadOnlyPaths"))
+		add_words(unit->bound, words);
+	else if (!strcmp(key, "UnsetEnvironment"))
+		add_words(unit->unset, words);
 	else if (!strcmp(key, "Environment"))
 		set_variables(unit, words);
 	else if (words && !strcmp(key, "ExecStart"))
@@ -190,8 +197,7 @@ static int read_setting(void *context, const char *section, const char *key,
 	else if (words && g_str_has_prefix(key, "Exec") && !strstr(key, "Path"))
 		add_command(unit, unit->helpers, words);
 	else if (!strcmp(key, "PartOf"))
-		for (char **word = words; word && *word; word++)
-			g_ptr_array_add(unit->part_of, g_strdup(*word));
+		add_words(unit->part_of, words);
 	return true;
 }
 
@@ -215,33 +221,20 @@ static void read_file(struct enx_unit *unit, const char *path)
 	ini_parse_string(text->str, read_setting, unit);
 }
 
-static void find_drop_ins(GTree *found, const char *directory, const char *name)
-{
-	g_autofree char *pattern =
-		g_strdup_printf("%s/%s.d/*.conf", directory, name);
-	g_auto(GStrv) paths = enx_file_glob(pattern);
-
-	for (char **path = paths; *path; path++)
-		if (strcmp(basename(*path), ENX_DROP_IN) != 0 &&
-		    !g_tree_lookup(found, basename(*path)))
-			g_tree_insert(found, g_path_get_basename(*path),
-				      g_strdup(*path));
-}
-
+/* enx's own is left out. One that sorts after it has the last word. */
 static void read_drop_ins(struct enx_unit *unit)
 {
-	g_autoptr(GTree) found = g_tree_new((GCompareFunc)strcmp);
-	g_autofree char *template = enx_unit_template(unit->name);
+	g_auto(GStrv) paths = enx_unit_drop_ins(unit->name);
 
-	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
-		find_drop_ins(found, directories[i], unit->name);
-		if (template)
-			find_drop_ins(found, directories[i], template);
-		find_drop_ins(found, directories[i], "service");
+	for (char **path = paths; *path; path++) {
+		int order = strcmp(basename(*path), ENX_DROP_IN);
+
+		unit->sets_preload = false;
+		if (order)
+			read_file(unit, *path);
+		if (order > 0 && unit->sets_preload)
+			unit->overriding = g_strdup(*path);
 	}
-	for (GTreeNode *node = g_tree_node_first(found); node;
-	     node = g_tree_node_next(node))
-		read_file(unit, g_tree_node_value(node));
 }
 
 static struct enx_unit *load(const char *name, const char *file)
@@ -252,6 +245,8 @@ static struct enx_unit *load(const char *name, const char *file)
 	unit->starts = g_ptr_array_new();
 	unit->helpers = g_ptr_array_new();
 	unit->part_of = g_ptr_array_new();
+	unit->bound = g_ptr_array_new();
+	unit->unset = g_ptr_array_new();
 	if (file) {
 		read_file(unit, file);
 		read_drop_ins(unit);
@@ -265,7 +260,7 @@ static struct enx_unit *find_grouped(const struct enx_unit *unit)
 	g_autofree char *name = g_strdup_printf(
 		"%.*s@" SUFFIX, stem_length(unit->name), unit->name);
 	g_autofree char *file = unit->oneshot && !strchr(unit->name, '@') ?
-					find_file(name) :
+					enx_unit_file(name) :
 					NULL;
 	struct enx_unit *template = file ? load(name, file) : NULL;
 
@@ -289,7 +284,7 @@ static const char *find_fault(const char *name, const char *file)
 	return NULL;
 }
 
-struct enx_unit *enx_unit_open(const char *given)
+static struct enx_unit *find(const char *given, const char **why)
 {
 	g_autofree char *name = g_strconcat(
 		given, g_str_has_suffix(given, SUFFIX) ? "" : SUFFIX, NULL);
@@ -307,11 +302,27 @@ struct enx_unit *enx_unit_open(const char *given)
 			 name, G_REGEX_RAW, 0))
 		fault = "not the name of a unit; systemctl list-unit-files --type=service names them";
 	else
-		fault = find_fault(name, file = find_file(name));
-	if (fault) {
-		enx_complain(given, "%s", fault);
+		fault = find_fault(name, file = enx_unit_file(name));
+	*why = fault;
+	if (fault)
 		return NULL;
-	}
 	unit = load(name, file);
 	return find_grouped(unit) ?: unit;
+}
+
+struct enx_unit *enx_unit_find(const char *given)
+{
+	const char *fault;
+
+	return find(given, &fault);
+}
+
+struct enx_unit *enx_unit_open(const char *given)
+{
+	const char *fault;
+	struct enx_unit *unit = find(given, &fault);
+
+	if (!unit)
+		enx_complain(given, "%s", fault);
+	return unit;
 }

@@ -6,6 +6,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#include "unit-files.h"
+
 struct enx_unit {
 	char *name; /* the real one, with ".service" */
 	bool oneshot, early; /* the second for DefaultDependencies=no */
@@ -13,6 +15,14 @@ struct enx_unit {
 	GPtrArray *helpers; /* likewise, the other Exec lines */
 	char **environment; /* without enx's own drop-in */
 	GPtrArray *part_of;
+	bool on_socket; /* its standard input is one */
+	/* What can keep the library from it. */
+	GPtrArray *unset,
+		*bound; /* UnsetEnvironment= and both kinds of BindPaths= */
+	char *root_directory;
+	bool has_root_image;
+	char *overriding; /* a drop-in after enx's that sets LD_PRELOAD */
+	bool sets_preload; /* the file that is being read does */
 };
 
 /*
@@ -21,10 +31,10 @@ struct enx_unit {
  * accepted, as empty, if it is still enabled.
  */
 struct enx_unit *enx_unit_open(const char *name);
+/* The same, with no complaint. */
+struct enx_unit *enx_unit_find(const char *name);
 
 bool enx_unit_is_template(const char *name);
-/* NULL unless it is an instance. */
-char *enx_unit_template(const char *name);
 char *enx_unit_settings_path(const char *name);
 char *enx_unit_profile_path(const char *name);
 char *enx_unit_drop_in_path(const char *name);
@@ -32,6 +42,8 @@ char *enx_unit_drop_in_path(const char *name);
 bool enx_unit_is_enabled(const char *name);
 /* The name whose drop-in applies to it: its own or its template's. Or NULL. */
 char *enx_unit_enabled_as(const char *name);
+/* Puts templates before the rest, as an instance's state rests on theirs. */
+void enx_unit_sort(char **names);
 /* Sorted. */
 char **enx_unit_list_enabled(void);
 
