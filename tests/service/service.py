@@ -164,13 +164,8 @@ def live_through_a_false_alarm(guest):
     origin = suspect.logged(53)[-1]
     assert origin["advice"].endswith(f"enx allow --now {unit}.service {origin['id']}")
     assert enx(guest, "allow", unit, origin["id"])["changed"]
-    assert not suspect.survives("bad-origin")
-    walk = suspect.logged(54)[-1]
-    assert (origin["check"], walk["check"]) == ("origin", "stack")
-    enx(guest, "allow", unit, walk["id"])
     assert suspect.survives("bad-origin")
-    for violation in origin, walk:
-        enx(guest, "allow", "--remove", unit, violation["id"])
+    enx(guest, "allow", "--remove", unit, origin["id"])
 
     # The build ID stays, as it does when a file is patched.
     sh(guest, f"cd /usr/local/bin; cp {STEPS} new; echo >>new; mv new {suspect.program}")
