@@ -99,11 +99,9 @@ static void search_in(GTree *found, const char *directory, const char *name)
 				      g_build_filename(place, file, NULL));
 }
 
-static char **search(const char *name)
+static void search(GTree *found, const char *name)
 {
-	g_autoptr(GTree) found = g_tree_new((GCompareFunc)strcmp);
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-	g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
 
 	add_name(names, name);
 	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++)
@@ -113,43 +111,33 @@ static char **search(const char *name)
 			search_in(found, directories[i], names->pdata[j]);
 	for (size_t i = 0; i < G_N_ELEMENTS(directories); i++)
 		search_in(found, directories[i], "service");
-	for (GTreeNode *node = g_tree_node_first(found); node;
-	     node = g_tree_node_next(node))
-		g_strv_builder_add(paths, g_tree_node_value(node));
-	return g_strv_builder_end(paths);
 }
 
-/* NULL if it cannot say. */
-static char **ask_systemd(const char *name)
+static void ask_systemd(GTree *found, const char *name)
 {
-	static const char key[] = "DropInPaths=";
 	g_autofree char *output = NULL;
 	g_autofree char *fault = enx_systemctl(
-		(const char *[]){
-			"systemctl", "show",
-			"--property=DropInPaths,NeedDaemonReload,LoadState",
-			"--", name, NULL },
+		(const char *[]){ "systemctl", "show", "--value",
+				  "--property=DropInPaths", "--", name, NULL },
 		&output);
-	g_auto(GStrv) lines = g_strsplit(output ?: "", "\n", 0);
+	g_auto(GStrv) paths = fault ? NULL : enx_unit_words(output);
 
-	if (fault ||
-	    !g_strv_contains((const char *const *)lines,
-			     "NeedDaemonReload=no") ||
-	    !g_strv_contains((const char *const *)lines, "LoadState=loaded"))
-		return NULL;
-	for (char **line = lines; *line; line++)
-		if (g_str_has_prefix(*line, key) && !strchr(*line, '\\'))
-			return enx_unit_words(*line + strlen(key)) ?:
-				       g_new0(char *, 1);
-	return NULL;
+	for (char **path = paths; path && *path; path++)
+		if (!access(*path, F_OK))
+			g_tree_insert(found, g_path_get_basename(*path),
+				      g_strdup(*path));
 }
 
 char **enx_unit_drop_ins(const char *name)
 {
-	char **paths =
-		enx_systemd_runs() && !g_str_has_suffix(name, "@.service") ?
-			ask_systemd(name) :
-			NULL;
+	g_autoptr(GTree) found = g_tree_new((GCompareFunc)strcmp);
+	g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
 
-	return paths ?: search(name);
+	if (enx_systemd_runs() && !g_str_has_suffix(name, "@.service"))
+		ask_systemd(found, name);
+	search(found, name);
+	for (GTreeNode *node = g_tree_node_first(found); node;
+	     node = g_tree_node_next(node))
+		g_strv_builder_add(paths, g_tree_node_value(node));
+	return g_strv_builder_end(paths);
 }
