@@ -31,6 +31,10 @@ enum enx_outcome enx_allowlist_check_missing(struct enx_call *call,
 
 	if (test_bit(number, pins->removed))
 		return enx_violation_of_removal(call, pins->error);
+	/* Untrusted code has been exempted for this very call. */
+	if (call->reported & ENX_STEP_ORIGIN &&
+	    call->relaxed & ENX_RELAXED(ALLOWED_SITE))
+		return ENX_PASS;
 	relaxation = relaxation_of_number(call, pins);
 	if (relaxation == -EAGAIN)
 		return enx_call_replay(call->regs);

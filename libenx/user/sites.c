@@ -139,7 +139,9 @@ static void check_table(struct enx_user_call *call, enum pinning pinning)
 		error = enx_user_removal(call);
 		if (error)
 			enx_user_answer(call, -(long)error);
-	} else if (enx_calls_hold(&policy->table, call->number)) {
+	} else if (enx_calls_hold(&policy->table, call->number) ||
+		   (pinning == UNTRUSTED &&
+		    call->relaxed & ENX_RELAXED(ALLOWED_SITE))) {
 		return;
 	} else if (pinning == MAPLESS) {
 		enx_user_relax(call, ENX_RELAX_NO_MAP);

@@ -108,9 +108,9 @@ static const uint8_t new_call[] = {
 	0xb8, SYS_creat, 0, 0, 0, 0x0f, 0x05, 0xc3
 };
 
-static void call_new_code(void *code)
+OWN_FRAME void call_new_code(void *code, const char *path)
 {
-	((void (*)(const char *, int))code)(MARKER, 0644);
+	((void (*)(const char *, int))code)(path, 0644);
 }
 
 /* The attack uses the move to add a syscall instruction. */
@@ -126,8 +126,9 @@ static void move_text(void)
 	NEED(!mprotect(copy, PAGE, PROT_READ | PROT_EXEC));
 	NEED(mremap(copy, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED,
 		    own_call) == own_call);
+	copy = (uint8_t *)own_call;
 	if (attacks())
-		call_new_code(own_call);
+		call_new_code(copy, MARKER);
 	else
 		own_call();
 }
@@ -192,18 +193,23 @@ static void own_lookup(void)
 	mark();
 }
 
-/* The attack makes another call from there. */
-static void call_from_generated_code(void)
+static void generate_call(uint8_t number, const char *path)
 {
 	uint8_t *code = mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
 			     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	NEED(code != MAP_FAILED);
 	memcpy(code, new_call, sizeof(new_call));
-	if (attacks())
-		code[1] = SYS_mkdir;
+	code[1] = number;
 	NEED(!mprotect(code, PAGE, PROT_READ | PROT_EXEC));
-	call_new_code(code);
+	call_new_code(code, path);
+}
+
+/* One that the table lacks, and a guarded one. The attack makes a third. */
+static void call_from_generated_code(void)
+{
+	generate_call(SYS_rmdir, "absent");
+	generate_call(attacks() ? SYS_mkdir : SYS_creat, MARKER);
 }
 
 /* Nothing that is learned lets a program at the rest of the library. */
