@@ -166,6 +166,8 @@ def live_through_a_false_alarm(guest):
     assert enx(guest, "allow", unit, origin["id"])["changed"]
     assert suspect.survives("bad-origin")
     enx(guest, "allow", "--remove", unit, origin["id"])
+    assert not suspect.survives("bad-origin")
+    assert suspect.survives("bad-stack")
 
     # The build ID stays, as it does when a file is patched.
     sh(guest, f"cd /usr/local/bin; cp {STEPS} new; echo >>new; mv new {suspect.program}")
