@@ -113,6 +113,7 @@ def stress_ng(
 
 
 # sigio is left out: it races with its own child, and overruns its count without enx too.
+# So is sockabuse, which now and then stalls until its timeout on Linux 6.1, without enx too.
 STRESS_NG = [
     stress_ng(
         "process",
@@ -151,7 +152,7 @@ STRESS_NG = [
     ),
     stress_ng(
         "socket",
-        "epoll=100 sock=5 sockabuse=20 sockfd=100 sockmany=100 sockpair=100 udp=100",
+        "epoll=100 sock=5 sockfd=100 sockmany=100 sockpair=100 udp=100",
         *(f"{name}-if lo" for name in ("sock", "sockmany", "udp")),
     ),
 ]
