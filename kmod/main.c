@@ -10,6 +10,7 @@
 #include "kmod/entry/proc.h"
 #include "kmod/memory/ranges.h"
 #include "kmod/call/self-test.h"
+#include "kmod/state/units.h"
 
 static bool enable = true;
 module_param(enable, bool, 0444);
@@ -56,6 +57,7 @@ static void __exit stop(void)
 	enx_probes_stop();
 	enx_log_stop();
 	enx_proc_stop();
+	enx_units_stop();
 	enx_nonce_stop();
 	/* Pins are freed by a callback of ours. */
 	rcu_barrier();

@@ -56,7 +56,9 @@
  * still not listed). Ends an update, or -EPERM.
  */
 #define ENX_OP_COMMIT 5
-/* (text, ENX_REPORT(), system call number). A failed walk. Only from raw_site.
+/*
+ * (text, ENX_REPORT(), system call number). A failed walk. Only from raw_site.
+ * Returns 1 if root has switched the unit of an extended process to audit.
  */
 #define ENX_OP_REPORT 6
 /*

@@ -59,6 +59,15 @@ static inline void enx_text_hex(struct enx_text *text, uint64_t value,
 		enx_text_number(text, value >> 4 * count & 15, 16);
 }
 
+/* The value of a hexadecimal digit, or -1. */
+static inline int enx_text_digit(char c)
+{
+	if (c >= '0' && c <= '9')
+		return c - '0';
+	c |= 'a' - 'A';
+	return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
 static inline bool enx_text_is_plain(unsigned char byte, const char *also)
 {
 	while (*also)

@@ -48,7 +48,7 @@ enum enx_outcome enx_allowlist_check_missing(struct enx_call *call,
 	 */
 	if (number > ENX_LAST_KNOWN_CALL && relaxation != ENX_RELAX_NO_MAP &&
 	    !enx_pins_have(pins, ENX_PIN(call->regs->ip, number)) &&
-	    !(call->setup->audit & ENX_CHECK_ALLOWLIST))
+	    !(enx_process_audited(call->process) & ENX_CHECK_ALLOWLIST))
 		return enx_call_answer(call->regs, -ENOSYS);
 	if (relaxation == ENX_RELAX_TABLE_LIFTED) {
 		enx_count(lifted, 1);

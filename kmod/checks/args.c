@@ -23,11 +23,16 @@ static noinline void refuse(struct enx_thread *thread, const char *path,
  * The path is judged once the kernel has its own copy, and has found a program
  * there. So no thread can swap it, and a search of PATH is no violation.
  */
-void enx_args_check_program(struct enx_thread *thread, const char *path)
+bool enx_args_check_program(struct enx_thread *thread, const char *path)
 {
 	const struct enx_programs *programs =
 		READ_ONCE(thread->process->programs);
+	bool spared;
 
-	if (programs && !enx_programs_have(programs, path))
-		refuse(thread, path, programs->only_report);
+	if (!programs || enx_programs_have(programs, path))
+		return true;
+	spared = programs->only_report ||
+		 enx_process_is_switched(thread->process);
+	refuse(thread, path, spared);
+	return spared;
 }

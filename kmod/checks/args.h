@@ -9,7 +9,8 @@
 #include "kmod/call/binding.h"
 
 /* The thread has executed `path`, and has yet to run any of it. */
-void enx_args_check_program(struct enx_thread *thread, const char *path);
+/* False if that kills it. */
+bool enx_args_check_program(struct enx_thread *thread, const char *path);
 
 /* False if the thread's nonce was issued for other arguments. */
 static inline bool enx_args_match_nonce(const struct enx_call *call)

@@ -11,6 +11,7 @@
 #include "kmod/call/signal-hold.h"
 #include "kmod/call/signal-frames.h"
 #include "kmod/base/tracepoints.h"
+#include "kmod/state/unprotected.h"
 
 static bool enrol_child(const struct enx_thread *parent,
 			struct task_struct *task, unsigned long flags)
@@ -69,6 +70,7 @@ static void leave(void)
 static void on_exit(void *unused,
 		    struct task_struct *task ENX_MORE_EXIT_ARGUMENTS)
 {
+	enx_unprotected_settle(false);
 	leave();
 }
 
@@ -77,8 +79,11 @@ static void on_exec(void *unused, struct task_struct *task, pid_t old_pid,
 {
 	struct enx_thread *thread = enx_thread_current();
 
-	if (thread)
-		enx_args_check_program(thread, binary->filename);
+	enx_unprotected_settle(false);
+	if (!thread)
+		return;
+	if (enx_args_check_program(thread, binary->filename))
+		enx_unprotected_expect(thread);
 	leave();
 }
 
@@ -121,4 +126,5 @@ void enx_probes_stop(void)
 {
 	enx_tracepoints_detach(probes, ARRAY_SIZE(probes));
 	enx_flow_stop();
+	enx_unprotected_stop();
 }

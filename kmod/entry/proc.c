@@ -9,6 +9,7 @@
 #include "kmod/base/counters.h"
 #include "kmod/checks/allowlist.h"
 #include "kmod/report/relax.h"
+#include "proc-units.h"
 
 static struct proc_dir_entry *directory;
 
@@ -40,14 +41,15 @@ static void show_process(struct seq_file *out, pid_t pid,
 		return;
 	seq_printf(
 		out,
-		"pid=%d checks=%u audit=%u jit=%d objects=%u mapless=%u io_uring=%d syscalls=%u lifted=%d relaxed=%u require_full=%d\n",
-		pid, setup->checks, setup->audit,
+		"pid=%d checks=%u audit=%u jit=%d objects=%u mapless=%u io_uring=%d syscalls=%u lifted=%d relaxed=%u require_full=%d own_audit=%u\n",
+		pid, setup->checks, enx_process_audited(thread->process),
 		!!(setup->flags & ENX_ENROL_JIT), facts.objects,
 		max_t(u32, facts.mapless, facts.walked_mapless), facts.io_uring,
 		enx_allowlist_count(thread->process), facts.lifted,
 		enx_relax_in_force(thread->process),
 		!!(thread->process->image.extension.flags &
-		   ENX_EXTEND_REQUIRE_FULL));
+		   ENX_EXTEND_REQUIRE_FULL),
+		setup->audit);
 }
 
 /*
@@ -151,7 +153,8 @@ int enx_proc_start(void)
 	    proc_create_single("processes", 0444, directory, list_processes) &&
 	    proc_create_single("relaxations", 0444, directory,
 			       list_relaxations) &&
-	    proc_create_single("tallies", 0444, directory, list_tallies))
+	    proc_create_single("tallies", 0444, directory, list_tallies) &&
+	    proc_create("units", 0644, directory, &enx_proc_units))
 		return 0;
 	enx_proc_stop();
 	return -ENOMEM;

@@ -12,6 +12,7 @@
 #include "kmod/state/exemptions.h"
 #include "kmod/state/objects.h"
 #include "kmod/state/programs.h"
+#include "kmod/state/unprotected.h"
 #include "kmod/memory/seals.h"
 #include "kmod/call/self-test.h"
 #include "kmod/report/violation.h"
@@ -58,6 +59,12 @@ static int describe_process(struct enx_process *process)
 	return error ?: enx_describe_image(&process->image);
 }
 
+static void join_unit(struct enx_process *process)
+{
+	enx_unit_put(process->unit);
+	process->unit = enx_unit_join(process->image.unit, process->image.exe);
+}
+
 static int enrol(u64 address, u64 size)
 {
 	struct enx_enrolment setup;
@@ -73,11 +80,14 @@ static int enrol(u64 address, u64 size)
 	thread->root = setup.entry_sp;
 	thread->updating = true;
 	error = describe_process(thread->process);
-	if (error)
+	if (error) {
 		enx_thread_free(thread);
-	else
-		enx_thread_publish(thread);
-	return error;
+		return error;
+	}
+	join_unit(thread->process);
+	enx_unprotected_settle(true);
+	enx_thread_publish(thread);
+	return 0;
 }
 
 void enx_request_from_outside(struct pt_regs *regs)
@@ -206,7 +216,9 @@ enum enx_outcome enx_request_serve(struct enx_call *call)
 	case ENX_OP_REPORT:
 		if (regs->ip == call->setup->raw_site)
 			return enx_violation_of_walk(call, regs->r8, regs->dx, regs->r10) ?:
-				       enx_call_answer(regs, 0);
+				       enx_call_answer(regs,
+						       enx_process_is_switched(
+							       call->process));
 		break;
 	}
 	return enx_call_answer(regs, result);

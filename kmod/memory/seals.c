@@ -127,7 +127,7 @@ enum enx_outcome enx_seals_check_flag(struct enx_call *call)
 
 enum enx_outcome enx_seals_deny(struct enx_call *call, int error)
 {
-	return owning_check(call) & ~call->setup->audit ?
+	return owning_check(call) & ~enx_process_audited(call->process) ?
 		       enx_call_answer(call->regs, -error) :
 		       ENX_PASS;
 }

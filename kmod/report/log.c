@@ -2,7 +2,6 @@
 #include "log.h"
 
 #include <linux/jhash.h>
-#include <linux/ratelimit.h>
 #include <linux/workqueue.h>
 
 #include "kmod/base/counters.h"
@@ -15,10 +14,13 @@
  * for so long gets lines of its own again.
  */
 #define LONGEST_WAIT (128 * TICK)
+/* How many histories one unit may hold, so that it cannot push out the rest. */
+#define SHARE 32
 
 /* One violation, as the processes of one log group repeat it. */
 struct history {
 	u64 key;
+	u32 owner; /* its unit's hash */
 	u32 lines;
 	unsigned long unlogged; /* times that no line has stood for yet */
 	unsigned long last, wait, due; /* in jiffies */
@@ -27,10 +29,8 @@ struct history {
 
 /* Covers these two. Never taken in an interrupt. */
 static DEFINE_SPINLOCK(lock);
-static struct history histories[32];
+static struct history histories[4 * SHARE];
 static unsigned long dropped; /* unlogged, and pushed out of the table */
-
-static DEFINE_RATELIMIT_STATE(limit, TICK, 100);
 
 static void tick(struct work_struct *work);
 static DECLARE_DELAYED_WORK(ticker, tick);
@@ -64,21 +64,50 @@ static struct history *find(u64 key)
 	return NULL;
 }
 
-static struct history *begin(u64 key)
+/* A place that is free, or the oldest; a unit at its share gives up its own. */
+static struct history *find_room(u32 owner)
 {
-	struct history *oldest = histories;
+	struct history *unused = NULL, *oldest = histories, *own = NULL;
+	int held = 0;
 
-	for (size_t i = 1; i < ARRAY_SIZE(histories) && !is_over(oldest); i++)
-		if (is_over(&histories[i]) ||
-		    time_before(histories[i].last, oldest->last))
-			oldest = &histories[i];
-	dropped += oldest->unlogged;
-	oldest->key = key;
-	oldest->lines = 0;
-	oldest->unlogged = 0;
-	oldest->wait = TICK;
-	oldest->due = jiffies;
-	return oldest;
+	for (size_t i = 0; i < ARRAY_SIZE(histories); i++) {
+		struct history *at = &histories[i];
+
+		if (is_over(at)) {
+			unused = at;
+			continue;
+		}
+		if (time_before(at->last, oldest->last))
+			oldest = at;
+		if (at->owner == owner &&
+		    (!held++ || time_before(at->last, own->last)))
+			own = at;
+	}
+	return held >= SHARE ? own : unused ?: oldest;
+}
+
+static struct history *begin(u64 key, u32 owner)
+{
+	struct history *history = find_room(owner);
+
+	dropped += history->unlogged;
+	history->key = key;
+	history->owner = owner;
+	history->lines = 0;
+	history->unlogged = 0;
+	history->wait = TICK;
+	history->due = jiffies;
+	return history;
+}
+
+static void count(struct enx_unit *unit, const struct enx_finding *finding)
+{
+	if (finding->fatal) {
+		WRITE_ONCE(unit->last_kill, ktime_to_us(ktime_get_real()));
+		atomic_long_inc(&unit->kills);
+	} else if (!finding->fails) {
+		atomic_long_inc(&unit->audits);
+	}
 }
 
 bool enx_log_is_repeat(const struct enx_call *call,
@@ -99,14 +128,16 @@ void enx_log_violation(const struct enx_call *call,
 		       const struct enx_finding *finding)
 {
 	u64 key = key_of(call, finding);
+	struct enx_unit *unit = call->process->unit;
 	struct history *history;
 
 	enx_tally(call->thread, violations);
+	count(unit, finding);
 	spin_lock(&lock);
-	history = find(key) ?: begin(key);
+	history = find(key) ?: begin(key, unit->hash);
 	history->last = jiffies;
 	enx_describe_line(history->line, call, finding, task_tgid_nr(current));
-	if (history->lines < OWN_LINES && __ratelimit(&limit)) {
+	if (history->lines < OWN_LINES && __ratelimit(&unit->log_limit)) {
 		history->lines++;
 		pr_warn("%s", history->line);
 	} else {

@@ -35,8 +35,9 @@ static enum enx_outcome report(struct enx_call *call,
 	if (!(call->setup->checks & finding->check) ||
 	    call->reported & finding->step)
 		return ENX_PASS;
-	finding->fatal = !(call->setup->audit & finding->check) &&
-			 !finding->fails && !finding->spared;
+	finding->fatal =
+		!(enx_process_audited(call->process) & finding->check) &&
+		!finding->fails && !finding->spared;
 	error = goes_to_stderr(call, finding) ?
 			enx_stderr_copy_reserve(call, finding->fatal) :
 			-EALREADY;
@@ -178,7 +179,8 @@ enum enx_outcome enx_violation_of_removal(struct enx_call *call, int error)
 				       .number = call->number };
 	enum enx_outcome outcome;
 
-	finding.fails = error && !(call->setup->audit & finding.check);
+	finding.fails =
+		error && !(enx_process_audited(call->process) & finding.check);
 	enx_describe_removal(&finding, call->regs->ip);
 	outcome = report(call, &finding);
 	return !outcome && finding.fails ? enx_call_answer(call->regs, -error) :

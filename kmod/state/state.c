@@ -23,6 +23,7 @@ static struct enx_process *process_new(const struct enx_process *parent)
 	}
 	refcount_set(&process->threads, 1);
 	atomic_long_set(&process->epoch, 1);
+	process->unit = enx_unit_get(parent ? parent->unit : &enx_no_unit);
 	if (parent) {
 		process->facts = data_race(parent->facts);
 		process->image = parent->image;
@@ -38,6 +39,21 @@ static struct enx_process *process_new(const struct enx_process *parent)
 	return process;
 }
 
+static void leave_unit(struct enx_process *process)
+{
+	struct enx_unit *unit = process->unit;
+	const atomic_long_t *tallies = process->tallies;
+
+	atomic_long_add(atomic_long_read(&tallies[ENX_TALLY_by_wrapper]) +
+				atomic_long_read(&tallies[ENX_TALLY_sent_back]),
+			&unit->calls);
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+		if (atomic_long_read(&process->relaxed[i]))
+			atomic_long_add(atomic_long_read(&process->relaxed[i]),
+					&unit->relaxed[i]);
+	enx_unit_put(unit);
+}
+
 static void process_put(struct enx_process *process)
 {
 	if (!refcount_dec_and_test(&process->threads))
@@ -48,6 +64,7 @@ static void process_put(struct enx_process *process)
 	enx_shared_list_release(&process->exemptions);
 	enx_pins_replace(&process->pins, NULL);
 	enx_programs_put(process->programs);
+	leave_unit(process);
 	kfree_rcu(process, rcu);
 	enx_count(enrolled, -1);
 	/* Unloading waits for the probe that we are in to return. */

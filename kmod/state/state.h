@@ -19,6 +19,7 @@
 #include "kmod/base/counters.h"
 #include "kmod/base/range.h"
 #include "kmod/base/shared-list.h"
+#include "units.h"
 
 #define ENX_INLINE_DELIVERIES 4
 #define ENX_THREAD_BITS 14
@@ -92,6 +93,7 @@ struct enx_process {
 	/* The thread group that dies once its report is on stderr, or NULL. */
 	const struct signal_struct *dying;
 	struct enx_image image;
+	struct enx_unit *unit; /* holds a reference */
 	struct enx_shared_list trusted, sealed, objects, exemptions;
 	struct enx_pins __rcu *pins; /* holds a reference, or is NULL */
 	atomic_long_t epoch; /* never 0; see enx_process_changed() */
@@ -234,6 +236,20 @@ static inline struct enx_thread *enx_thread_current(void)
 static inline bool enx_process_is_extended(const struct enx_process *process)
 {
 	return process->image.extension.stack_count;
+}
+
+/* Root has switched its unit to audit. An older library would not follow. */
+static inline bool enx_process_is_switched(const struct enx_process *process)
+{
+	return READ_ONCE(process->unit->switched) &&
+	       enx_process_is_extended(process);
+}
+
+/* The checks that only report. */
+static inline u32 enx_process_audited(const struct enx_process *process)
+{
+	return enx_process_is_switched(process) ? ENX_CHECKS_ALL :
+						  process->image.setup.audit;
 }
 
 /*

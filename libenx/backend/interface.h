@@ -112,7 +112,8 @@ struct enx_backend {
 	 */
 	bool (*authorise)(struct enx_authorisation *plan);
 	/* Logs it. The caller kills the process afterwards if it has to. */
-	void (*report)(const struct enx_violation *violation);
+	/* True if the process may carry on, whatever its own mode. */
+	bool (*report)(const struct enx_violation *violation);
 	/* Opens an update, and calls the client's `update`. */
 	void (*update)(void);
 	bool (*commit)(struct enx_commit state);

@@ -87,8 +87,7 @@ static void learn_from(char *line)
 	if (!digits || !check)
 		return;
 	for (int i = 0; i < ENX_ID_DIGITS; i++)
-		id = id << 4 | (digits[i] <= '9' ? digits[i] - '0' :
-						   digits[i] - 'a' + 10);
+		id = id << 4 | (enx_text_digit(digits[i]) & 15);
 	*(digits - sizeof("id=")) = '\0';
 	if (enx_text_after(digits + ENX_ID_DIGITS, " hint="))
 		enx_learn_switch();
@@ -346,16 +345,17 @@ static bool authorise(struct enx_authorisation *plan)
 	return true;
 }
 
-static void report(const struct enx_violation *violation)
+static bool report(const struct enx_violation *violation)
 {
 	char tail[ENX_REPORT_SIZE];
 	struct enx_text text = enx_text_in(tail, sizeof(tail));
 
 	module.client.describe(violation->walk, &text);
-	request(ENX_OP_REPORT, tail,
-		enx_report_size(module.can, text.length, violation->walk->fault,
-				violation->audit),
-		violation->number);
+	return request(ENX_OP_REPORT, tail,
+		       enx_report_size(module.can, text.length,
+				       violation->walk->fault,
+				       violation->audit),
+		       violation->number) == 1;
 }
 
 /*

@@ -51,9 +51,10 @@ static void update(void)
 	library.update(true);
 }
 
-static void report(const struct enx_violation *violation)
+static bool report(const struct enx_violation *violation)
 {
 	enx_own_report_walk(violation, library.describe);
+	return false;
 }
 
 const struct enx_backend enx_backend_wrappers = {

@@ -34,12 +34,12 @@ void enx_report_violation(const struct enx_walk *failed, int number)
 				enx_site_id(failed, failed->fault);
 	/* That one call is a brk, which filters tend to allow. */
 	if (enx_is_sandboxed() && enx_backend_can()->kills_in_report) {
-		enx_backend()->report(&violation);
-		enx_report_die();
+		if (!enx_backend()->report(&violation))
+			enx_report_die();
+		return;
 	}
 	mask = enx_sys_block(UINT64_MAX);
-	enx_backend()->report(&violation);
-	if (!violation.audit)
+	if (!enx_backend()->report(&violation) && !violation.audit)
 		enx_report_die();
 	enx_sys_block(mask);
 }

@@ -191,9 +191,10 @@ static bool authorise(struct enx_authorisation *plan)
 	return false;
 }
 
-static void report(const struct enx_violation *violation)
+static bool report(const struct enx_violation *violation)
 {
 	enx_own_report_walk(violation, library.describe);
+	return false;
 }
 
 static bool commit(struct enx_commit state)

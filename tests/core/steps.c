@@ -9,6 +9,7 @@
 #include <fcntl.h>
 #include <linux/io_uring.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -154,6 +155,18 @@ static void stay_without_first_thread(void)
 	pthread_exit(NULL);
 }
 
+/* Until SIGUSR1. */
+static void pause_for_signal(void)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, SIGUSR1);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+	puts("paused");
+	sigwaitinfo(&set, NULL);
+}
+
 static const struct {
 	const char *name;
 	void (*run)(void);
@@ -169,6 +182,7 @@ static const struct {
 	{ "load-in-chroot", load_in_chroot },
 	{ "status", print_status },
 	{ "leftovers", print_leftovers },
+	{ "pause", pause_for_signal },
 	{ "stay", stay },
 	{ "stay-without-first-thread", stay_without_first_thread },
 };
