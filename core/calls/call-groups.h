@@ -6,7 +6,8 @@
 /* clang-format off */
 /*
  * A space ends each word, and a colon follows a group's own name. The groups are
- * those of systemd 252, with the newer forms of their members.
+ * those of systemd 252, with the newer forms of their members, and @sandbox
+ * from systemd 254.
  */
 static const char enx_call_groups[] =
 	"@default: arch_prctl brk clock_getres clock_gettime clock_nanosleep "
@@ -65,6 +66,8 @@ static const char enx_call_groups[] =
 	"@resources: ioprio_set mbind migrate_pages move_pages "
 	"sched_setaffinity sched_setattr sched_setparam sched_setscheduler "
 	"set_mempolicy set_mempolicy_home_node setpriority setrlimit "
+	"@sandbox: landlock_add_rule landlock_create_ruleset "
+	"landlock_restrict_self seccomp "
 	"@setuid: setgid setgroups setregid setresgid setresuid setreuid "
 	"setuid "
 	"@signal: rt_sigaction rt_sigpending rt_sigprocmask rt_sigsuspend "

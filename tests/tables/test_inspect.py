@@ -159,6 +159,7 @@ def test_the_groups_are_systemds(root):
     )
     ours = groups(group_words(), lambda word: word[-1] == ":")
     known = {*call_names().values(), *ours}
+    assert ours.pop("@sandbox") >= theirs.pop("@sandbox", {"seccomp"})
     assert set(ours) < set(theirs)
     # The manual promises the members of that release. Later ones have moved a few.
     if root.run(["systemctl", "--version"]).stdout.startswith("systemd 252 "):
