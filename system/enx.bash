@@ -12,17 +12,17 @@ _enx() {
 	elif [[ $previous == --backend ]]; then
 		choices="auto module user wrappers"
 	elif [[ $previous == --children ]]; then
-		choices="none inherit all"
+		choices="none inherit helpers all"
 	elif [[ $previous == --kernel ]]; then
 		choices=$(ls /lib/modules 2>/dev/null)
 	elif [[ $word == -* ]]; then
 		choices="--help $("$1" "$command" --help 2>/dev/null |
 			sed 's/--\[no-\]\([a-z-]*\)/--\1 --no-\1/' | grep -o -- '--[a-z][a-z-]*' | sort -u)"
-	elif [[ $previous == --@(root|store|profile|output) || $word == */* ]]; then
+	elif [[ $previous == --@(root|store|profile|output|program|bundle) || $word == */* ]]; then
 		return
 	elif [[ $command == @(run|inspect|export) ]]; then
 		choices=$(compgen -c -- "$word")
-	elif [[ $command != @(apply|doctor|gc|verify) ]]; then
+	elif [[ $command != @(apply|doctor|gc|survey|verify) ]]; then
 		choices=$(_enx_units)
 	fi
 	# Not compgen -W, which would expand what is in a name.

@@ -20,7 +20,7 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man8" docs/enx.8
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" docs/enx-disasm.1
 	install -D -m 644 system/enx.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/enx"
-	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/enx" system/Containerfile
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/enx" system/Containerfile system/enx-alerts.yml
 	$(call fill,644,system/zz-enx.conf,$(DATADIR)/enx/zz-enx.conf)
 	$(call fill,644,system/enx-prepare@.service,$(UNITDIR)/enx-prepare@.service)
 	$(call fill,644,system/apparmor/enx,$(SYSCONFDIR)/apparmor.d/abstractions/enx)

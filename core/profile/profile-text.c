@@ -6,6 +6,7 @@
 
 #include <enx/calls.h>
 #include <enx/store.h>
+#include <enx/text.h>
 
 #define FILE_DIGITS 8
 #define NAME_SIZE 256
@@ -136,11 +137,11 @@ static bool take_hex(struct span *span, int least, int most, uint64_t *value)
 
 	for (*value = 0; count < most && span->start < span->end;
 	     count++, span->start++) {
-		char c = to_lower(*span->start);
+		int digit = enx_text_digit(*span->start);
 
-		if ((c < '0' || c > '9') && (c < 'a' || c > 'f'))
+		if (digit < 0)
 			break;
-		*value = *value << 4 | (c <= '9' ? c - '0' : c - 'a' + 10);
+		*value = *value << 4 | digit;
 	}
 	return count >= least;
 }

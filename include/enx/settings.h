@@ -57,10 +57,31 @@ enum enx_children {
 	ENX_CHILDREN_NONE,
 	ENX_CHILDREN_INHERIT,
 	ENX_CHILDREN_ALL,
+	ENX_CHILDREN_HELPERS,
 	ENX_CHILDREN_COUNT
 };
 
-#define ENX_CHILDREN_WORDS "", "none", "inherit", "all"
+#define ENX_CHILDREN_WORDS "", "none", "inherit", "all", "helpers"
+#define ENX_UNKNOWN_CHILDREN "expected none, inherit, helpers or all"
+/*
+ * login, sshd, su and cron set this for a user's programs. One whose value is
+ * not its daemon's belongs to a user's session, and is no helper.
+ */
+#define ENX_SESSION_VARIABLE "LOGNAME"
+
+/* X(a unit's key, its variable): what can be set for one program. */
+#define ENX_PROGRAM_SETTINGS(X)                 \
+	X("mode", "ENX_MODE")                   \
+	X("jit", "ENX_JIT")                     \
+	X("switch-stacks", "ENX_SWITCH_STACKS") \
+	X("checks", "ENX_CHECKS")               \
+	X("audit", "ENX_AUDIT")                 \
+	X("syscalls", "ENX_SYSCALLS")           \
+	X("errno", "ENX_ERRNO")                 \
+	X("mtd", "ENX_MTD")                     \
+	X("profile", "ENX_PROFILE")
+#define ENX_MAX_PER_PROGRAM 8192
+#define ENX_PER_PROGRAM_TOO_LONG "the settings for single programs pass 8 KiB"
 
 /* From the strongest to the weakest. */
 enum enx_backend_kind {

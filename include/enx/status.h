@@ -53,6 +53,9 @@ struct enx_status {
 	uint32_t syscalls; /* in its table, if that back end enforces one */
 	uint32_t require_user;
 	uint32_t switches; /* stacks */
+	uint32_t per_program; /* ENX_PER_PROGRAM's enx_profile_digest(), or 0 */
+	uint32_t program; /* its place in that list, counted from 1, or 0 */
+	uint32_t align_ids;
 };
 
 #endif

@@ -11,13 +11,17 @@
 static struct enx_process process ENX_FIXED_LARGE;
 
 /* inetd and systemd's Accept=yes give a client's connection as all three. */
-static bool is_connection(struct enx_inode errors)
+static struct enx_inode find_errors(void)
 {
+	struct enx_inode errors;
 	struct stat st;
 
-	return enx_sys_stat(STDIN_FILENO, "", &st) && S_ISSOCK(st.st_mode) &&
-	       enx_inode_equal(errors,
-			       (struct enx_inode){ st.st_dev, st.st_ino });
+	enx_sys_stat(STDERR_FILENO, "", &st);
+	errors = (struct enx_inode){ st.st_dev, st.st_ino };
+	if (S_ISSOCK(st.st_mode) &&
+	    enx_inode_equal(errors, enx_sys_inode(STDIN_FILENO, "")))
+		return (struct enx_inode){ 0 };
+	return errors;
 }
 
 void enx_process_start(char **argv)
@@ -29,9 +33,7 @@ void enx_process_start(char **argv)
 		enx_text_add(&name, (const char *)getauxval(AT_EXECFN));
 	process.started_as = argv[0];
 	process.user = getauxval(AT_SECURE) ? 0 : getauxval(AT_EUID);
-	process.errors = enx_sys_inode(STDERR_FILENO, "");
-	if (is_connection(process.errors))
-		process.errors = (struct enx_inode){ 0 };
+	process.errors = find_errors();
 	process.root = enx_sys_inode(AT_FDCWD, "/");
 }
 

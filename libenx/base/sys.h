@@ -73,6 +73,11 @@ static inline bool enx_sys_read(int fd, void *buffer, size_t size)
 	return true;
 }
 
+/* The kernel's struct sigaction. */
+struct enx_action {
+	uint64_t handler, flags, restorer, mask;
+};
+
 /* Sets the signal mask, and gives the one that it replaces. */
 static inline uint64_t enx_sys_block(uint64_t mask)
 {

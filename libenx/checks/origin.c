@@ -3,6 +3,7 @@
 
 #include "libenx/backend/backend.h"
 #include "libenx/base/sys.h"
+#include "libenx/config/settings.h"
 #include "libenx/objects/list.h"
 #include "libenx/objects/reach.h"
 
@@ -74,6 +75,12 @@ static void add_library(struct pin_list *list)
 	add(list, site, SYS_getpid);
 	add(list, site, SYS_newfstatat);
 	add(list, site, SYS_exit_group);
+	if (!enx_settings()->align_ids)
+		return;
+	add(list, site, SYS_getresuid);
+	add(list, site, SYS_getresgid);
+	add(list, site, SYS_setresuid);
+	add(list, site, SYS_setresgid);
 }
 
 uint32_t enx_check_origin_pin(struct enx_draft draft, __u64 *pins)

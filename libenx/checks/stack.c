@@ -46,9 +46,7 @@ static bool is_return_probe(uint64_t address)
 static bool has_context_handler(const struct enx_object *object)
 {
 	for (int number = 1; number < NSIG; number++) {
-		struct {
-			uint64_t handler, flags, restorer, mask;
-		} action = { 0 };
+		struct enx_action action = { 0 };
 
 		enx_sys(SYS_rt_sigaction, number, NULL, &action, 8);
 		if (action.flags & SA_SIGINFO &&

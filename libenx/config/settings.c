@@ -11,6 +11,8 @@
 #include "libenx/base/message.h"
 #include "libenx/base/path.h"
 #include "libenx/base/read-only.h"
+#include "libenx/base/variable.h"
+#include "per-program.h"
 
 struct variable {
 	const char *name, *value;
@@ -33,13 +35,10 @@ static struct enx_settings current ENX_FIXED_LARGE;
 
 static struct variable find(char **environment, const char *name)
 {
-	for (; environment && *environment; environment++) {
-		const char *rest = enx_text_after(*environment, name);
-
-		if (rest && *rest == '=')
-			return (struct variable){ name, rest + 1 };
-	}
-	return (struct variable){ name, "" };
+	return (struct variable){ name,
+				  enx_variable(enx_per_program(), name)	  ?:
+					  enx_variable(environment, name) ?:
+									    "" };
 }
 
 static _Noreturn void refuse(struct variable variable, const char *why)
@@ -159,7 +158,7 @@ static enum enx_children read_children(struct variable variable)
 	static const char *const words[] = { ENX_CHILDREN_WORDS };
 
 	return read_word(variable, words, ENX_CHILDREN_COUNT,
-			 "expected none, inherit or all");
+			 ENX_UNKNOWN_CHILDREN);
 }
 
 static void read_backend(struct enx_settings *settings,
@@ -183,10 +182,8 @@ static uint64_t read_id(struct variable variable, struct word word)
 	uint64_t id = 0;
 
 	for (const char *at = word.start; sound && at < word.end; at++) {
-		char c = to_lower(*at);
-
-		sound = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'f');
-		id = id << 4 | (c <= '9' ? c - '0' : c - 'a' + 10);
+		sound = enx_text_digit(*at) >= 0;
+		id = id << 4 | (enx_text_digit(*at) & 15);
 	}
 	if (!sound)
 		refuse(variable,
@@ -280,6 +277,8 @@ void enx_settings_start(char **environment)
 	if (getauxval(AT_SECURE))
 		environment = NULL;
 
+	enx_per_program_start(find(environment, "ENX_PER_PROGRAM").value,
+			      &settings->per_program, &settings->program);
 	settings->checks = read_checks(find(environment, "ENX_CHECKS"));
 	if (settings->checks & ENX_CHECK_MTD &&
 	    !(settings->checks & ENX_CHECK_NONCE))
@@ -294,6 +293,7 @@ void enx_settings_start(char **environment)
 	settings->no_new_privs =
 		read_flag(find(environment, "ENX_NO_NEW_PRIVS"));
 	settings->children = read_children(find(environment, "ENX_CHILDREN"));
+	settings->align_ids = read_flag(find(environment, "ENX_ALIGN_IDS"));
 	read_allowed(settings, find(environment, "ENX_ALLOW"));
 	read_calls(&settings->narrowing, find(environment, "ENX_SYSCALLS"),
 		   enx_narrowing_apply);

@@ -15,7 +15,8 @@ struct enx_settings {
 	bool jit, switches; /* never both, as the first covers the second */
 	bool require_kernel, require_full; /* the second implies the first */
 	bool require_user; /* that back end, or the module */
-	bool no_new_privs;
+	bool no_new_privs, align_ids;
+	uint32_t per_program, program; /* as in struct enx_status */
 	enum enx_backend_kind backend;
 	bool store_named; /* ENX_STORE is set, so no other store is read */
 	char store[PATH_MAX]; /* absolute, or empty if there is none */

@@ -2,6 +2,7 @@
 /* This runs in vfork's child too, so it writes to nothing but its stack. */
 #include "children.h"
 
+#include <limits.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -10,21 +11,23 @@
 #include "libenx/base/path.h"
 #include "libenx/base/process.h"
 #include "libenx/base/read-only.h"
+#include "libenx/base/variable.h"
 #include "libenx/config/settings.h"
+#include "ids.h"
 #include "readable.h"
 
-#define VARIABLE_COUNT 16
+#define VARIABLE_COUNT 18
 #define PRELOAD "LD_PRELOAD="
 /* The kernel refuses a longer argument or variable. */
 #define MAX_STRING (32 * ENX_PAGE)
 
 static const char *const handed_on[VARIABLE_COUNT] = {
-	"ENX_MODE=",	      "ENX_REQUIRE=", "ENX_JIT=",
-	"ENX_CHECKS=",	      "ENX_AUDIT=",   "ENX_STORE=",
-	"ENX_CHILDREN=",      "ENX_ALLOW=",   "ENX_SYSCALLS=",
-	"ENX_ERRNO=",	      "ENX_PROFILE=", "ENX_LEARN=",
-	"ENX_MTD=",	      "ENX_BACKEND=", "ENX_NO_NEW_PRIVS=",
-	"ENX_SWITCH_STACKS=",
+	"ENX_MODE=",	      "ENX_REQUIRE=",	  "ENX_JIT=",
+	"ENX_CHECKS=",	      "ENX_AUDIT=",	  "ENX_STORE=",
+	"ENX_CHILDREN=",      "ENX_ALLOW=",	  "ENX_SYSCALLS=",
+	"ENX_ERRNO=",	      "ENX_PROFILE=",	  "ENX_LEARN=",
+	"ENX_MTD=",	      "ENX_BACKEND=",	  "ENX_NO_NEW_PRIVS=",
+	"ENX_SWITCH_STACKS=", "ENX_PER_PROGRAM=", "ENX_ALIGN_IDS=",
 };
 
 /* How this program was started. */
@@ -34,7 +37,8 @@ static struct {
 	/* Copies, as daemons overwrite their environment with a title. */
 	const char *variables[VARIABLE_COUNT + 1];
 	char library[PATH_MAX], path[PATH_MAX];
-	char text[4 * PATH_MAX];
+	char user[LOGIN_NAME_MAX]; /* its ENX_SESSION_VARIABLE */
+	char text[6 * PATH_MAX];
 } start ENX_FIXED_LARGE;
 
 static size_t length_of(const char *string)
@@ -152,7 +156,7 @@ static void copy_variables(char **environment)
 		if (!enx_text_room(&text)) {
 			enx_message_fatal(
 				"cannot hand on", *at,
-				"the ENX_ variables pass 16 KiB; shorten them");
+				"the ENX_ variables pass 24 KiB; shorten them");
 		}
 		text.length++;
 	}
@@ -161,10 +165,16 @@ static void copy_variables(char **environment)
 void enx_children_start(const char *library, char **argv, char **environment)
 {
 	struct enx_text path = enx_text_in(start.path, PATH_MAX);
+	struct enx_text user = enx_text_in(start.user, sizeof(start.user));
 	enum enx_children children = enx_settings()->children;
 
 	start.pid = enx_sys(SYS_getpid);
-	start.script = children == ENX_CHILDREN_INHERIT && runs_script(argv);
+	start.script = (children == ENX_CHILDREN_INHERIT ||
+			children == ENX_CHILDREN_HELPERS) &&
+		       runs_script(argv);
+	enx_text_add(&user,
+		     enx_variable(environment, ENX_SESSION_VARIABLE) ?: "");
+	enx_ids_start(environment);
 	enx_path_join(start.library, library, "");
 	enx_text_add(&path, (const char *)getauxval(AT_EXECFN));
 	copy_variables(environment);
@@ -190,6 +200,23 @@ static bool applies(const char *path, bool in_place)
 		enx_sys(SYS_getpid) == start.pid);
 }
 
+/* A search of PATH might find another file, which would keep aligned IDs. */
+static bool is_own_file(const char *path)
+{
+	return *path == '/' && is_this_program(path);
+}
+
+static bool is_helper(char *const *environment)
+{
+	const char *user;
+
+	if (enx_settings()->children != ENX_CHILDREN_HELPERS ||
+	    !enx_is_readable_list(environment))
+		return false;
+	user = enx_variable(environment, ENX_SESSION_VARIABLE);
+	return !user || equal(user, start.user);
+}
+
 static size_t count_of(char *const *environment)
 {
 	size_t count = 0;
@@ -210,18 +237,23 @@ static bool root_lacks_library(void)
 				enx_sys_inode(AT_FDCWD, "/"));
 }
 
+/* `first` is a variable that takes the place of any of its name, or NULL. */
 static int run_changed(char *const *environment, bool protects,
-		       enx_launcher *run, const void *context)
+		       const char *first, enx_launcher *run,
+		       const void *context)
 {
 	const char *others = preloads_in(environment);
 	const size_t count = count_of(environment);
-	const char *list[count + VARIABLE_COUNT + 2], **next = list;
+	const char *list[count + VARIABLE_COUNT + 3], **next = list;
 	char preload[sizeof(PRELOAD " ") + length_of(start.library) +
 		     length_of(others)];
 	struct enx_text text = enx_text_in(preload, sizeof(preload));
 
+	if (first)
+		*next++ = first;
 	for (size_t i = 0; i < count; i++)
-		if (!same_name(environment[i], PRELOAD))
+		if (!same_name(environment[i], PRELOAD) &&
+		    !(first && same_name(environment[i], first)))
 			*next++ = environment[i];
 	for (const char *const *at = start.variables; protects && *at; at++)
 		if (!is_set(environment, *at))
@@ -243,14 +275,20 @@ int enx_children_run(const char *path, bool in_place, char *const *environment,
 		     enx_launcher *run, const void *context)
 {
 	bool lacks = root_lacks_library();
+	struct enx_ids ids;
+	int result;
 
 	/* What cannot be read is left for the kernel to refuse. */
 	if ((path && !enx_is_readable_string(path)) ||
-	    !(lacks || applies(path, in_place)) ||
+	    !(lacks || applies(path, in_place) || is_helper(environment)) ||
 	    !enx_is_readable_list(environment) ||
 	    (lacks && !find_ours(preloads_in(environment))))
 		return run(context, environment);
-	return run_changed(environment, !lacks, run, context);
+	if (lacks || !path || !is_own_file(path) || !enx_ids_align(&ids))
+		return run_changed(environment, !lacks, NULL, run, context);
+	result = run_changed(environment, true, ids.variable, run, context);
+	enx_ids_restore(&ids);
+	return result;
 }
 
 /* A quote becomes four characters. */
@@ -280,7 +318,7 @@ size_t enx_children_command_size(const char *command)
 		withdraw(environ);
 		return 0;
 	}
-	if (!command || !applies(NULL, false) ||
+	if (!command || !(applies(NULL, false) || is_helper(environ)) ||
 	    find_ours(preloads_in(environ)))
 		return 0;
 	for (const char *const *at = start.variables; *at; at++)

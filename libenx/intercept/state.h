@@ -20,12 +20,8 @@
 #include <enx/calls.h>
 #include <enx/settings.h>
 
+#include "libenx/base/sys.h"
 #include "libenx/base/visibility.h"
-
-/* The kernel's struct sigaction. */
-struct enx_action {
-	uint64_t handler, flags, restorer, mask;
-};
 
 struct enx_user_call;
 

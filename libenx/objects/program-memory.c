@@ -3,6 +3,8 @@
 
 #include <sys/resource.h>
 
+#include <enx/text.h>
+
 #include "libenx/base/sys.h"
 #include "store.h"
 
@@ -51,7 +53,7 @@ static void see_byte(struct pass *pass, char c)
 		pass->field++;
 	} else if (pass->field < 2) {
 		pass->bounds[pass->field] = pass->bounds[pass->field] << 4 |
-					    (c <= '9' ? c - '0' : c - 'a' + 10);
+					    (enx_text_digit(c) & 15);
 	}
 }
 

@@ -27,6 +27,9 @@ void enx_status_start(void)
 	live.narrowing = enx_narrowing_digest(&settings->narrowing);
 	live.jit = settings->jit;
 	live.switches = settings->switches;
+	live.per_program = settings->per_program;
+	live.program = settings->program;
+	live.align_ids = settings->align_ids;
 	live.hints = &enx_hints;
 	live.require_kernel = settings->require_kernel;
 	live.require_user = settings->require_user;

@@ -121,8 +121,8 @@ LIBRARY = [
     Mutant(
         "kill-alone",
         "libenx/report/report.c",
-        "if (!violation.audit)",
-        "if (0)",
+        " && !violation.audit)",
+        " && 0)",
         alone("far_no_call"),
     ),
     off(
@@ -395,10 +395,10 @@ CALLS = [
         "try_path(path) == UNLISTED",
         "calls root and never_started",
     ),
-    off(
+    on(
         "listed-program-in-module",
         "kmod/checks/args.c",
-        "!enx_programs_have(programs, path)",
+        "enx_programs_have(programs, path)",
         "calls module_sees",
     ),
 ]
@@ -552,6 +552,31 @@ CURES = [
         "unusual guest and only_the_loader",
     ),
 ]
+UNITS = "kmod/entry/proc-units.c"
+SERVICES = [
+    on("switch-by-protected", UNITS, "!has_library()", "module no_protected_process"),
+    off("switch-by-opener", UNITS, "file->f_mode & FMODE_WRITE", "module no_protected_process"),
+    on(
+        "switch-of-one-unit",
+        "kmod/state/state.h",
+        "READ_ONCE(process->unit->switched)",
+        "module and_back",
+    ),
+    Mutant(
+        "own-log-limit",
+        "kmod/report/log.c",
+        "&unit->log_limit",
+        "&enx_no_unit.log_limit",
+        "module noisy",
+    ),
+    on("ids-of-own-file", "libenx/exec/children.c", "is_own_file(path)", "service differing_ids"),
+    on(
+        "own-settings",
+        "libenx/config/per-program.c",
+        "is_this_program(word)",
+        "service host and of_its_own",
+    ),
+]
 GROUPS = {
     "walker": WALKER,
     "library": LIBRARY,
@@ -561,5 +586,6 @@ GROUPS = {
     "order": ORDER,
     "bounds": BOUNDS,
     "cures": CURES,
+    "services": SERVICES,
 }
 MUTANTS = [mutant for group in GROUPS.values() for mutant in group]

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * Usage: launch ROUTE clean|keep fork|become PROGRAM ARGUMENT
+ * Usage: launch ROUTE clean|keep|login|real-ids fork|become PROGRAM ARGUMENT
  * Starts a program by one of libc's routes, with a clean environment or its
- * own, and from a child or in its own place. With one argument, prints that it
- * ran, whether enx is active in it, and its environment.
+ * own, and from a child or in its own place. `login` is a clean one with a
+ * user's name, and `real-ids` its own with the real IDs changed. With one
+ * argument, prints that it ran, whether enx is active in it, its IDs and its
+ * environment; if that argument is `stay`, it only stays.
  */
 #include <dlfcn.h>
 #include <err.h>
@@ -23,6 +25,7 @@ static int describe(const char *argument)
 	const struct enx_status *status = dlsym(RTLD_DEFAULT, "enx_status");
 
 	printf("argument=%s\nactive=%u\n", argument, status && status->active);
+	printf("ids=%u %u %u %u\n", getuid(), geteuid(), getgid(), getegid());
 	for (char **variable = environ; *variable; variable++)
 		puts(*variable);
 	return 0;
@@ -92,15 +95,22 @@ static int start(const char *route, char **argv, char **envp)
 
 int main(int argc, char **argv)
 {
-	static char *clean[] = { "KEPT=yes", NULL };
+	static char *clean[] = { "KEPT=yes", NULL, NULL };
 	pid_t child;
 
+	while (argc == 2 && !strcmp(argv[1], "stay"))
+		pause();
 	if (argc == 2)
 		return describe(argv[1]);
 	if (argc != 6)
 		errx(2, "wrong number of arguments");
 	if (!strcmp(argv[3], "fork") && (child = fork()))
 		return reap(child);
+	if (!strcmp(argv[2], "real-ids") &&
+	    (setregid(14, -1) || setreuid(13, -1)))
+		err(1, "real-ids");
+	if (!strcmp(argv[2], "login"))
+		clean[1] = "LOGNAME=ann";
 	return start(argv[1], argv + 4,
-		     strcmp(argv[2], "clean") ? environ : clean);
+		     clean[1] || !strcmp(argv[2], "clean") ? clean : environ);
 }

@@ -1,5 +1,5 @@
 SERVICE := $(B)/tests/service
-TEST_PROGRAMS += $(addprefix $(SERVICE)/,launch marker marker-static marker-musl marker-asan installed)
+TEST_PROGRAMS += $(addprefix $(SERVICE)/,launch marker marker-static launch-static marker-musl marker-asan installed)
 
 $(SERVICE)/%: tests/service/%.c
 	@mkdir -p $(@D) $(B)/obj/service
@@ -8,6 +8,10 @@ $(SERVICE)/%: tests/service/%.c
 $(SERVICE)/marker-static: tests/service/marker.c
 	@mkdir -p $(@D)
 	$(CC) $(WARN) -static -o $@ $<
+
+$(SERVICE)/launch-static: tests/service/launch.c
+	@mkdir -p $(@D)
+	$(CC) $(WARN) -D_GNU_SOURCE -Iinclude -static -o $@ $<
 
 $(SERVICE)/marker-musl: tests/service/marker.c
 	@mkdir -p $(@D)

@@ -5,6 +5,7 @@ import time
 from itertools import count
 
 from harness import PROGRAMS, Root
+from harness.machine import PATH
 
 STEPS = PROGRAMS / "core/steps"
 FIND_MAP = PROGRAMS / "core/find-map"
@@ -70,11 +71,19 @@ def seed(guest, *files, store="/var/cache/enx"):
     """Spares the emulator the analysis of these files and what they link to, and of no others."""
     names = " ".join(map(str, files))
     script = f"""{{ ldd {names} | grep -o '[[:space:]]/[^ ]*'; echo {names}; }} |
-        xargs -n 1 | sort -u | xargs -n 1 {FIND_MAP}"""
+        xargs -n 1 | sort -u"""
     with Root() as root:
-        root.analyse(*files)
-        maps = sh(root, script).split()
+        linked = sh(root, script).split()
+        root.analyse(*linked)
+        maps = set(sh(root, f"echo {' '.join(linked)} | xargs -n 1 {FIND_MAP}").split())
     sh(guest, f"cd /run/shared-store; cp {' '.join(maps)} {store}")
+
+
+def seed_all(guest, words):
+    """The same for the programs and libraries in commands, patterns and directories."""
+    with Root() as root:
+        files = root.call("elf_files", names=sh(root, f"echo {words}").split(), search=PATH)
+    seed(guest, *files)
 
 
 def state(guest, unit, status=0):
@@ -160,7 +169,8 @@ def live_through_a_false_alarm(guest):
     assert not suspect.survives("foreign-stack")
     assert not suspect.survives("bad-origin")
     assert suspect.survives("bad-stack")
-    assert state(guest, unit)["allowed"] == [entry["id"]]
+    found = state(guest, unit, status=1)
+    assert (found["allowed"], found["state"], found["kills"]) == ([entry["id"]], "full", 3)
     origin = suspect.logged(53)[-1]
     assert origin["advice"].endswith(f"enx allow --now {unit}.service {origin['id']}")
     assert enx(guest, "allow", unit, origin["id"])["changed"]
@@ -171,7 +181,7 @@ def live_through_a_false_alarm(guest):
 
     # The build ID stays, as it does when a file is patched.
     sh(guest, f"cd /usr/local/bin; cp {STEPS} new; echo >>new; mv new {suspect.program}")
-    found = state(guest, unit)
+    found = state(guest, unit, status=1)
     assert (found["allowed"], found["lapsed"]) == ([], [entry["id"]])
     assert not suspect.survives("bad-stack")
     enx(guest, "disable", unit)

@@ -211,7 +211,7 @@ BAD = {
     "checks = stack": "needs a + or a -",
     "checks = -stak": "unknown check",
     "audit = -stack": "unknown check",
-    "children = some": "expected none, inherit or all",
+    "children = some": "expected none, inherit, helpers or all",
     "prepare = plugins": "absolute path",
     "jit = no\njit = yes": "line 3: jit = yes: it is set twice",
     "audit": "line 2: expected KEY = VALUE",

@@ -1,7 +1,10 @@
 """`enx set`, `enx apply`, several units at once, and settings files with a wrong name."""
 
+import re
+import shlex
+
 import pytest
-from service import drop_in, enx, new_unit, refusal, settings, sh
+from service import STEPS, drop_in, enx, new_unit, refusal, settings, sh
 
 
 @pytest.fixture(autouse=True)
@@ -134,3 +137,112 @@ def test_apply_keeps_the_protection_of_a_unit_whose_file_is_wrong(installed):
     sh(installed, f"mv {settings(renamed)} {settings(f'{renamed}.service')}")
     assert modes(enx(installed, "apply", status=1)) == {broken: None}
     assert installed.exists(drop_in(broken)) and installed.exists(drop_in(renamed))
+
+
+def variables(machine, unit):
+    lines = re.findall("^Environment=(.*)", machine.read(drop_in(unit)), re.MULTILINE)
+    return dict(word.replace("%%", "%").split("=", 1) for word in shlex.split(" ".join(lines)))
+
+
+def test_only_a_newly_enabled_unit_gets_helpers(installed):
+    new, stored, inherited = (new_unit(installed) for _ in range(3))
+    installed.write(settings(stored), "mode = audit\n")
+    own = f"/etc/systemd/system/{inherited}.service.d/own.conf"
+    installed.write(own, "[Service]\nEnvironment=ENX_CHILDREN=none\n")
+    enx(installed, "enable", new, stored, inherited)
+    found = [variables(installed, unit)["ENX_CHILDREN"] for unit in (new, stored, inherited)]
+    assert found == ["helpers", "inherit", "none"]
+
+
+def test_shipped_settings_are_applied_once_and_printed(installed):
+    unit = new_unit(installed, name="postgresql-{}")
+    shipped = enx(installed, "enable", unit)["shipped"]
+    assert [entry["setting"] for entry in shipped] == ["jit=yes", "accept=jit"]
+    assert all(entry["why"] for entry in shipped)
+    assert variables(installed, unit)["ENX_JIT"] == "1"
+    assert "shipped" not in enx(installed, "enable", "--no-jit", unit)
+    assert not enx(installed, "enable", unit)["changed"]
+    assert variables(installed, unit)["ENX_JIT"] == "0"
+
+    for option in "--no-shipped", "--require-full":
+        unit = new_unit(installed, name="postgresql-{}")
+        assert "shipped" not in enx(installed, "enable", option, unit)
+        assert variables(installed, unit)["ENX_JIT"] == "0"
+
+    unit = new_unit(installed, name="postgresql-{}")
+    installed.write(settings(unit), "mode = enforce\n")
+    assert "lacks settings that enx ships" in installed.run(["enx", "enable", unit]).check().stderr
+    assert variables(installed, unit)["ENX_JIT"] == "0"
+
+
+def test_settings_for_one_program_reach_the_library(installed):
+    unit, home = new_unit(installed), installed.tmpdir()
+    helper = home / f'a "{"long" * 20}" 100% [name]'
+    installed.write(helper, STEPS.read_bytes(), 0o755)
+    enx(installed, "enable", unit)
+
+    def survives(program):
+        env = variables(installed, unit)
+        return installed.run([program, "bad-stack"], env=env, cwd=home).status == 0
+
+    enx(installed, "set", "--program", helper, unit, "mode=Audit", "checks=-args, +args")
+    assert (survives(helper), survives(STEPS)) == (True, False)
+    assert enx(installed, "check", unit)["files"][0]["applied"]
+    assert not enx(installed, "enable", unit)["changed"]
+    enx(installed, "set", "--program", helper, unit, "mode=", "checks=")
+    assert not survives(helper) and "[program]" not in installed.read(settings(unit))
+    assert "no such file" in refusal(installed, "set", "--program", "/x", unit, "jit=1", status=2)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[program]\njit = yes", "begin [program] with path"),
+        ("[program]\npath = sleep", "absolute path"),
+        ("[program]\npath = /bin/sleep\nchildren = all", "not a setting for one program"),
+        ("[program]\npath = /bin/sleep\njit = yes\nJIT = no", "set twice"),
+        ("[program]\npath = /bin/sleep\n[program]\npath = /usr/bin/sleep", "named twice"),
+        ("mode = audit\n[program]\npath = /bin/sleep\nmode = enforce", "expected audit"),
+        ("require-full = yes\n[program]\npath = /bin/sleep\njit = yes", "require-full is set"),
+        ("[program]\npath = /bin/sleep\nprofile = /no.profile", "no.profile"),
+        ("".join(f"[program]\npath = /{n:0100}\n" for n in range(90)), "pass 8 KiB"),
+        ("accept = many-tails", "expected reasons"),
+        ("after-change = yes", "expected enforce or audit"),
+    ],
+    ids=range(11),
+)
+def test_bad_settings_for_one_program(installed, text, cause):
+    installed.write("/tmp/staged.ini", text)
+    result = installed.run(["enx", "check", "/tmp/staged.ini"])
+    assert result.status == 1 and cause in result.stderr, result
+
+
+def test_a_stored_path_with_a_tab_still_opens(installed):
+    installed.write("/tmp/staged.ini", "prepare = /opt/a\tb\n")
+    enx(installed, "check", "/tmp/staged.ini")
+
+
+def test_only_the_first_run_after_a_change_audits(installed):
+    program = installed.tmpdir() / "daemon"
+    installed.write(program, STEPS.read_bytes(), 0o755)
+    unit = new_unit(installed, f"ExecStart={program}")
+    enx(installed, "enable", unit)
+    enx(installed, "set", unit, "after-change=audit")
+
+    def audits():
+        said = enx(installed, "begin", unit)["after_change"]
+        assert said == installed.exists(f"/run/enx/{unit}.env")
+        return said
+
+    assert [audits(), audits()] == [False, False]
+    sh(installed, f"touch {program}")
+    assert not audits()
+    sh(installed, f"echo >>{program}")
+    assert [audits(), audits()] == [True, False]
+
+
+@pytest.mark.parametrize("time", ["soon", "5", "-3h", "2026-13-01", "9999999d", ""])
+@pytest.mark.parametrize("command", ["log", "status", "report"])
+def test_a_time_that_makes_no_sense(installed, command, time):
+    unit = new_unit(installed)
+    assert "expected an age" in refusal(installed, command, f"--since={time}", unit, status=2)

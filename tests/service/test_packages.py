@@ -34,9 +34,10 @@ CLIENTS = {
     "ssh": (f"{SSH} echo in", "in\n"),
     "named": ("dig +short +time=30 @127.0.0.1 enx.test", "127.0.0.42"),
 }
-# Debian 13's libuv sets up an io_uring if it can.
-NO_RING = ["--syscalls", "-io_uring_setup", "--errno", "ENOSYS"]
-OPTIONS = {} if OWN_GLIBC == "2.36" else {"named": NO_RING}
+# Debian 13's libuv sets up an io_uring if it can, which the shipped settings refuse.
+RINGS = [] if OWN_GLIBC == "2.36" else ["named"]
+# No query here is costly enough to be compiled.
+OPTIONS = {"postgresql": ["--no-jit"]}
 ZONE = "$TTL 60\n@ SOA @ root 1 60 60 60 60\n@ NS @\n@ A 127.0.0.42\n"
 UNITS = f"nginx redis-server postgresql@{VERSIONS['postgresql']}-main ssh named"
 
@@ -53,11 +54,11 @@ def assert_protected(guest, *reasons):
     expected = ("reduced" if reasons else "full", "enforce")
     assert found == {f"{unit}.service": expected for unit in UNITS.split()}
     # The released module counts a ring that it has refused.
-    ignored = {"io-uring"} if OPTIONS and "old-release" in reasons else set()
+    ignored = {"io-uring"} if RINGS and "old-release" in reasons else set()
     assert all(set(unit["reasons"]) - ignored == {*reasons} for unit in report["units"])
     logged = [entry for entry in enx(guest, "log")["violations"] if entry.get("unit") in found]
     kinds = {(entry["unit"], entry["syscall"], entry["kills"]) for entry in logged}
-    assert kinds <= {(f"{unit}.service", "io_uring_setup", 0) for unit in OPTIONS}, logged
+    assert kinds <= {(f"{unit}.service", "io_uring_setup", 0) for unit in RINGS}, logged
     return report
 
 
@@ -312,4 +313,5 @@ def test_removal_and_purge_leave_every_service_able_to_start(guest):
     sh(guest, f"systemctl restart {UNITS}")
     assert_serving(guest)
     places = "/etc /lib/modules /usr/src /var/cache /var/lib/dkms"
+    assert not guest.exists("/var/lib/enx")
     assert sh(guest, f"find {places} -name '*enx*'") == ""

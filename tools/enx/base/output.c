@@ -59,6 +59,16 @@ void enx_add_text(json_object *list, const char *text)
 	json_object_array_add(list, new_text(text));
 }
 
+void enx_add_once(json_object *list, const char *text)
+{
+	g_autofree char *valid = g_utf8_make_valid(text, -1);
+
+	enx_for_each(item, list)
+		if (!strcmp(json_object_get_string(item), valid))
+			return;
+	enx_add_text(list, valid);
+}
+
 json_object *enx_add_record(json_object *list)
 {
 	json_object *record = json_object_new_object();
@@ -175,4 +185,11 @@ void enx_print(json_object *record, bool json)
 					JSON_C_TO_STRING_NOSLASHESCAPE));
 	else
 		print_record(record, 0);
+}
+
+void enx_print_line(json_object *record)
+{
+	puts(json_object_to_json_string_ext(record,
+					    JSON_C_TO_STRING_NOSLASHESCAPE));
+	fflush(stdout);
 }

@@ -19,6 +19,8 @@ json_object *enx_put_record(json_object *record, const char *key);
 void enx_put_counted(json_object *report, const char *key, const char *name,
 		     json_object *list);
 void enx_add_text(json_object *list, const char *text);
+/* The same, unless the list has it already. */
+void enx_add_once(json_object *list, const char *text);
 /* Gives the new, empty record. */
 json_object *enx_add_record(json_object *list);
 
@@ -34,6 +36,8 @@ const char *enx_get_text(json_object *record, const char *key);
 
 /* As text, a record is one line, and those in its lists follow, indented. */
 void enx_print(json_object *record, bool json);
+/* As JSON on one line, at once. */
+void enx_print_line(json_object *record);
 /* A state or a verdict, in its colour on a terminal. */
 void enx_print_word(const char *word);
 /* With all but printable ASCII as \xNN. */

@@ -5,6 +5,9 @@
 #define TOOL_PLACES_H
 
 #define ENX_SETTINGS_DIRECTORY "/etc/enx"
+/* What enx remembers of units: for good, and until the next boot. */
+#define ENX_STATE_DIRECTORY "/var/lib/enx"
+#define ENX_RUN_DIRECTORY "/run/enx"
 #define ENX_UNITS_DIRECTORY "/etc/systemd/system"
 /* Sorts last, so that it can add to the LD_PRELOAD of any other drop-in. */
 #define ENX_DROP_IN "zz-enx.conf"

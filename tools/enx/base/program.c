@@ -43,6 +43,20 @@ static void read_segment(Elf *file, const GElf_Phdr *segment,
 	}
 }
 
+static bool has_section(Elf *file, const char *name)
+{
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(file, &names))
+		return false;
+	for (Elf_Scn *at = NULL; (at = elf_nextscn(file, at));)
+		if (gelf_getshdr(at, &header) &&
+		    !g_strcmp0(elf_strptr(file, names, header.sh_name), name))
+			return true;
+	return false;
+}
+
 static bool read_elf(Elf *file, struct enx_elf *elf)
 {
 	const unsigned char *id;
@@ -61,6 +75,7 @@ static bool read_elf(Elf *file, struct enx_elf *elf)
 			read_segment(file, &segment, elf);
 	}
 	elf->library &= !*elf->interpreter;
+	elf->go = has_section(file, ".go.buildinfo");
 	elf->native &= header.e_machine == EM_X86_64 &&
 		       gelf_getclass(file) == ELFCLASS64 &&
 		       header.e_type != ET_CORE;

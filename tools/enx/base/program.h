@@ -9,6 +9,7 @@ struct enx_elf {
 	bool native; /* an x86-64 program or library */
 	bool position_independent;
 	bool needs_libraries;
+	bool go; /* it was built by Go */
 	bool library; /* rather than a program */
 	char interpreter[256];
 	char build_id[129];

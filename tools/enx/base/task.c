@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "task.h"
 
+#include <elf.h>
 #include <fts.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+#include <enx/settings.h>
 
 #include "files.h"
 
@@ -97,18 +100,81 @@ static bool is_script(const char *path)
 	return script;
 }
 
+static char *read_bytes(pid_t pid, const char *name, gsize *size)
+{
+	g_autofree char *path =
+		g_strdup_printf("/proc/%d/%s", enx_task_living(pid), name);
+	char *bytes = NULL;
+
+	*size = 0;
+	g_file_get_contents(path, &bytes, size, NULL);
+	return bytes;
+}
+
+static char **read_strings(pid_t pid, const char *name)
+{
+	g_autoptr(GStrvBuilder) strings = g_strv_builder_new();
+	gsize size;
+	g_autofree char *bytes = read_bytes(pid, name, &size);
+
+	for (gsize at = 0; at < size; at += strlen(bytes + at) + 1)
+		g_strv_builder_add(strings, bytes + at);
+	return g_strv_builder_end(strings);
+}
+
 /* As the library tells: see runs_script() in libenx/exec/children.c. */
 bool enx_task_runs_script(pid_t pid)
 {
-	g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid);
-	g_autofree char *line = NULL;
-	gsize size = 0, at = 0;
+	g_auto(GStrv) words = read_strings(pid, "cmdline");
 
-	g_file_get_contents(path, &line, &size, NULL);
-	for (int i = 0; i < 3 && at < size; i++, at += strlen(line + at) + 1)
-		if (i && is_script(line + at))
+	for (int i = 0; i < 3 && words[i]; i++)
+		if (i && is_script(words[i]))
 			return true;
 	return false;
+}
+
+char **enx_task_environment(pid_t pid)
+{
+	return read_strings(pid, "environ");
+}
+
+/* PAM's mark is the surer sign, but the library can only go by the variable. */
+bool enx_task_is_session(const struct enx_task *task,
+			 const struct enx_task *daemon)
+{
+	g_autofree char *login = enx_file_read("/proc/%d/loginuid", task->pid);
+	g_autofree char *usual =
+		enx_file_read("/proc/%d/loginuid", daemon->pid);
+	g_auto(GStrv) own = enx_task_environment(task->pid);
+	g_auto(GStrv) daemons = enx_task_environment(daemon->pid);
+	const char *user = g_environ_getenv(own, ENX_SESSION_VARIABLE);
+
+	if (!g_strcmp0(task->exe, daemon->exe))
+		return false;
+	return (login && usual && strcmp(login, usual) != 0) ||
+	       (user &&
+		g_strcmp0(user,
+			  g_environ_getenv(daemons, ENX_SESSION_VARIABLE)));
+}
+
+uint64_t enx_task_auxiliary(pid_t pid, uint64_t type)
+{
+	gsize size;
+	g_autofree Elf64_auxv_t *vector =
+		(void *)read_bytes(pid, "auxv", &size);
+
+	for (gsize i = 0; i < size / sizeof(*vector); i++)
+		if (vector[i].a_type == type)
+			return vector[i].a_un.a_val;
+	return 0;
+}
+
+char **enx_task_descriptors(pid_t pid)
+{
+	g_autofree char *pattern =
+		g_strdup_printf("/proc/%d/fd/*", enx_task_living(pid));
+
+	return enx_file_glob(pattern);
 }
 
 char **enx_task_files(pid_t pid)

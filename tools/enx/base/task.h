@@ -25,6 +25,16 @@ pid_t enx_task_living(pid_t pid);
 bool enx_task_read(pid_t pid, struct enx_task *task);
 double enx_task_age(const struct enx_task *task);
 bool enx_task_runs_script(pid_t pid);
+/* Its environment at exec, unless it has written a title over that. */
+char **enx_task_environment(pid_t pid);
+/* Whether it works for a user that the daemon has logged in, or runs a job of.
+ */
+bool enx_task_is_session(const struct enx_task *task,
+			 const struct enx_task *daemon);
+/* An entry of its auxiliary vector, or 0. */
+uint64_t enx_task_auxiliary(pid_t pid, uint64_t type);
+/* Its open descriptors, as paths under /proc. */
+char **enx_task_descriptors(pid_t pid);
 /* The files that it has mapped as code, by the paths that they had. */
 char **enx_task_files(pid_t pid);
 /* Of pid_t: every process in a cgroup and those below it. */

@@ -7,11 +7,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "tools/enx/systemd/dropin.h"
+#include "tools/enx/settings/dropin.h"
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/module.h"
 #include "tools/enx/base/output.h"
-#include "tools/enx/systemd/stored.h"
+#include "tools/enx/settings/stored.h"
+#include "tools/enx/settings/fallback.h"
+#include "tools/enx/status/health.h"
+#include "overrides.h"
 #include "rollout.h"
 
 #define LOCK "/run/enx.lock"
@@ -23,6 +26,7 @@ struct file {
 enum {
 	SETTINGS,
 	DROP_IN,
+	MODE, /* enx's own note, which the report leaves out */
 	FILES
 };
 
@@ -87,6 +91,20 @@ static struct file plan_drop_in(const struct enx_change *change)
 	file.new = change->config ?
 			   enx_dropin_render(change->unit, change->config) :
 			   NULL;
+	return file;
+}
+
+/* An unchanged drop-in of an earlier release has none, and its own age serves.
+ */
+static struct file plan_mode(const struct enx_change *change,
+			     const struct file *drop_in)
+{
+	struct file file = { .path = enx_stored_mode_path(change->unit->name) };
+
+	file.old = enx_file_read("%s", file.path);
+	if (change->config && (file.old || differs(drop_in)))
+		file.new =
+			enx_stored_mode_text(file.old, change->config->audit);
 	return file;
 }
 
@@ -183,6 +201,34 @@ static bool update_services(const struct plan *plan)
 	return pending;
 }
 
+/* A helper without the library is no reason to leave the daemon without it. */
+static void name_unprotected(const struct plan *plan, json_object *list)
+{
+	g_autoptr(GArray) services = enx_rollout_services(plan->change->unit);
+	g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+	struct enx_census census;
+
+	if (!services)
+		return;
+	enx_for_each_service(service, services) {
+		if (!enx_census_take(service, &census))
+			continue;
+		enx_for_each_member(member, &census) {
+			char *program = member->task.exe ?: member->task.name;
+			json_object *record;
+
+			if (!member->cause || !g_hash_table_add(named, program))
+				continue;
+			record = enx_add_record(list);
+			enx_put_text(record, "unprotected", program);
+			enx_put_flag(record, "accepted",
+				     !enx_health_objections(
+					     member, plan->change->config));
+			enx_put_text(record, "cause", member->cause);
+		}
+	}
+}
+
 static void report(const struct plan *plan, bool pending)
 {
 	const struct enx_change *change = plan->change;
@@ -206,11 +252,17 @@ static void report(const struct plan *plan, bool pending)
 			     ((struct enx_service *)plan->restarted->pdata[i])
 				     ->name);
 	list = enx_put_list(record, "files");
-	for (int i = 0; i < FILES; i++)
+	for (int i = 0; i < MODE; i++)
 		if (differs(&plan->files[i]))
 			enx_put_text(enx_add_record(list),
 				     plan->files[i].new ? "write" : "remove",
 				     plan->files[i].path);
+	if (change->shipped)
+		json_object_object_add(record, "shipped", change->shipped);
+	if (change->now && change->config && !change->dry_run)
+		name_unprotected(plan, enx_put_list(record, "unprotected"));
+	if (change->config && enx_ledger_read(change->unit->name).switched)
+		enx_put_flag(record, "switched", true);
 	enx_print(record, change->json);
 }
 
@@ -237,10 +289,11 @@ int enx_change_apply(const struct enx_change *change)
 		.services = enx_rollout_services(change->unit),
 		.restarted = g_ptr_array_new(),
 	};
-	bool pending;
+	bool pending, audited = change->was_auditing;
 
 	if (!plan.services)
 		return EXIT_FAILURE;
+	plan.files[MODE] = plan_mode(change, &plan.files[DROP_IN]);
 	if (change->now && !enx_systemd_runs())
 		enx_complain(
 			name,
@@ -254,6 +307,11 @@ int enx_change_apply(const struct enx_change *change)
 		if (change->config)
 			enx_rollout_prepare(change->unit, change->config);
 		write_files(&plan);
+		if (change->overrules || !change->config)
+			audited |=
+				enx_overrides_end(change->unit, plan.services);
+		enx_for_each_service(service, plan.services)
+			enx_fallback_arm(service->name, change->config);
 	}
 	/* A removed drop-in stays removed, and a new one may be taken back. */
 	if (!change->config)
@@ -261,5 +319,10 @@ int enx_change_apply(const struct enx_change *change)
 	pending = update_services(&plan);
 	mark_off(change);
 	report(&plan, pending);
+	if (change->overrules && audited)
+		enx_complain(
+			name,
+			"the mode %s from audit to enforce, so a violation will kill; --audit keeps it, and so does enx set",
+			change->dry_run ? "would go" : "has gone");
 	return EXIT_SUCCESS;
 }

@@ -5,12 +5,17 @@
 #define TOOL_CHANGE_H
 
 #include "tools/enx/base/options.h"
-#include "tools/enx/systemd/config.h"
+#include "tools/enx/base/output.h"
+#include "tools/enx/settings/config-file.h"
 #include "tools/enx/systemd/unit.h"
 
 struct enx_change {
 	gboolean now, dry_run, json;
 	bool keeps_stopped; /* `now` starts nothing that is stopped */
+	bool overrules; /* it ends whatever keeps the unit in audit for a time
+			 */
+	bool was_auditing; /* by its stored mode */
+	json_object *shipped; /* a list for the report, or NULL */
 	struct enx_unit *unit;
 	int lock; /* a descriptor, unless it is a dry run */
 	char *settings_path;

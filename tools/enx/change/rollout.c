@@ -10,10 +10,12 @@
 #include "tools/enx/policy/linked.h"
 #include "tools/enx/base/maps.h"
 #include "tools/enx/base/module.h"
-#include "tools/enx/systemd/needs.h"
+#include "tools/enx/settings/needs.h"
 #include "tools/enx/base/profile.h"
-#include "tools/enx/base/program.h"
-#include "tools/enx/status/survey.h"
+#include "tools/enx/settings/fallback.h"
+#include "tools/enx/settings/programs.h"
+#include "tools/enx/status/cause.h"
+#include "tools/enx/status/census.h"
 
 /* How long a restarted service must stay up, and may take over its maps. */
 #define WATCH_SECONDS 2
@@ -71,21 +73,19 @@ static bool has_backend(const struct enx_protection *process,
 	return process->enrolled == enx_module_is_loaded();
 }
 
-static bool follows(const struct enx_protection *process,
-		    const struct enx_config *config)
+static bool has_settings(const struct enx_protection *process,
+			 const struct enx_config *config)
 {
 	uint32_t known = process->offered == ENX_CHECKS_DEFAULT ?
 				 ENX_CHECKS_ALL :
 				 process->offered & ENX_CHECKS_BASIC;
 	struct enx_profile_file profile = { 0 };
 
-	if (!config || !process->active)
-		return !config && !process->active;
 	if (*config->profile)
 		g_free(enx_profile_read(config->profile, true, &profile));
 	g_free(profile.text);
 	return (process->checks & known) == (config->checks & known) &&
-	       (process->audit & known) ==
+	       (process->own_audit & known) ==
 		       ((config->audit ? ENX_CHECKS_ALL : config->audited) &
 			known) &&
 	       process->narrowing == enx_narrowing_digest(&config->narrowing) &&
@@ -95,6 +95,7 @@ static bool follows(const struct enx_protection *process,
 	       process->switches == (!process->jit &&
 				     (config->switches || profile.switches)) &&
 	       process->children == config->children &&
+	       process->align_ids == config->align_ids &&
 	       process->require_kernel == enx_config_needs_module(config) &&
 	       process->require_full == config->require_full &&
 	       allows_the_same(process, config) &&
@@ -103,11 +104,31 @@ static bool follows(const struct enx_protection *process,
 	       has_backend(process, config) && !process->mapless;
 }
 
-static const struct enx_member *find_straggler(const struct enx_survey *survey,
-					       const struct enx_config *config)
+static bool follows(const struct enx_protection *process,
+		    const struct enx_config *config, const char *name)
 {
-	enx_for_each_member(member, survey)
-		if (member->daemon && !follows(&member->protection, config))
+	g_autofree char *programs = NULL;
+	struct enx_config own;
+
+	if (!config || !process->active)
+		return !config && !process->active;
+	programs = enx_programs_variable(config);
+	own = enx_programs_resolve(config, process->program);
+	own.audit |= config->audit_after_change && enx_fallback_is_on(name);
+	return process->per_program ==
+		       (*programs ?
+				enx_profile_digest(programs, strlen(programs)) :
+				0) &&
+	       has_settings(process, &own);
+}
+
+static const struct enx_member *find_straggler(const struct enx_census *census,
+					       const struct enx_config *config,
+					       const char *name)
+{
+	enx_for_each_member(member, census)
+		if (member->daemon &&
+		    !follows(&member->protection, config, name))
 			return member;
 	return NULL;
 }
@@ -115,10 +136,11 @@ static const struct enx_member *find_straggler(const struct enx_survey *survey,
 bool enx_rollout_needs_restart(const struct enx_service *service,
 			       const struct enx_config *config)
 {
-	struct enx_survey survey;
+	struct enx_census census;
 
-	return service->active && (!enx_survey_take(service, &survey) ||
-				   find_straggler(&survey, config));
+	return service->active &&
+	       (!enx_census_take(service, &census) ||
+		find_straggler(&census, config, service->name));
 }
 
 static char *with_last_words(const char *fault, const char *name,
@@ -135,20 +157,17 @@ static char *explain_straggler(const struct enx_member *member,
 			       const char *name, uint64_t since)
 {
 	const struct enx_protection *process = &member->protection;
-	const char *obstacle = member->task.exe ?
-				       enx_program_obstacle(member->task.exe) :
-				       NULL;
 	g_autofree char *words = enx_journal_explain(name, since);
 	const char *why =
 		"has other settings; look for ENX_ in the unit's EnvironmentFile=";
 
-	if (!process->active && obstacle)
+	if (member->cause && member->cause != enx_cause_unknown)
 		return g_strdup_printf("%s is unprotected: %s",
-				       member->task.name, obstacle);
+				       member->task.name, member->cause);
 	if (!process->active && words && strstr(words, "ld.so"))
 		why = "is unprotected, as the loader skipped the library; install it in /usr/lib, or add it to the unit's ExecPaths=";
 	else if (!process->active)
-		why = "is unprotected, as it did not get LD_PRELOAD; look at the unit's EnvironmentFile=, or set children = all";
+		why = "is unprotected, as it did not get LD_PRELOAD; look at the unit's EnvironmentFile=";
 	else if (!process->enrolled && enx_module_is_loaded() &&
 		 config->backend <= ENX_BACKEND_MODULE)
 		why = "did not enrol with the module; see enx doctor";
@@ -161,7 +180,8 @@ static char *find_kill(const char *name, uint64_t since)
 {
 	struct enx_history history;
 
-	enx_journal_read(name, since, &history);
+	enx_journal_read((struct enx_query){ .unit = name, .since = since },
+			 &history);
 	for (guint i = 0; i < history.violations->len; i++) {
 		const struct enx_violation *violation =
 			history.violations->pdata[i];
@@ -175,38 +195,38 @@ static char *find_kill(const char *name, uint64_t since)
 }
 
 static bool look(const char *name, struct enx_service *service,
-		 struct enx_survey *survey)
+		 struct enx_census *census)
 {
 	g_autoptr(GArray) services = enx_systemd_services(name);
 
 	if (!services || !services->len)
 		return false;
 	*service = g_array_index(services, struct enx_service, 0);
-	return enx_survey_take(service, survey) && service->active &&
+	return enx_census_take(service, census) && service->active &&
 	       !service->failed;
 }
 
 /* One that keeps failing and being restarted has a new main process each time.
  */
-static bool stays_up(const char *name, struct enx_survey *survey)
+static bool stays_up(const char *name, struct enx_census *census)
 {
 	struct enx_service first, later;
 	int waited = 0;
 
-	if (!look(name, &first, survey))
+	if (!look(name, &first, census))
 		return false;
 	do {
 		g_usleep(WATCH_SECONDS * G_USEC_PER_SEC);
-		if (!look(name, &later, survey) ||
+		if (!look(name, &later, census) ||
 		    (first.main && later.main != first.main))
 			return false;
-	} while (survey->starting &&
+	} while (census->starting &&
 		 (waited += WATCH_SECONDS) < ANALYSIS_SECONDS);
 	return true;
 }
 
 static char *restart(const char *name, const struct enx_config *config,
-		     struct enx_survey *survey)
+		     struct enx_census *census)
 {
 	uint64_t since = g_get_real_time();
 	const struct enx_member *straggler;
@@ -219,14 +239,14 @@ static char *restart(const char *name, const struct enx_config *config,
 	/* The journal needs a moment for the last words. */
 	if (refusal)
 		g_usleep(WATCH_SECONDS * G_USEC_PER_SEC);
-	up = !refusal && stays_up(name, survey);
+	up = !refusal && stays_up(name, census);
 	fault = config ? find_kill(name, since) : NULL;
 	if (fault || !up)
 		return fault ?:
 			       with_last_words(
 				       "it did not come up (see journalctl)",
 				       name, since);
-	straggler = find_straggler(survey, config);
+	straggler = find_straggler(census, config, name);
 	if (straggler && !config)
 		return g_strdup(
 			"it is still protected; look for LD_PRELOAD in systemctl cat");
@@ -237,15 +257,15 @@ static char *restart(const char *name, const struct enx_config *config,
 char *enx_rollout_restart(const struct enx_unit *unit, const char *service,
 			  const struct enx_config *config)
 {
-	struct enx_survey survey = { 0 };
-	char *fault = restart(service, config, &survey);
+	struct enx_census census = { 0 };
+	char *fault = restart(service, config, &census);
 
 	/* Only now that it runs can its plugins, or its launcher's daemon, be
 	 * seen. */
-	if (config && survey.worst && enx_rollout_prepare(unit, config) &&
-	    fault && survey.reasons & ENX_RELAXED(NO_MAP)) {
+	if (config && census.first && enx_rollout_prepare(unit, config) &&
+	    census.reasons & ENX_RELAXED(NO_MAP)) {
 		g_free(fault);
-		fault = restart(service, config, &survey);
+		fault = restart(service, config, &census);
 	}
 	return fault;
 }

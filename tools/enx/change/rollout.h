@@ -3,7 +3,7 @@
 #ifndef TOOL_ROLLOUT_H
 #define TOOL_ROLLOUT_H
 
-#include "tools/enx/systemd/config.h"
+#include "tools/enx/settings/config.h"
 #include "tools/enx/systemd/manager.h"
 #include "tools/enx/systemd/unit.h"
 

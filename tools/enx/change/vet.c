@@ -7,21 +7,31 @@
 #include "tools/enx/base/places.h"
 #include "tools/enx/base/profile.h"
 #include "tools/enx/base/program.h"
+#include "tools/enx/settings/programs.h"
 #include "tools/enx/systemd/obstacles.h"
+
+static void vet_profiles(const struct enx_config *config)
+{
+	for (guint place = 0; place <= config->programs->len; place++) {
+		const char *path = enx_programs_resolve(config, place).profile;
+		struct enx_profile_file profile;
+		const char *fault =
+			*path ? enx_profile_vet(path, &profile) : NULL;
+
+		if (fault)
+			enx_quit(EXIT_FAILURE, path, "%s", fault);
+	}
+}
 
 void enx_change_vet(const struct enx_unit *unit,
 		    const struct enx_config *config)
 {
 	const char *fault = enx_place_library_fault();
-	struct enx_profile_file profile;
 
 	if (fault)
 		enx_quit(EXIT_FAILURE, enx_place_library(), "%s", fault);
-	fault = *config->profile ? enx_profile_vet(config->profile, &profile) :
-				   NULL;
-	if (fault)
-		enx_quit(EXIT_FAILURE, config->profile, "%s", fault);
-	fault = enx_config_conflict(config);
+	vet_profiles(config);
+	fault = enx_programs_conflict(config);
 	if (fault)
 		enx_quit(EXIT_USAGE, unit->name, "%s", fault);
 	fault = enx_unit_obstacle(unit);

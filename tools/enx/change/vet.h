@@ -3,7 +3,7 @@
 #ifndef TOOL_VET_H
 #define TOOL_VET_H
 
-#include "tools/enx/systemd/config.h"
+#include "tools/enx/settings/config.h"
 #include "tools/enx/systemd/unit.h"
 
 /* Ends the process, with the cause, if they cannot. */

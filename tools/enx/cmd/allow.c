@@ -24,7 +24,7 @@ static const struct enx_violation *find_violation(const char *unit,
 	const struct enx_violation *found = NULL;
 	struct enx_history history;
 
-	if (!enx_journal_read(unit, 0, &history))
+	if (!enx_journal_read((struct enx_query){ .unit = unit }, &history))
 		exit(EXIT_USAGE);
 	for (guint i = 0; i < history.violations->len; i++) {
 		const struct enx_violation *at = history.violations->pdata[i];

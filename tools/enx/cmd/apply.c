@@ -6,7 +6,7 @@
 #include "tools/enx/base/places.h"
 #include "tools/enx/change/each.h"
 #include "tools/enx/change/vet.h"
-#include "tools/enx/systemd/stored.h"
+#include "tools/enx/settings/stored.h"
 
 static const char usage[] =
 	"Usage: enx apply [--now] [--dry-run] [--json]\n"

@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "tools/enx/systemd/dropin.h"
-#include "tools/enx/systemd/stored.h"
+#include "tools/enx/settings/config-file.h"
+#include "tools/enx/settings/dropin.h"
+#include "tools/enx/settings/programs.h"
+#include "tools/enx/settings/stored.h"
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/output.h"
 #include "tools/enx/base/places.h"
@@ -37,6 +39,19 @@ static bool check_profile(json_object *list, const char *path, bool of_unit)
 	return !fault;
 }
 
+static bool check_profiles(json_object *list, const struct enx_config *config)
+{
+	bool valid = true;
+
+	for (guint place = 0; place <= config->programs->len; place++) {
+		const char *path = enx_programs_resolve(config, place).profile;
+
+		if (*path && (!place || strcmp(path, config->profile) != 0))
+			valid &= check_profile(list, path, true);
+	}
+	return valid;
+}
+
 static bool check_file(json_object *list, const char *path,
 		       const struct enx_unit *unit)
 {
@@ -59,8 +74,7 @@ static bool check_file(json_object *list, const char *path,
 		wanted = enx_dropin_render(unit, &config);
 		enx_put_flag(record, "applied", !g_strcmp0(drop_in, wanted));
 	}
-	return !fault &&
-	       (!*config.profile || check_profile(list, config.profile, true));
+	return !fault && check_profiles(list, &config);
 }
 
 /* Settings under a wrong name, or an alias, would silently have no effect. */

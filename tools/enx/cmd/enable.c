@@ -4,7 +4,8 @@
 #include "tools/enx/change/change.h"
 #include "tools/enx/change/each.h"
 #include "tools/enx/change/vet.h"
-#include "tools/enx/systemd/variables.h"
+#include "tools/enx/settings/shipped.h"
+#include "tools/enx/settings/variables.h"
 
 static const char usage[] =
 	"Usage: enx enable [OPTION...] UNIT...\n"
@@ -17,11 +18,12 @@ static const char usage[] =
 	"  --[no-]require-kernel  fail any start that does not enrol with the module\n"
 	"  --[no-]require-full    the same, and any relaxation of a check is a violation\n"
 	"  --backend NAME         auto, or just one of module, user and wrappers\n"
-	"  --children WHICH       other programs to protect: none, inherit or all\n"
+	"  --children WHICH       other programs to protect: none, inherit, helpers or all\n"
 	"  --checks LIST          checks to add or drop: +flow,+mtd,-args\n"
 	"  --syscalls LIST        calls or @groups to remove or add: -@mount,-ptrace\n"
 	"  --errno NAME           what a removed call gets: kill, or an error as EPERM\n"
 	"  --profile FILE         hold it to what enx learn has recorded; \"\" for none\n"
+	"  --no-shipped           leave out the settings that enx ships for this daemon\n"
 	"  --now                  restart it and verify it, or put everything back\n"
 	"  --dry-run              change nothing\n"
 	"  --json                 report as JSON\n"
@@ -31,7 +33,8 @@ static const char usage[] =
 
 struct wishes {
 	gboolean audit, jit, no_jit, require_kernel, no_require_kernel;
-	gboolean require_full, no_require_full, switches, no_switches;
+	gboolean require_full, no_require_full, switches, no_switches,
+		no_shipped;
 	char *backend, *children, *checks, *syscalls, *error, *profile;
 };
 
@@ -39,7 +42,7 @@ static void set(struct enx_config *config, const char *option,
 		const char *value)
 {
 	const char *fault =
-		value ? enx_config_set(config, option + 2, value) : NULL;
+		value ? enx_config_replace(config, option + 2, value) : NULL;
 
 	if (fault)
 		enx_quit(EXIT_USAGE, option, "%s", fault);
@@ -50,14 +53,6 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 {
 	const struct enx_config before = *config;
 
-	if (wishes->syscalls) {
-		config->syscalls = "";
-		config->narrowing = (struct enx_narrowing){
-			.error = before.narrowing.error
-		};
-	}
-	if (wishes->checks)
-		config->checks = ENX_CHECKS_DEFAULT;
 	set(config, "--backend", wishes->backend);
 	set(config, "--checks", wishes->checks);
 	set(config, "--children", wishes->children);
@@ -100,32 +95,58 @@ static const char *grant(const struct wishes *wishes, struct enx_config *config)
 }
 
 /* A first enabling keeps whatever applied to the unit until then. */
-static void inherit(const struct enx_unit *unit, struct enx_config *config)
+static void start_afresh(struct enx_change *change, const struct wishes *wishes,
+			 struct enx_config *config)
 {
+	const struct enx_unit *unit = change->unit;
 	g_autofree char *owner = enx_unit_enabled_as(unit->name);
-	const char *fault =
-		owner ? NULL : enx_variables_read(unit->environment, config);
+	const char *fault;
 
+	if (owner) {
+		if (!enx_config_of(owner, config))
+			exit(EXIT_FAILURE);
+		return;
+	}
+	config->children = ENX_CHILDREN_HELPERS;
+	/* What is shipped may reduce protection. */
+	if (!wishes->no_shipped && !wishes->require_full) {
+		change->shipped = json_object_new_array();
+		enx_shipped_apply(unit->name, config, change->shipped);
+	}
+	fault = enx_variables_read(unit->environment, config);
 	if (fault)
 		enx_quit(EXIT_FAILURE, unit->name, "it sets %s", fault);
-	if (owner && !enx_config_of(owner, config))
-		exit(EXIT_FAILURE);
 }
 
-/* True if the stored mode was audit. */
-static bool settle(struct enx_change *change, const struct wishes *wishes,
+/* The operator's own file means what it says, so this only tells. */
+static void mention_shipped(const struct enx_change *change)
+{
+	json_object *missing = json_object_new_array();
+	g_autofree char *text = NULL;
+	struct enx_config copy;
+
+	g_free(enx_config_read(change->settings_path, &copy, &text));
+	enx_shipped_apply(change->unit->name, &copy, missing);
+	if (json_object_array_length(missing))
+		enx_complain(
+			change->settings_path,
+			"this file is yours, and lacks settings that enx ships for this daemon; enx survey lists them");
+}
+
+static void settle(struct enx_change *change, const struct wishes *wishes,
 		   struct enx_config *config)
 {
-	bool edited = enx_change_read(change, config), audited = config->audit;
+	bool edited = enx_change_read(change, config);
 	const char *setting;
 
+	change->was_auditing = config->audit;
 	if (!edited) {
 		if (!change->old_settings)
-			inherit(change->unit, config);
+			start_afresh(change, wishes, config);
 		config->audit = false;
 		grant(wishes, config);
 		change->new_settings = enx_config_render(config);
-		return audited;
+		return;
 	}
 	setting = grant(wishes, config);
 	if (setting)
@@ -136,26 +157,20 @@ static bool settle(struct enx_change *change, const struct wishes *wishes,
 	if (config->audit && !wishes->audit)
 		enx_complain(change->settings_path,
 			     "this file is yours, so its mode = audit stands");
-	return audited;
+	if (!wishes->no_shipped && !enx_unit_is_enabled(change->unit->name))
+		mention_shipped(change);
 }
 
 static int enable(struct enx_change change, const char *unit,
 		  const void *wishes)
 {
 	struct enx_config config;
-	bool audited;
-	int status;
 
 	enx_change_begin(&change, unit);
-	audited = settle(&change, wishes, &config);
+	settle(&change, wishes, &config);
 	enx_change_vet(change.unit, &config);
-	status = enx_change_apply(&change);
-	if (!status && audited && !config.audit)
-		enx_complain(
-			change.unit->name,
-			"the mode %s from audit to enforce, so a violation will kill; --audit keeps it, and so does enx set",
-			change.dry_run ? "would go" : "has gone");
-	return status;
+	change.overrules = !config.audit;
+	return enx_change_apply(&change);
 }
 
 int enx_enable_command(int argc, char **argv)
@@ -172,6 +187,7 @@ int enx_enable_command(int argc, char **argv)
 		ENX_FLAG("no-require-kernel", &wishes.no_require_kernel),
 		ENX_FLAG("require-full", &wishes.require_full),
 		ENX_FLAG("no-require-full", &wishes.no_require_full),
+		ENX_FLAG("no-shipped", &wishes.no_shipped),
 		ENX_VALUE("backend", &wishes.backend),
 		ENX_VALUE("children", &wishes.children),
 		ENX_VALUE("checks", &wishes.checks),

@@ -9,7 +9,7 @@
 
 #include "tools/common/store.h"
 #include "commands.h"
-#include "tools/enx/systemd/needs.h"
+#include "tools/enx/settings/needs.h"
 #include "tools/enx/base/output.h"
 
 #define DAY 86400

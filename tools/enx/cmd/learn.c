@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "tools/enx/change/change.h"
-#include "tools/enx/systemd/dropin.h"
+#include "tools/enx/settings/dropin.h"
 #include "tools/enx/base/files.h"
 #include "tools/enx/policy/launch.h"
 #include "tools/enx/policy/learning-run.h"

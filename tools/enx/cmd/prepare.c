@@ -9,7 +9,7 @@
 #include "commands.h"
 #include "tools/enx/policy/linked.h"
 #include "tools/enx/base/maps.h"
-#include "tools/enx/systemd/needs.h"
+#include "tools/enx/settings/needs.h"
 #include "tools/enx/base/output.h"
 
 static const char usage[] =

@@ -6,7 +6,7 @@
 #include "commands.h"
 #include "tools/enx/policy/launch.h"
 #include "tools/enx/base/module.h"
-#include "tools/enx/systemd/variables.h"
+#include "tools/enx/settings/variables.h"
 
 static const char usage[] =
 	"Usage: enx run [OPTION...] [--] COMMAND [ARGUMENT...]\n"

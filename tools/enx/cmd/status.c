@@ -3,12 +3,13 @@
 
 #include "commands.h"
 #include "tools/enx/base/module.h"
+#include "tools/enx/base/times.h"
 #include "tools/enx/status/prometheus.h"
 #include "tools/enx/status/record.h"
 #include "tools/enx/systemd/unit.h"
 
 static const char usage[] =
-	"Usage: enx status [--json | --prometheus] [UNIT... | PID]\n"
+	"Usage: enx status [--json | --prometheus] [--since TIME] [UNIT... | PID]\n"
 	"\n"
 	"Asks the module and the processes, by default those of each enabled unit.\n"
 	"Prints state=full, reduced or unprotected. A relaxation is a place where a\n"
@@ -21,8 +22,11 @@ static const char usage[] =
 	MARK_##scope word ": " cause "\n"
 #include <enx/relaxations.def>
 	"\n"
-	"Exit status: 0 if full, 1 if not, 2 if there is no answer. A stopped unit\n"
-	"counts only if it is named.\n";
+	"A kill is recent for a day, or until the unit's drop-in changes. --since sets\n"
+	"that time instead, as an age (90m, 7d), a date, or a date and time.\n"
+	"\n"
+	"Exit status: 0 if full or reduced only as accepted, with no recent kill; 1 if\n"
+	"not; 2 if there is no answer. A stopped unit counts only if it is named.\n";
 
 static int report_process(const char *target, json_object *record)
 {
@@ -40,34 +44,55 @@ static int report_process(const char *target, json_object *record)
 	return enx_process_state(&process.protection) != ENX_FULL;
 }
 
+/* systemd forgets an instance that has ended, even by a kill. */
+static void add_killed(GArray *services, const char *template)
+{
+	g_auto(GStrv) seen = enx_ledger_list(template);
+
+	for (char **name = seen; *name; name++) {
+		bool listed = false;
+
+		enx_for_each_service(service, services)
+			listed |= !strcmp(service->name, *name);
+		if (!listed && enx_ledger_read(*name).kills)
+			g_array_append_vals(services,
+					    &(struct enx_service){
+						    .name = g_strdup(*name) },
+					    1);
+	}
+}
+
 /* An instance that is enabled by itself is listed by itself. */
-static int report_unit(const char *name, bool named, json_object *units)
+static int report_unit(const char *name, bool named, uint64_t since,
+		       json_object *units)
 {
 	g_autoptr(GArray) services = enx_systemd_services(name);
+	bool running = false;
 	int status = 0;
 
 	if (!services)
 		exit(EXIT_USAGE);
+	add_killed(services, name);
 	if (!services->len)
 		g_array_append_vals(
 			services,
 			&(struct enx_service){ .name = g_strdup(name) }, 1);
 	enx_for_each_service(service, services) {
-		struct enx_survey survey;
+		struct enx_health health;
 
 		if (!named && strcmp(service->name, name) != 0 &&
 		    enx_unit_is_enabled(service->name))
 			continue;
-		if (!enx_survey_take(service, &survey))
+		if (!enx_health_take(service, since, &health))
 			exit(EXIT_USAGE);
-		enx_record_service(enx_add_record(units), service, &survey);
-		status |= survey.state != ENX_FULL &&
-			  (named || survey.state != ENX_STOPPED);
+		enx_record_service(enx_add_record(units), &health);
+		status |= !health.ok;
+		running |= health.census.state != ENX_STOPPED;
 	}
-	return status;
+	return status || (named && !running);
 }
 
-static int report_units(char **given, json_object *units)
+static int report_units(char **given, uint64_t since, json_object *units)
 {
 	g_auto(GStrv) enabled = enx_unit_list_enabled();
 	int status = 0;
@@ -83,14 +108,16 @@ static int report_units(char **given, json_object *units)
 		enx_quit(EXIT_USAGE, *given ?: "status",
 			 "systemd is not running; name a process ID");
 	for (char **name = *given ? given : enabled; *name; name++)
-		status |= report_unit(*name, *given, units);
+		status |= report_unit(*name, *given, since, units);
 	return status;
 }
 
 int enx_status_command(int argc, char **argv)
 {
 	gboolean json = false, prometheus = false;
+	char *since = NULL;
 	const GOptionEntry options[] = {
+		ENX_VALUE("since", &since),
 		ENX_FLAG("json", &json),
 		ENX_FLAG("prometheus", &prometheus),
 		{ 0 },
@@ -101,6 +128,7 @@ int enx_status_command(int argc, char **argv)
 	const char *target = *operands;
 	json_object *report = json_object_new_object(), *units;
 	bool process = target && !target[strspn(target, "0123456789")];
+	uint64_t start = since ? enx_time_parse("--since", since) : 0;
 	int status;
 
 	if (json && prometheus)
@@ -112,7 +140,7 @@ int enx_status_command(int argc, char **argv)
 	enx_record_module(report);
 	units = enx_put_list(report, "units");
 	status = process ? report_process(target, enx_add_record(units)) :
-			   report_units(operands, units);
+			   report_units(operands, start, units);
 	if (prometheus)
 		enx_prometheus_print(report);
 	else

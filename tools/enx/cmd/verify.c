@@ -4,7 +4,7 @@
 
 #include "commands.h"
 #include "tools/enx/base/module.h"
-#include "tools/enx/status/survey.h"
+#include "tools/enx/status/census.h"
 
 static const char usage[] =
 	"Usage: enx verify\n"
@@ -36,7 +36,7 @@ static bool find_own_service(struct enx_service *service)
 int enx_verify_command(int argc, char **argv)
 {
 	struct enx_service service;
-	struct enx_survey survey;
+	struct enx_census census;
 
 	enx_options_parse(
 		argc, argv,
@@ -50,9 +50,9 @@ int enx_verify_command(int argc, char **argv)
 		enx_quit(
 			EXIT_FAILURE, service.name,
 			"the module is required, but not loaded; see enx doctor");
-	if (!enx_survey_take(&service, &survey))
+	if (!enx_census_take(&service, &census))
 		return EXIT_USAGE;
-	enx_for_each_member(member, &survey)
+	enx_for_each_member(member, &census)
 		if (member->daemon && !member->protection.enrolled)
 			enx_quit(
 				EXIT_FAILURE, service.name,

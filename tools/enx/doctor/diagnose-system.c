@@ -10,7 +10,7 @@
 #include "tools/enx/base/module.h"
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/places.h"
-#include "tools/enx/status/survey.h"
+#include "tools/enx/status/census.h"
 #include "tools/enx/systemd/unit.h"
 
 #define ABSTRACTION "/etc/apparmor.d/abstractions/base.d/enx"
@@ -99,19 +99,19 @@ static char *find_hindered_in(const char *unit, const char *label_file,
 			      const char *confined)
 {
 	g_autoptr(GArray) services = enx_systemd_services(unit);
-	struct enx_survey survey;
+	struct enx_census census;
 
 	if (!services)
 		return NULL;
 	enx_for_each_service(service, services) {
 		g_autofree char *label = NULL;
 
-		if (!enx_survey_take(service, &survey) ||
-		    (survey.state != ENX_UNPROTECTED &&
-		     !(survey.reasons & ENX_RELAXED(NO_MAP))))
+		if (!enx_census_take(service, &census) ||
+		    (census.state != ENX_UNPROTECTED &&
+		     !(census.reasons & ENX_RELAXED(NO_MAP))))
 			continue;
 		label = enx_file_read("/proc/%d/attr/%s",
-				      survey.worst->task.pid, label_file);
+				      census.first->task.pid, label_file);
 		if (label && strstr(label, confined) &&
 		    !strstr(label, "unconfined"))
 			return g_strdup_printf("%s, confined as %s,",

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "tools/enx/systemd/needs.h"
+#include "tools/enx/settings/needs.h"
 #include "tools/enx/base/program.h"
 
 struct candidate {

@@ -59,15 +59,17 @@ static bool ask_module(pid_t pid, struct enx_protection *answer)
 		return false;
 	/* An older module does not say. */
 	entry.in_force = ENX_RELAXED(OLD_RELEASE);
+	entry.own_audit = UINT_MAX;
 	while (!found && fgets(line, sizeof(line), list))
 		found = sscanf(line,
-			       "pid=%d checks=%u audit=%u jit=%u objects=%u mapless=%u io_uring=%u syscalls=%u lifted=%u relaxed=%u require_full=%u",
+			       "pid=%d checks=%u audit=%u jit=%u objects=%u mapless=%u io_uring=%u syscalls=%u lifted=%u relaxed=%u require_full=%u own_audit=%u",
 			       &listed, &entry.checks, &entry.audit, &entry.jit,
 			       &entry.objects, &entry.mapless, &entry.io_uring,
 			       &entry.syscalls, &entry.lifted, &entry.in_force,
-			       &entry.require_full) >= 7 &&
+			       &entry.require_full, &entry.own_audit) >= 7 &&
 			listed == pid;
 	fclose(list);
+	entry.own_audit &= entry.audit;
 	entry.active = entry.enrolled = true;
 	entry.backend = ENX_BACKEND_MODULE;
 	if (found) {
@@ -191,6 +193,9 @@ static const char *ask_library(pid_t pid, int memory,
 	answer->require_kernel = status.require_kernel;
 	answer->require_user = status.require_user;
 	answer->switches = status.switches;
+	answer->per_program = status.per_program;
+	answer->program = status.program;
+	answer->align_ids = status.align_ids;
 	answer->children = status.children;
 	answer->narrowing = status.narrowing;
 	answer->profile = status.profile;
@@ -217,7 +222,7 @@ static const char *ask_library(pid_t pid, int memory,
 		    1U << i & LASTING)
 			answer->in_force |= 1U << i;
 	answer->checks = status.checks;
-	answer->audit = status.audit;
+	answer->audit = answer->own_audit = status.audit;
 	answer->jit = status.jit;
 	answer->objects = status.objects;
 	answer->mapless = status.mapless ?: hints.mapless;

@@ -14,6 +14,7 @@ struct enx_protection {
 	bool active; /* its stacks are checked; if not, the rest is zero */
 	bool enrolled;
 	unsigned int checks, audit; /* ENX_CHECK_* */
+	unsigned int own_audit; /* `audit`, unless root has switched it */
 	unsigned int jit, switches, io_uring;
 	unsigned int objects, mapless;
 	unsigned int syscalls, lifted; /* of its table, if it has one */
@@ -27,6 +28,7 @@ struct enx_protection {
 	unsigned int require_kernel, require_user, children, narrowing,
 		allowed_count;
 	unsigned int profile, stale, picks, flow; /* as in struct enx_status */
+	unsigned int per_program, program, align_ids; /* likewise */
 	bool blind; /* it can look up functions unseen */
 	uint64_t allowed[ENX_MAX_ALLOWED];
 };

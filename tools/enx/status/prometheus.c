@@ -88,6 +88,41 @@ static void print_uses(json_object *subjects, enum enx_relaxation which)
 				     json_object_object_get(subject, key)));
 }
 
+/* A subject that lacks the field gets no sample. */
+static void print_history(json_object *subjects)
+{
+	static const char *const metrics[][3] = {
+		{ "ok", "ok", "Whether the unit passes enx status." },
+		{ "kills", "kills_total", "Processes that enx has killed." },
+		{ "audit_reports", "audit_reports_total",
+		  "Violations that were only reported." },
+		{ "unprotected", "unprotected_processes",
+		  "Running processes that should be protected, and are not." },
+		{ "unprotected_ended", "unprotected_ended_total",
+		  "Programs that the unit started, and that ended unprotected." },
+	};
+	json_object *value;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(metrics); i++) {
+		declare(metrics[i][1], metrics[i][2]);
+		enx_for_each(subject, subjects)
+			if (json_object_object_get_ex(subject, metrics[i][0],
+						      &value))
+				print_sample(subject, metrics[i][1], NULL, NULL,
+					     json_object_get_int64(value));
+	}
+}
+
+static void print_reasons(json_object *subjects, const char *name,
+			  const char *key, const char *help)
+{
+	declare(name, help);
+	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+		if (enx_relaxations_wide() & 1 << i)
+			print_samples(subjects, name, key,
+				      enx_relaxation_word(i), "reason");
+}
+
 void enx_prometheus_print(json_object *report)
 {
 	json_object *subjects = json_object_object_get(report, "units");
@@ -103,11 +138,17 @@ void enx_prometheus_print(json_object *report)
 	for (int i = ENX_FULL; i <= ENX_FAILED; i++)
 		print_samples(subjects, "state", "state", enx_state_words[i],
 			      "state");
-	declare("reduced", "1 for each reason why protection is reduced.");
-	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
-		if (enx_relaxations_wide() & 1 << i)
-			print_samples(subjects, "reduced", "reasons",
-				      enx_relaxation_word(i), "reason");
+	print_reasons(subjects, "reduced", "reasons",
+		      "1 for each reason why protection is reduced.");
+	print_reasons(subjects, "accepted", "accepted",
+		      "1 for each of those that the operator accepts.");
+	declare("mode", "1 for the present mode.");
+	print_samples(subjects, "mode", "mode", "enforce", "mode");
+	print_samples(subjects, "mode", "mode", "audit", "mode");
+	declare("recent_kill",
+		"Whether a kill makes the unit fail enx status.");
+	print_samples(subjects, "recent_kill", "recent_kill", "true", NULL);
+	print_history(subjects);
 	declare("relaxed_calls",
 		"Calls of running processes that passed by each relaxation.");
 	for (int i = 0; i < ENX_RELAXATION_COUNT; i++)

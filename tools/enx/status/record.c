@@ -6,7 +6,8 @@
 
 #include <enx/status.h>
 
-#include "tools/enx/systemd/config.h"
+#include "tools/enx/settings/fallback.h"
+#include "tools/enx/base/times.h"
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/module.h"
 #include "tools/enx/base/program.h"
@@ -41,7 +42,7 @@ char *enx_record_counter(enum enx_relaxation which)
 		'_');
 }
 
-static void put_relaxations(json_object *record, unsigned int set,
+void enx_record_relaxations(json_object *record, unsigned int set,
 			    const uint64_t *counts)
 {
 	put_set(record, "relaxations", set);
@@ -53,20 +54,22 @@ static void put_relaxations(json_object *record, unsigned int set,
 	}
 }
 
-static void put_relaxations_of_daemons(json_object *record,
-				       const struct enx_survey *survey)
+static void put_relaxations_of_service(json_object *record,
+				       const struct enx_census *census)
 {
 	uint64_t counts[ENX_RELAXATION_COUNT] = { 0 };
-	unsigned int set = 0;
+	unsigned int set = census->reasons;
 
-	enx_for_each_member(member, survey) {
-		if (!member->daemon)
+	enx_for_each_member(member, census) {
+		if (!member->daemon && !member->helper)
 			continue;
 		set |= enx_process_relaxations(&member->protection);
+		counts[ENX_RELAX_UNPROTECTED_HELPER] +=
+			member->helper && member->cause;
 		for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
 			counts[i] += member->protection.relaxed[i];
 	}
-	put_relaxations(record, set, counts);
+	enx_record_relaxations(record, set, counts);
 }
 
 static void put_checks(json_object *record, const char *key, uint32_t checks)
@@ -96,7 +99,7 @@ static void add_up(json_object *record, char **pairs, char sign)
 }
 
 /* An older module has none. */
-static void put_tallies(json_object *record, pid_t pid)
+void enx_record_tallies(json_object *record, pid_t pid)
 {
 	g_autofree char *start = g_strdup_printf("pid=%d ", pid);
 	static char **lines;
@@ -196,12 +199,12 @@ static void put_protection(json_object *record,
 		enx_put_flag(record, "profile", true);
 		enx_put_number(record, "stale_objects", protection->stale);
 	}
-	put_tallies(record, process->task.pid);
+	enx_record_tallies(record, process->task.pid);
 	put_warnings(record, process);
 	if (protection->require_full)
 		enx_put_flag(record, "require_full", true);
-	put_relaxations(record, enx_process_relaxations(protection),
-			protection->relaxed);
+	enx_record_relaxations(record, enx_process_relaxations(protection),
+			       protection->relaxed);
 	put_backend(record, protection);
 }
 
@@ -212,29 +215,68 @@ void enx_record_process(json_object *record, const struct enx_member *process)
 		put_allowed(record, &process->protection, NULL);
 }
 
-void enx_record_service(json_object *record, const struct enx_service *service,
-			const struct enx_survey *survey)
+const char *enx_record_mode(const struct enx_health *health)
 {
-	json_object *processes;
-	struct enx_config config;
+	const struct enx_member *first = health->census.first;
 
-	enx_put_text(record, "unit", service->name);
-	enx_put_text(record, "state", enx_state_words[survey->state]);
-	put_set(record, "reasons", survey->reasons);
-	if (survey->worst && survey->worst->protection.active) {
-		put_mode(record, &survey->worst->protection);
-		enx_config_of(service->name, &config);
-		put_allowed(record, &survey->worst->protection, &config);
+	if (first && first->protection.active)
+		return enx_process_audits(&first->protection) ? "audit" :
+								"enforce";
+	if (first || !health->enabled)
+		return NULL;
+	return health->config.audit || health->ledger.switched ? "audit" :
+								 "enforce";
+}
+
+static void put_history(json_object *record, const struct enx_health *health)
+{
+	const struct enx_ledger *ledger = &health->ledger;
+
+	if (ledger->from_module || ledger->from_journal) {
+		enx_put_number(record, "kills", ledger->kills);
+		enx_put_number(record, "audit_reports", ledger->audits);
 	}
-	put_relaxations_of_daemons(record, survey);
+	enx_put_time(record, "last_kill", ledger->last_kill);
+	if (health->recent_kill)
+		enx_put_flag(record, "recent_kill", true);
+	enx_put_number(record, "unprotected", health->census.unprotected);
+	if (ledger->from_module)
+		enx_put_number(record, "unprotected_ended",
+			       ledger->unprotected);
+	enx_put_time(record, "switched", ledger->switched);
+	if (health->census.first && enx_fallback_is_on(health->service->name))
+		enx_put_flag(record, "after_change", true);
+}
+
+void enx_record_service(json_object *record, const struct enx_health *health)
+{
+	const struct enx_census *census = &health->census;
+	json_object *processes;
+
+	enx_put_text(record, "unit", health->service->name);
+	enx_put_text(record, "state", enx_state_words[census->state]);
+	put_set(record, "reasons", census->reasons);
+	enx_put_text(record, "mode", enx_record_mode(health));
+	if (census->first && census->first->protection.active)
+		put_allowed(record, &census->first->protection,
+			    &health->config);
+	put_relaxations_of_service(record, census);
+	put_set(record, "accepted", health->accepted);
+	put_history(record, health);
+	enx_put_flag(record, "ok", health->ok);
 	processes = enx_put_list(record, "processes");
-	enx_for_each_member(member, survey) {
+	enx_for_each_member(member, census) {
 		json_object *entry = enx_add_record(processes);
 
 		put_protection(entry, member);
 		enx_put_text(entry, "role",
 			     member->daemon ? "daemon" : "child");
 		enx_put_text(entry, "name", member->task.name);
+		if (member->helper)
+			enx_put_flag(entry, "helper", true);
+		if (member->protection.program)
+			enx_put_flag(entry, "own_settings", true);
+		enx_put_text(entry, "cause", member->cause);
 	}
 }
 

@@ -4,7 +4,7 @@
 #define TOOL_RECORD_H
 
 #include "tools/enx/base/output.h"
-#include "survey.h"
+#include "health.h"
 
 extern const char *const enx_state_words[];
 
@@ -12,8 +12,14 @@ extern const char *const enx_state_words[];
 char *enx_record_counter(enum enx_relaxation which);
 
 void enx_record_process(json_object *record, const struct enx_member *process);
-void enx_record_service(json_object *record, const struct enx_service *service,
-			const struct enx_survey *survey);
+void enx_record_service(json_object *record, const struct enx_health *health);
+/* "relaxations", and a counter for each. */
+void enx_record_relaxations(json_object *record, unsigned int set,
+			    const uint64_t *counts);
+/* Adds the module's counts for one process to the record's. */
+void enx_record_tallies(json_object *record, pid_t pid);
+/* The mode that it runs in, or else the one that it would. NULL if neither. */
+const char *enx_record_mode(const struct enx_health *health);
 void enx_record_module(json_object *record);
 
 #endif

@@ -2,18 +2,20 @@
 #include "journal.h"
 
 #include <string.h>
-#include <systemd/sd-journal.h>
 #include <unistd.h>
 
 #include <enx/settings.h>
 
+#include "entries.h"
 #include "tools/common/message.h"
+#include "tools/enx/base/fields.h"
 #include "unit.h"
 
 struct reading {
 	sd_journal *journal;
-	const char *unit;
-	GHashTable *found; /* by unit and ID */
+	struct enx_query query;
+	GHashTable *found; /* by unit, and ID or cause */
+	GHashTable *sites; /* the same keys, each with an ID */
 	struct enx_history *history;
 };
 
@@ -21,62 +23,6 @@ const char *enx_violation_field(const struct enx_violation *violation,
 				const char *key)
 {
 	return g_hash_table_lookup(violation->fields, key) ?: "";
-}
-
-static char *entry_field(sd_journal *journal, const char *name)
-{
-	size_t size, skip = strlen(name) + 1;
-	const void *data;
-
-	return sd_journal_get_data(journal, name, &data, &size) < 0 ?
-		       NULL :
-		       g_strndup((const char *)data + skip, size - skip);
-}
-
-/* Undoes \xNN, in place. */
-static char *unescape(char *text)
-{
-	char *to = text;
-
-	for (const char *at = text; *at; at++) {
-		if (g_str_has_prefix(at, "\\x") && g_ascii_isxdigit(at[2]) &&
-		    g_ascii_isxdigit(at[3])) {
-			*to++ = g_ascii_xdigit_value(at[2]) << 4 |
-				g_ascii_xdigit_value(at[3]);
-			at += 3;
-		} else {
-			*to++ = *at;
-		}
-	}
-	*to = '\0';
-	return text;
-}
-
-/*
- * A process writes all that follows `syscall` itself, so the first of two
- * fields holds, and the unit must come before.
- */
-static GHashTable *parse_fields(char *text)
-{
-	GHashTable *fields =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-
-	while (text && strchr(text, '=')) {
-		const char *key = strsep(&text, "=");
-		bool quoted = *text == '"';
-		char *value;
-
-		text += quoted;
-		value = strsep(&text, quoted ? "\"" : " ");
-		text += quoted && text && *text;
-		if (g_hash_table_contains(fields, key) ||
-		    (!strcmp(key, "unit") &&
-		     g_hash_table_contains(fields, "syscall")))
-			continue;
-		g_hash_table_insert(fields, g_strdup(key),
-				    g_strdup(quoted ? unescape(value) : value));
-	}
-	return fields;
 }
 
 /* One that cannot be exempted has no ID in its line. */
@@ -102,52 +48,61 @@ static char *identify(const struct enx_violation *report)
 	return g_strndup(g_checksum_get_string(sum), ENX_ID_DIGITS);
 }
 
-static bool belongs_to(const char *wanted, const char *unit)
-{
-	g_autofree char *template = unit && g_str_has_suffix(unit, ".service") ?
-					    enx_unit_template(unit) :
-					    NULL;
-
-	return !wanted || !g_strcmp0(unit, wanted) ||
-	       !g_strcmp0(template, wanted);
-}
-
 static int64_t read_count(const char *text)
 {
 	return CLAMP(g_ascii_strtoll(text, NULL, 10), 0, G_MAXUINT32);
 }
 
+/* The reports that one setting would cure in one program have one cause. */
+static char *key_of(const struct reading *reading,
+		    const struct enx_violation *report, const char *id)
+{
+	const char *cure = enx_violation_field(report, "cure");
+	const char *exe = enx_violation_field(report, "exe");
+
+	if (reading->query.by_cause && *cure && !strstr(cure, id))
+		return g_strjoin(" ", cure, report->unit ?: "", exe, NULL);
+	return g_strjoin(" ", id, report->unit ?: exe, NULL);
+}
+
 static void add_report(struct reading *reading,
 		       const struct enx_violation *report, int64_t times)
 {
-	g_autofree char *id = identify(report);
-	g_autofree char *key = g_strconcat(
-		id, " ", report->unit ?: enx_violation_field(report, "exe"),
-		NULL);
+	const char *action = enx_violation_field(report, "action");
+	char *id = identify(report);
+	g_autofree char *key = key_of(reading, report, id);
 	struct enx_violation *known = g_hash_table_lookup(reading->found, key);
 
 	if (!known) {
 		known = g_new0(struct enx_violation, 1);
-		*known = (struct enx_violation){ .id = g_strdup(id),
-						 .unit = g_strdup(report->unit),
+		*known = (struct enx_violation){ .unit = g_strdup(report->unit),
 						 .first = report->last };
 		g_hash_table_insert(reading->found, g_strdup(key), known);
 		g_ptr_array_add(reading->history->violations, known);
 	} else {
 		g_hash_table_unref(known->fields);
+		g_free(known->id);
 	}
+	known->id = id;
+	known->sites +=
+		g_hash_table_add(reading->sites, g_strconcat(id, key, NULL));
 	known->fields = g_hash_table_ref(report->fields);
 	known->last = report->last;
 	known->count += times;
-	if (!strcmp(enx_violation_field(report, "action"), "kill"))
+	known->fresh = true;
+	if (!strcmp(action, "audit"))
+		known->audits += times;
+	if (!strcmp(action, "kill")) {
 		known->kills += times;
+		known->last_kill = report->last;
+	}
 }
 
 static void read_report(struct reading *reading, char *text, bool repeated)
 {
 	g_autofree char *writer =
-		entry_field(reading->journal, "_SYSTEMD_UNIT");
-	g_autoptr(GHashTable) fields = parse_fields(text);
+		enx_entry_field(reading->journal, "_SYSTEMD_UNIT");
+	g_autoptr(GHashTable) fields = enx_fields_parse(text);
 	struct enx_violation report = {
 		.unit = g_hash_table_lookup(fields, "unit"), .fields = fields
 	};
@@ -157,7 +112,8 @@ static void read_report(struct reading *reading, char *text, bool repeated)
 		return;
 	report.unit = report.unit ?: writer;
 	sd_journal_get_realtime_usec(reading->journal, &report.last);
-	if (belongs_to(reading->unit, report.unit) &&
+	if ((!reading->query.unit ||
+	     enx_unit_covers(reading->query.unit, report.unit)) &&
 	    g_hash_table_contains(fields, "reason"))
 		add_report(reading, &report,
 			   repeated ? read_count(enx_violation_field(&report,
@@ -173,7 +129,7 @@ static char *after(char *text, const char *prefix)
 
 static void read_entry(struct reading *reading)
 {
-	g_autofree char *message = entry_field(reading->journal, "MESSAGE");
+	g_autofree char *message = enx_entry_field(reading->journal, "MESSAGE");
 	char *rest;
 
 	if ((rest = after(message, "enx: violation ")))
@@ -184,26 +140,6 @@ static void read_entry(struct reading *reading)
 		reading->history->dropped += read_count(rest);
 }
 
-static void match(sd_journal *journal, const char *field, const char *value)
-{
-	g_autofree char *term = g_strconcat(field, "=", value, NULL);
-
-	sd_journal_add_match(journal, term, 0);
-}
-
-/* Without the right, the journal only looks empty. */
-static sd_journal *open_journal(void)
-{
-	sd_journal *journal = NULL;
-
-	if (sd_journal_open(&journal,
-			    SD_JOURNAL_LOCAL_ONLY | SD_JOURNAL_SYSTEM) >= 0 &&
-	    sd_journal_next(journal) > 0)
-		return journal;
-	sd_journal_close(journal);
-	return NULL;
-}
-
 static int by_last(const void *left, const void *right)
 {
 	const struct enx_violation *const *a = left, *const *b = right;
@@ -211,48 +147,72 @@ static int by_last(const void *left, const void *right)
 	return ((*a)->last > (*b)->last) - ((*a)->last < (*b)->last);
 }
 
-bool enx_journal_read(const char *unit, uint64_t since,
-		      struct enx_history *history)
+static void catch_up(struct reading *reading)
+{
+	while (sd_journal_next(reading->journal) > 0)
+		read_entry(reading);
+	g_ptr_array_sort(reading->history->violations, by_last);
+}
+
+/* The pause gathers a burst of reports into one update. */
+static void follow(struct reading *reading)
+{
+	while (reading->query.follow(reading->history,
+				     reading->query.context) &&
+	       sd_journal_wait(reading->journal, UINT64_MAX) >= 0) {
+		g_usleep(G_USEC_PER_SEC);
+		catch_up(reading);
+	}
+}
+
+bool enx_journal_read(struct enx_query query, struct enx_history *history)
 {
 	g_autoptr(GHashTable) found =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct reading reading = { open_journal(), unit, found, history };
+	g_autoptr(GHashTable) sites =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	struct reading reading = { enx_entries_open(), query, found, sites,
+				   history };
 
 	*history = (struct enx_history){ g_ptr_array_new(), 0 };
-	if (!reading.journal) {
+	if (!reading.journal && !query.quiet)
 		enx_complain(
 			"the journal",
 			geteuid() ?
 				"it cannot be read; run enx as root, or join the group systemd-journal" :
 				"there is none; look for \"enx: violation\" in dmesg");
+	if (!reading.journal)
 		return false;
-	}
-	match(reading.journal, "_TRANSPORT", "kernel");
+	/* Begins to watch, so that no entry falls between reading and waiting.
+	 */
+	if (query.follow)
+		sd_journal_get_fd(reading.journal);
+	enx_entries_match(reading.journal, "_TRANSPORT", "kernel");
 	sd_journal_add_disjunction(reading.journal);
-	match(reading.journal, "_TRANSPORT", "stdout");
-	if (unit && !enx_unit_is_template(unit))
-		match(reading.journal, "_SYSTEMD_UNIT", unit);
-	sd_journal_seek_realtime_usec(reading.journal, since);
-	while (sd_journal_next(reading.journal) > 0)
-		read_entry(&reading);
+	enx_entries_match(reading.journal, "_TRANSPORT", "stdout");
+	if (query.unit && !enx_unit_is_template(query.unit))
+		enx_entries_match(reading.journal, "_SYSTEMD_UNIT", query.unit);
+	sd_journal_seek_realtime_usec(reading.journal, query.since);
+	catch_up(&reading);
+	if (query.follow)
+		follow(&reading);
 	sd_journal_close(reading.journal);
-	g_ptr_array_sort(history->violations, by_last);
 	return true;
 }
 
 char *enx_journal_explain(const char *unit, uint64_t since)
 {
-	sd_journal *journal = open_journal();
+	sd_journal *journal = enx_entries_open();
 	char *best = NULL;
 	bool ours = false;
 
 	if (!journal)
 		return NULL;
-	match(journal, "_SYSTEMD_UNIT", unit);
+	enx_entries_match(journal, "_SYSTEMD_UNIT", unit);
 	sd_journal_seek_realtime_usec(journal, since);
 	while (!ours && sd_journal_next(journal) > 0) {
 		g_free(best);
-		best = entry_field(journal, "MESSAGE");
+		best = enx_entry_field(journal, "MESSAGE");
 		ours = after(best, "enx: ") || after(best, "ERROR: ld.so: ");
 	}
 	sd_journal_close(journal);

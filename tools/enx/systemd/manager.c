@@ -30,6 +30,10 @@ static void read_property(struct enx_service *service, const char *key,
 				  strcmp(value, "failed") != 0;
 	else if (!strcmp(key, "Result"))
 		service->failed = strcmp(value, "success") != 0;
+	else if (!strcmp(key, "CanReload"))
+		service->reloads = !strcmp(value, "yes");
+	else if (!strcmp(key, "InactiveExitTimestampMonotonic"))
+		service->started = strtoull(value, NULL, 10);
 	else if (!strcmp(key, "NeedDaemonReload"))
 		service->stale = !strcmp(value, "yes");
 }
@@ -58,7 +62,7 @@ GArray *enx_systemd_services(const char *unit)
 	g_autofree char *fault = enx_systemctl(
 		(const char *[]){
 			"systemctl", "show", "--all",
-			"--property=Id,ControlGroup,MainPID,ActiveState,Result,NeedDaemonReload",
+			"--property=Id,ControlGroup,MainPID,ActiveState,Result,NeedDaemonReload,CanReload,InactiveExitTimestampMonotonic",
 			"--", pattern ?: unit, NULL },
 		&output);
 	g_auto(GStrv) blocks = g_strsplit(output ?: "", "\n\n", 0);

@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "tools/enx/base/systemctl.h"
@@ -12,6 +13,8 @@
 struct enx_service {
 	char *name, *cgroup;
 	pid_t main;
+	uint64_t started; /* in microseconds since boot, or 0 */
+	bool reloads; /* it has a way to */
 	bool active; /* or on its way up or down */
 	bool failed; /* its last run did */
 	bool stale; /* systemd has yet to read its changed files */
@@ -21,7 +24,7 @@ struct enx_service {
 char *enx_systemd_do(const char *verb, const char *unit);
 /*
  * The struct enx_service of a unit, or for a template those of its running and
- * failed instances. NULL after a complaint.
+ * failed instances. "*.service" is every one. NULL after a complaint.
  */
 GArray *enx_systemd_services(const char *unit);
 

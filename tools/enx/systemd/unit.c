@@ -25,18 +25,29 @@ bool enx_unit_is_template(const char *name)
 	return strchr(name, '@') == name + stem_length(name) - 1;
 }
 
+bool enx_unit_covers(const char *wanted, const char *name)
+{
+	g_autofree char *template = name && g_str_has_suffix(name, SUFFIX) ?
+					    enx_unit_template(name) :
+					    NULL;
+
+	return !g_strcmp0(name, wanted) || !g_strcmp0(template, wanted);
+}
+
+char *enx_unit_path(const char *directory, const char *name, const char *suffix)
+{
+	return g_strdup_printf("%s/%.*s%s", directory, stem_length(name), name,
+			       suffix);
+}
+
 char *enx_unit_settings_path(const char *name)
 {
-	return g_strdup_printf(ENX_SETTINGS_DIRECTORY "/%.*s.ini",
-			       stem_length(name), name);
+	return enx_unit_path(ENX_SETTINGS_DIRECTORY, name, ".ini");
 }
 
 char *enx_unit_profile_path(const char *name)
 {
-	g_autofree char *settings = enx_unit_settings_path(name);
-
-	*strrchr(settings, '.') = '\0';
-	return g_strconcat(settings, ENX_PROFILE_SUFFIX, NULL);
+	return enx_unit_path(ENX_SETTINGS_DIRECTORY, name, ENX_PROFILE_SUFFIX);
 }
 
 char *enx_unit_drop_in_path(const char *name)
@@ -133,20 +144,23 @@ static void add_command(struct enx_unit *unit, GPtrArray *commands,
 	g_ptr_array_add(commands, words);
 }
 
-static void set_variables(struct enx_unit *unit, char **words)
+/* True if that replaces LD_PRELOAD. */
+static bool set_variables(struct enx_unit *unit, char **words)
 {
-	unit->sets_preload |= !words;
+	bool sets_preload = !words;
+
 	if (!words)
 		g_clear_pointer(&unit->environment, g_strfreev);
 	for (; words && *words; words++) {
 		char *value = *words;
 		const char *name = strsep(&value, "=");
 
-		unit->sets_preload |= value && !strcmp(name, "LD_PRELOAD");
+		sets_preload |= value && !strcmp(name, "LD_PRELOAD");
 		if (value)
 			unit->environment = g_environ_setenv(unit->environment,
 							     name, value, true);
 	}
+	return sets_preload;
 }
 
 /* An empty value empties the list. */
@@ -167,10 +181,16 @@ static bool is_no(const char *value)
 	return g_strv_contains(words, word);
 }
 
+struct reading {
+	struct enx_unit *unit;
+	bool sets_preload;
+};
+
 static int read_setting(void *context, const char *section, const char *key,
 			const char *value)
 {
-	struct enx_unit *unit = context;
+	struct reading *reading = context;
+	struct enx_unit *unit = reading->unit;
 	g_auto(GStrv) words = enx_unit_words(value);
 
 	(void)section;
@@ -189,7 +209,7 @@ static int read_setting(void *context, const char *section, const char *key,
 	else if (!strcmp(key, "UnsetEnvironment"))
 		add_words(unit->unset, words);
 	else if (!strcmp(key, "Environment"))
-		set_variables(unit, words);
+		reading->sets_preload |= set_variables(unit, words);
 	else if (words && !strcmp(key, "ExecStart"))
 		add_command(unit, unit->starts, words);
 	else if (!strcmp(key, "ExecStart"))
@@ -201,8 +221,10 @@ static int read_setting(void *context, const char *section, const char *key,
 	return true;
 }
 
-static void read_file(struct enx_unit *unit, const char *path)
+/* True if the file replaces LD_PRELOAD. */
+static bool read_file(struct enx_unit *unit, const char *path)
 {
+	struct reading reading = { unit, false };
 	g_auto(GStrv) lines = enx_file_lines("%s", path);
 	g_autoptr(GString) text = g_string_new(NULL);
 
@@ -218,7 +240,8 @@ static void read_file(struct enx_unit *unit, const char *path)
 	ini_use_stack = ini_allow_multiline = ini_allow_inline_comments =
 		ini_stop_on_first_error = false;
 	ini_initial_alloc = ini_max_line = text->len + 3;
-	ini_parse_string(text->str, read_setting, unit);
+	ini_parse_string(text->str, read_setting, &reading);
+	return reading.sets_preload;
 }
 
 /* enx's own is left out. One that sorts after it has the last word. */
@@ -229,10 +252,7 @@ static void read_drop_ins(struct enx_unit *unit)
 	for (char **path = paths; *path; path++) {
 		int order = strcmp(basename(*path), ENX_DROP_IN);
 
-		unit->sets_preload = false;
-		if (order)
-			read_file(unit, *path);
-		if (order > 0 && unit->sets_preload)
+		if (order && read_file(unit, *path) && order > 0)
 			unit->overriding = g_strdup(*path);
 	}
 }

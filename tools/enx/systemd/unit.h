@@ -22,7 +22,6 @@ struct enx_unit {
 	char *root_directory;
 	bool has_root_image;
 	char *overriding; /* a drop-in after enx's that sets LD_PRELOAD */
-	bool sets_preload; /* the file that is being read does */
 };
 
 /*
@@ -35,6 +34,11 @@ struct enx_unit *enx_unit_open(const char *name);
 struct enx_unit *enx_unit_find(const char *name);
 
 bool enx_unit_is_template(const char *name);
+/* Whether `name`, which may be NULL, is `wanted` or an instance of it. */
+bool enx_unit_covers(const char *wanted, const char *name);
+/* A file that is named after the unit, with `suffix` in place of .service. */
+char *enx_unit_path(const char *directory, const char *name,
+		    const char *suffix);
 char *enx_unit_settings_path(const char *name);
 char *enx_unit_profile_path(const char *name);
 char *enx_unit_drop_in_path(const char *name);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A unit's settings: its INI file under /etc/enx. */
+/* A unit's settings, and their keys and values. */
 #ifndef TOOL_CONFIG_H
 #define TOOL_CONFIG_H
 
@@ -18,7 +18,9 @@ struct enx_allowance {
 
 struct enx_config {
 	bool audit, jit, switches, require_kernel, require_full;
-	bool require_user, no_new_privs;
+	bool require_user, no_new_privs, align_ids;
+	bool audit_after_change;
+	uint32_t accepted; /* a set of relaxations */
 	enum enx_backend_kind backend;
 	uint32_t checks, audited; /* ENX_CHECK_* */
 	enum enx_children children;
@@ -29,7 +31,15 @@ struct enx_config {
 	char *profile; /* a path, or "" */
 	GPtrArray *prepare; /* paths */
 	GArray *allowances;
+	GPtrArray *programs; /* struct enx_program_config */
 };
+
+#define enx_for_each_allowance(at, config)                                     \
+	for (struct enx_allowance * (at) = (void *)(config)->allowances->data; \
+	     (at) &&                                                           \
+	     (at) < &g_array_index((config)->allowances, struct enx_allowance, \
+				   (config)->allowances->len);                 \
+	     (at)++)
 
 static inline bool enx_config_needs_module(const struct enx_config *config)
 {
@@ -50,19 +60,17 @@ void enx_config_init(struct enx_config *config);
 /* NULL, or what is wrong and what is expected. */
 const char *enx_config_set(struct enx_config *config, const char *key,
 			   const char *value);
-/* The same for "KEY=VALUE", where a list's value takes the place of the old. */
-const char *enx_config_replace(struct enx_config *config, const char *setting);
+/* The same from a command line, where a list's value takes the old one's place.
+ */
+const char *enx_config_replace(struct enx_config *config, const char *key,
+			       const char *value);
+/* NULL, or why a settings file cannot hold the path. */
+const char *enx_config_vet_path(const char *path);
+/* A key or a value as it was typed, in the form that those take. */
+char *enx_config_key(const char *typed);
+char *enx_config_value(const char *typed);
 const char *enx_config_allow(struct enx_config *config, const char *id,
 			     const char *file);
-
-/*
- * Sets `*text` to the file's, or to NULL if there is none, which leaves the
- * defaults. NULL, or the fault and its line.
- */
-char *enx_config_read(const char *path, struct enx_config *config, char **text);
-/* Reads the settings that apply to a unit. False after a complaint. */
-bool enx_config_of(const char *unit, struct enx_config *config);
-char *enx_config_render(const struct enx_config *config);
 
 /* Each check in `checks` after `sign`, with commas between. */
 char *enx_config_name_checks(uint32_t checks, const char *sign);
@@ -74,8 +82,10 @@ const char *enx_config_name_children(enum enx_children children);
 /* Each once, in the file's order. */
 char **enx_config_allowed_ids(const struct enx_config *config);
 
-/* What an allowance records of a file, or NULL if it cannot be read. */
+/* What enx records of a file, or NULL if it cannot be read. */
 char *enx_config_stamp(const char *path);
+/* The stamp's path if that file has changed or gone, or NULL. */
+char *enx_config_changed_file(const char *stamp);
 bool enx_config_has_lapsed(const struct enx_config *config, const char *id);
 
 #endif

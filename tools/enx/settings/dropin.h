@@ -4,7 +4,7 @@
 #define TOOL_DROPIN_H
 
 #include "config.h"
-#include "unit.h"
+#include "tools/enx/systemd/unit.h"
 
 char *enx_dropin_render(const struct enx_unit *unit,
 			const struct enx_config *config);

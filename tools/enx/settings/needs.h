@@ -4,7 +4,7 @@
 #define TOOL_NEEDS_H
 
 #include "config.h"
-#include "unit.h"
+#include "tools/enx/systemd/unit.h"
 
 struct enx_needs {
 	GPtrArray *files; /* real paths, each once */

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "programs.h"
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/places.h"
 
@@ -42,6 +43,8 @@ static void add_variables(GString *text, const struct enx_config *config,
 	g_auto(GStrv) ids = enx_config_allowed_ids(config);
 	g_autofree char *allowed = g_strjoinv(",", ids);
 	g_autofree char *profile = quote(config->profile, "");
+	g_autofree char *programs = enx_programs_variable(config);
+	g_autofree char *quoted = quote(programs, "");
 
 	g_string_append_printf(
 		text,
@@ -67,6 +70,11 @@ static void add_variables(GString *text, const struct enx_config *config,
 		g_string_append_printf(text,
 				       "Environment=ENX_SWITCH_STACKS=%d\n",
 				       config->switches);
+	if (config->align_ids || *programs || is_instance)
+		g_string_append_printf(
+			text,
+			"Environment=ENX_ALIGN_IDS=%d \"ENX_PER_PROGRAM=%s\"\n",
+			config->align_ids, quoted);
 }
 
 char *enx_dropin_render(const struct enx_unit *unit,
@@ -87,6 +95,14 @@ char *enx_dropin_render(const struct enx_unit *unit,
 	add_variables(text, config,
 		      strchr(unit->name, '@') &&
 			      !enx_unit_is_template(unit->name));
+	/* It runs before any ExecStartPre=, and a file overrides Environment=.
+	 */
+	if (config->audit_after_change)
+		g_string_append_printf(
+			text,
+			"ExecCondition=\"-+%s\" begin -- %%n\nEnvironmentFile=-" ENX_RUN_DIRECTORY
+			"/%%N.env\n",
+			self);
 	if (unit->early)
 		g_string_append_printf(
 			text, "ExecStartPre=\"-+%s\" prepare --quiet -- %%n\n",

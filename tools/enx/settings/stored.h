@@ -3,7 +3,9 @@
 #ifndef TOOL_STORED_H
 #define TOOL_STORED_H
 
-#include "unit.h"
+#include <stdint.h>
+
+#include "tools/enx/systemd/unit.h"
 
 /* Those that look like settings, whether or not enx would read them. */
 char **enx_stored_list(void);
@@ -18,5 +20,11 @@ char *enx_stored_fault(const char *path, const struct enx_unit *unit);
 char *enx_stored_find_stray(const struct enx_unit *unit);
 /* An empty file that says that the unit's settings are kept, but not in use. */
 char *enx_stored_off_path(const char *unit);
+
+/* A file that says since when an enabled unit has had its mode. */
+char *enx_stored_mode_path(const char *unit);
+/* Its text for that mode. `old` is its present text, or NULL. */
+char *enx_stored_mode_text(const char *old, bool audit);
+uint64_t enx_stored_mode_time(const char *unit);
 
 #endif

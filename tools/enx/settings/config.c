@@ -2,27 +2,16 @@
 #include "config.h"
 
 #include <errno.h>
-#include <ini.h>
 #include <inttypes.h>
 #include <string.h>
 
+#include <enx/relaxations.h>
 #include <enx/store.h>
 
-#include "tools/common/message.h"
 #include "tools/common/input.h"
-#include "tools/enx/base/files.h"
-#include "unit.h"
 #include "core/calls/call-names.h"
 
-#define MAX_FILE (1 << 20)
 #define MAX_SYSCALLS 8192
-
-#define for_each_allowance(at, config)                                         \
-	for (struct enx_allowance * (at) = (void *)(config)->allowances->data; \
-	     (at) &&                                                           \
-	     (at) < &g_array_index((config)->allowances, struct enx_allowance, \
-				   (config)->allowances->len);                 \
-	     (at)++)
 
 static const struct {
 	const char *word;
@@ -45,6 +34,7 @@ void enx_config_init(struct enx_config *config)
 		.mtd = "",
 		.profile = "",
 		.prepare = g_ptr_array_new(),
+		.programs = g_ptr_array_new(),
 		.allowances =
 			g_array_new(false, false, sizeof(struct enx_allowance)),
 	};
@@ -93,7 +83,7 @@ static const char *set_children(struct enx_config *config, const char *word)
 			return NULL;
 		}
 	}
-	return "expected none, inherit or all";
+	return ENX_UNKNOWN_CHILDREN;
 }
 
 static const char *set_backend(struct enx_config *config, const char *word)
@@ -145,7 +135,7 @@ static const char *set_errno(struct enx_config *config, const char *word)
 		       ENX_UNKNOWN_ERRNO;
 }
 
-static const char *vet_path(const char *path)
+const char *enx_config_vet_path(const char *path)
 {
 	if (*path != '/')
 		return "expected an absolute path";
@@ -158,7 +148,32 @@ static const char *vet_path(const char *path)
 static const char *set_profile(struct enx_config *config, const char *path)
 {
 	config->profile = g_strdup(path);
-	return *path ? vet_path(path) : NULL;
+	return *path ? enx_config_vet_path(path) : NULL;
+}
+
+static const char *set_mode(bool *audit, const char *word)
+{
+	*audit = !strcmp(word, "audit");
+	return *audit || !strcmp(word, "enforce") ? NULL :
+						    "expected enforce or audit";
+}
+
+static const char *set_accepted(struct enx_config *config, const char *list)
+{
+	g_auto(GStrv) words = g_strsplit_set(list, ", \t", 0);
+
+	config->accepted = 0;
+	for (char **word = words; *word; word++) {
+		uint32_t bit = 0;
+
+		for (int i = 0; i < ENX_RELAXATION_COUNT; i++)
+			bit |= (uint32_t)!strcmp(*word, enx_relaxation_word(i))
+			       << i;
+		if (**word && !(bit & enx_relaxations_wide()))
+			return "expected reasons as enx status gives them, such as jit or no-module";
+		config->accepted |= bit;
+	}
+	return NULL;
 }
 
 const char *enx_config_set(struct enx_config *config, const char *key,
@@ -166,12 +181,14 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 {
 	g_autofree char *word = g_strstrip(g_ascii_strdown(value, -1));
 
-	if (!strcmp(key, "mode")) {
-		config->audit = !strcmp(word, "audit");
-		return config->audit || !strcmp(word, "enforce") ?
-			       NULL :
-			       "expected enforce or audit";
-	}
+	if (!strcmp(key, "mode"))
+		return set_mode(&config->audit, word);
+	if (!strcmp(key, "after-change"))
+		return set_mode(&config->audit_after_change, word);
+	if (!strcmp(key, "accept"))
+		return set_accepted(config, word);
+	if (!strcmp(key, "align-ids"))
+		return set_flag(&config->align_ids, word);
 	if (!strcmp(key, "jit"))
 		return set_flag(&config->jit, word);
 	if (!strcmp(key, "switch-stacks"))
@@ -203,13 +220,19 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 	if (!strcmp(key, "profile"))
 		return set_profile(config, value);
 	if (strcmp(key, "prepare") != 0)
-		return "unknown setting; there are mode, jit, switch-stacks, backend, no-new-privs, require-user, require-kernel, require-full, children, checks, audit, syscalls, errno, mtd, profile and prepare";
+		return "unknown setting; there are mode, jit, switch-stacks, backend, no-new-privs, require-user, require-kernel, require-full, children, align-ids, checks, audit, syscalls, errno, mtd, profile, prepare, accept and after-change";
 	g_ptr_array_add(config->prepare, g_strdup(value));
-	return vet_path(value);
+	return *value == '/' ? NULL : "expected an absolute path";
 }
 
-static char *unquote(const char *value)
+char *enx_config_key(const char *typed)
 {
+	return g_strdelimit(g_strstrip(g_ascii_strdown(typed, -1)), "_", '-');
+}
+
+char *enx_config_value(const char *typed)
+{
+	g_autofree char *value = g_strstrip(g_strdup(typed));
 	size_t length = strlen(value);
 
 	return length > 1 && strchr("\"'", *value) &&
@@ -218,15 +241,9 @@ static char *unquote(const char *value)
 		       g_strdup(value);
 }
 
-const char *enx_config_replace(struct enx_config *config, const char *setting)
+const char *enx_config_replace(struct enx_config *config, const char *key,
+			       const char *value)
 {
-	g_auto(GStrv) sides = g_strsplit(setting, "=", 2);
-	g_autofree char *key = NULL, *value = NULL;
-
-	if (!*sides || !sides[1])
-		return "expected KEY=VALUE";
-	key = g_strdelimit(g_strstrip(g_ascii_strdown(*sides, -1)), "_", '-');
-	value = unquote(g_strstrip(sides[1]));
 	if (!strcmp(key, "checks")) {
 		config->checks = ENX_CHECKS_DEFAULT;
 	} else if (!strcmp(key, "audit")) {
@@ -241,8 +258,8 @@ const char *enx_config_replace(struct enx_config *config, const char *setting)
 		config->picks = (struct enx_narrowing){ 0 };
 	} else if (!strcmp(key, "prepare")) {
 		g_ptr_array_set_size(config->prepare, 0);
-		if (!*value)
-			return NULL;
+		if (!*value || enx_config_vet_path(value))
+			return *value ? enx_config_vet_path(value) : NULL;
 	}
 	return enx_config_set(config, key, value);
 }
@@ -266,9 +283,10 @@ char **enx_config_allowed_ids(const struct enx_config *config)
 {
 	char **ids = g_new0(char *, config->allowances->len + 1), **next = ids;
 
-	for_each_allowance(at, config)
-		if (!g_strv_contains((const char *const *)ids, at->id))
-			*next++ = g_strdup(at->id);
+	enx_for_each_allowance(
+		at, config) if (!g_strv_contains((const char *const *)ids,
+						 at->id)) *next++ =
+		g_strdup(at->id);
 	return ids;
 }
 
@@ -291,95 +309,6 @@ const char *enx_config_allow(struct enx_config *config, const char *id,
 			       config->allowances->len > 4 * ENX_MAX_ALLOWED ?
 		       "more than 256 IDs; remove those that have lapsed" :
 		       NULL;
-}
-
-struct reading {
-	struct enx_config *config;
-	GHashTable *seen;
-	char *fault;
-};
-
-static int read_setting(void *context, const char *section, const char *name,
-			const char *written)
-{
-	g_autofree char *value = unquote(written);
-	g_autofree char *part = g_strstrip(g_ascii_strdown(section, -1));
-	g_autofree char *key =
-		g_strdelimit(g_ascii_strdown(name, -1), "_", '-');
-	struct reading *reading = context;
-	const char *fault;
-
-	if (!strcmp(part, "allow"))
-		fault = enx_config_allow(reading->config, key, value);
-	else if (*part && strcmp(part, "enx") != 0)
-		fault = "unknown section; there are [enx] and [allow]";
-	else if (strcmp(key, "prepare") != 0 && strcmp(key, "syscalls") != 0 &&
-		 !g_hash_table_add(reading->seen, g_strdup(key)))
-		fault = "it is set twice; remove one line";
-	else
-		fault = enx_config_set(reading->config, key, value);
-	if (fault)
-		reading->fault = g_strdup_printf("%.64s = %.64s: %s", name,
-						 value, fault);
-	return !fault;
-}
-
-static char *parse(const char *text, struct enx_config *config)
-{
-	g_autoptr(GHashTable) seen =
-		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct reading reading = { config, seen, NULL };
-	int line;
-
-	ini_use_stack = ini_allow_multiline = false;
-	ini_allow_inline_comments = ini_stop_on_first_error = true;
-	ini_inline_comment_prefixes = "#;";
-	ini_initial_alloc = ini_max_line = strlen(text) + 3;
-	line = ini_parse_string(text, read_setting, &reading);
-	if (!line && enx_config_conflict(config))
-		return g_strdup(enx_config_conflict(config));
-	return line ? g_strdup_printf(
-			      "line %d: %s", line,
-			      reading.fault ?:
-				      "expected KEY = VALUE, a [section] or a # comment") :
-		      NULL;
-}
-
-char *enx_config_read(const char *path, struct enx_config *config, char **text)
-{
-	struct stat st;
-
-	enx_config_init(config);
-	*text = NULL;
-	if (lstat(path, &st) && errno == ENOENT)
-		return NULL;
-	if (!stat(path, &st) && (!S_ISREG(st.st_mode) || st.st_size > MAX_FILE))
-		return g_strdup("expected a text file of 1 MiB at most");
-	*text = enx_file_read("%s", path);
-	if (!*text)
-		return g_strdup_printf("%s%s", strerror(errno),
-				       errno == EACCES ? "; run enx as root" :
-							 "");
-	if (strlen(*text) != (size_t)st.st_size)
-		return g_strdup(
-			"it holds NUL bytes, as UTF-16 does; save it as UTF-8");
-	if (strchr(*text, '\r') && !strchr(*text, '\n') &&
-	    strchr(*text, '\r')[1])
-		return g_strdup(
-			"its lines end in CR alone; save it with LF or CRLF");
-	return parse(*text, config);
-}
-
-bool enx_config_of(const char *unit, struct enx_config *config)
-{
-	g_autofree char *owner = enx_unit_enabled_as(unit);
-	g_autofree char *path = enx_unit_settings_path(owner ?: unit);
-	g_autofree char *text = NULL;
-	g_autofree char *fault = enx_config_read(path, config, &text);
-
-	if (fault)
-		enx_complain(path, "%s", fault);
-	return !fault;
 }
 
 char *enx_config_name_checks(uint32_t checks, const char *sign)
@@ -421,54 +350,6 @@ const char *enx_config_name_backend(enum enx_backend_kind backend)
 	return backend_words[backend];
 }
 
-char *enx_config_render(const struct enx_config *config)
-{
-	g_autofree char *changes = enx_config_name_changes(config);
-	g_autofree char *audited = enx_config_name_checks(config->audited, "");
-	g_autoptr(GString) text = g_string_new(
-		"# See enx(8). Run enx enable to apply a change.\n[enx]\n");
-
-	g_string_append_printf(
-		text,
-		"mode = %s\njit = %s\nrequire-kernel = %s\nchildren = %s\n",
-		config->audit ? "audit" : "enforce", config->jit ? "yes" : "no",
-		config->require_kernel ? "yes" : "no",
-		children_words[config->children]);
-	if (config->switches)
-		g_string_append(text, "switch-stacks = yes\n");
-	if (config->require_full)
-		g_string_append(text, "require-full = yes\n");
-	if (config->require_user)
-		g_string_append(text, "require-user = yes\n");
-	if (config->backend)
-		g_string_append_printf(text, "backend = %s\n",
-				       backend_words[config->backend]);
-	if (config->no_new_privs)
-		g_string_append(text, "no-new-privs = yes\n");
-	if (*changes)
-		g_string_append_printf(text, "checks = %s\n", changes);
-	if (*audited)
-		g_string_append_printf(text, "audit = %s\n", audited);
-	if (*config->syscalls)
-		g_string_append_printf(text, "syscalls = %s\n",
-				       config->syscalls);
-	if (config->narrowing.error)
-		g_string_append_printf(text, "errno = %s\n",
-				       enx_config_name_errno(config));
-	if (*config->mtd)
-		g_string_append_printf(text, "mtd = %s\n", config->mtd);
-	if (*config->profile)
-		g_string_append_printf(text, "profile = %s\n", config->profile);
-	for (guint i = 0; i < config->prepare->len; i++)
-		g_string_append_printf(text, "prepare = %s\n",
-				       (char *)config->prepare->pdata[i]);
-	if (config->allowances->len)
-		g_string_append(text, "\n[allow]\n");
-	for_each_allowance(at, config)
-		g_string_append_printf(text, "%s = %s\n", at->id, at->file);
-	return enx_file_sign(text->str);
-}
-
 char *enx_config_stamp(const char *path)
 {
 	g_autofree char *escaped = g_uri_escape_string(path, "/+@[]", false);
@@ -484,20 +365,27 @@ char *enx_config_stamp(const char *path)
 	return stamp;
 }
 
-static bool has_changed(const char *stamp)
+char *enx_config_changed_file(const char *stamp)
 {
 	const char *space = strchr(stamp, ' ');
 	g_autofree char *path =
 		space ? g_uri_unescape_string(space + 1, NULL) : NULL;
 	g_autofree char *now = path ? enx_config_stamp(path) : NULL;
 
-	return path && g_strcmp0(now, stamp);
+	return path && g_strcmp0(now, stamp) ? g_strdup(path) : NULL;
 }
 
 bool enx_config_has_lapsed(const struct enx_config *config, const char *id)
 {
-	for_each_allowance(at, config)
-		if (!strcmp(at->id, id) && has_changed(at->file))
+	enx_for_each_allowance(at, config)
+	{
+		g_autofree char *changed =
+			strcmp(at->id, id) != 0 ?
+				NULL :
+				enx_config_changed_file(at->file);
+
+		if (changed)
 			return true;
+	}
 	return false;
 }

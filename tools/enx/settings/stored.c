@@ -6,6 +6,7 @@
 
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/places.h"
+#include "tools/enx/base/times.h"
 
 char **enx_stored_list(void)
 {
@@ -75,8 +76,31 @@ char *enx_stored_find_stray(const struct enx_unit *unit)
 
 char *enx_stored_off_path(const char *unit)
 {
-	g_autofree char *settings = enx_unit_settings_path(unit);
+	return enx_unit_path(ENX_SETTINGS_DIRECTORY, unit, ".off");
+}
 
-	*strrchr(settings, '.') = '\0';
-	return g_strconcat(settings, ".off", NULL);
+char *enx_stored_mode_path(const char *unit)
+{
+	return enx_unit_path(ENX_STATE_DIRECTORY, unit, ".mode");
+}
+
+char *enx_stored_mode_text(const char *old, bool audit)
+{
+	const char *word = audit ? "audit " : "enforce ";
+
+	if (old && g_str_has_prefix(old, word))
+		return g_strdup(old);
+	return g_strdup_printf("%s%" G_GINT64_FORMAT "\n", word,
+			       g_get_real_time());
+}
+
+/* An earlier release kept no such file. */
+uint64_t enx_stored_mode_time(const char *unit)
+{
+	g_autofree char *path = enx_stored_mode_path(unit);
+	g_autofree char *drop_in = enx_unit_drop_in_path(unit);
+	g_autofree char *text = enx_file_read("%s", path);
+	const char *time = text ? strchr(text, ' ') : NULL;
+
+	return time ? strtoull(time, NULL, 10) : enx_time_of_file(drop_in);
 }

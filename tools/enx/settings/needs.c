@@ -10,12 +10,14 @@
 
 #include <enx/store.h>
 
+#include "config-file.h"
+#include "programs.h"
 #include "tools/common/message.h"
 #include "tools/common/deps.h"
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/places.h"
 #include "tools/enx/base/program.h"
-#include "manager.h"
+#include "tools/enx/systemd/manager.h"
 #include "tools/enx/base/task.h"
 
 void enx_needs_init(struct enx_needs *needs)
@@ -191,7 +193,7 @@ static void add_running(struct enx_needs *needs,
 
 		/* What a login shell runs is no part of the service. */
 		if (!enx_task_read(g_array_index(pids, pid_t, i), &task) ||
-		    (main.exe && g_strcmp0(task.exe, main.exe)))
+		    (main.exe && enx_task_is_session(&task, &main)))
 			continue;
 		files = enx_task_files(task.pid);
 		add_each(needs, (char *[]){ task.exe, NULL }, found);
@@ -231,7 +233,14 @@ static void add_own(struct enx_needs *needs, const struct enx_unit *unit,
 	add_each(needs, preloads, NULL);
 	for (guint i = 0; i < config->prepare->len; i++)
 		enx_needs_add_path(needs, config->prepare->pdata[i]);
-	if (enx_config_needs_module(config) || unit->early)
+	for (guint i = 0; i < config->programs->len; i++) {
+		const struct enx_program_config *program =
+			config->programs->pdata[i];
+
+		add_file(needs, program->path);
+	}
+	if (enx_config_needs_module(config) || unit->early ||
+	    config->audit_after_change)
 		add_file(needs, enx_place_self());
 	add_seen(needs, unit->name, remember);
 }

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "programs.h"
+
 static const char *read_ids(struct enx_config *config, const char *list)
 {
 	g_auto(GStrv) ids = g_strsplit_set(list, ", \t", 0);
@@ -18,6 +20,8 @@ static const char *read_value(struct enx_config *config, const char *key,
 {
 	if (!strcmp(key, "allow"))
 		return read_ids(config, value);
+	if (!strcmp(key, "programs"))
+		return enx_programs_read_variable(config, value);
 	if (strcmp(key, "require-kernel") != 0)
 		return enx_config_set(config, key, value);
 	config->require_kernel = !g_ascii_strcasecmp(value, "kernel");
@@ -45,6 +49,8 @@ char *enx_variables_read(char **environment, struct enx_config *config)
 		{ "ENX_PROFILE", "profile" },
 		{ "ENX_BACKEND", "backend" },
 		{ "ENX_NO_NEW_PRIVS", "no-new-privs" },
+		{ "ENX_ALIGN_IDS", "align-ids" },
+		{ "ENX_PER_PROGRAM", "programs" },
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
