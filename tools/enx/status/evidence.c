@@ -57,6 +57,8 @@ static void add_member(struct evidence *evidence,
 	uint64_t span = g_get_real_time() - evidence->since;
 
 	evidence->unprotected += !!member->cause;
+	evidence->ledger.relaxed[ENX_RELAX_UNPROTECTED_HELPER] +=
+		member->helper && member->cause;
 	if (!process->active)
 		return;
 	if (member->task.exe)
