@@ -102,7 +102,9 @@ def is_too_slow(item):
     return DEBUG in guests_of(item) and item.get_closest_marker("full")
 
 
-def cannot_load(item):
+def cannot_run(item):
+    if item.get_closest_marker("stock_kernel") and DEBUG in guests_of(item):
+        return True
     return item.get_closest_marker("needs_debians_glibc") and "+2.34" in item.name
 
 
@@ -122,7 +124,7 @@ def is_out_of_turn(item):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     """In a parallel run, each guest boots in one process, and those start first."""
-    items[:] = [item for item in items if not is_too_slow(item) and not cannot_load(item)]
+    items[:] = [item for item in items if not is_too_slow(item) and not cannot_run(item)]
     if part := config.getoption("part"):
         items[:] = [item for item in items if part_of(item.nodeid) == part]
     for item in items:

@@ -7,6 +7,8 @@ from module import quiet_console
 ONLY_NEWER = {"madvise-guard", "process_madvise"}
 # Linux 7.2 refuses a length that wraps round.
 ONLY_OLDER = {"mremap-from-above"}
+# The debug kernel is built without them.
+NEED_HUGE_PAGES = {"mmap-huge", "mmap-huge-sized", "mmap-huge-file", "shmat-huge"}
 # The first two always start in a mapping of their own, and run past it.
 GET_AN_ERROR = ["mremap-from-below", "mremap-huge", "process_madvise"]
 
@@ -16,6 +18,8 @@ def sweep(guest, how):
     result = guest.run([PROGRAMS / "module/seals", how])
     assert result.status == 0, result
     rows = [line.split() for line in result.stdout.splitlines()]
+    if guest.kernel == "debug":
+        rows = [row for row in rows if row[0] not in NEED_HUGE_PAGES]
     return {name for name, changed, _ in rows if int(changed)}, {
         name: int(killed) for name, _, killed in rows
     }

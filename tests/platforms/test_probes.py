@@ -9,6 +9,8 @@ from contextlib import contextmanager
 import pytest
 from harness import DISASM, ENX, LIBENX, PROGRAMS
 
+pytestmark = pytest.mark.stock_kernel
+
 BUILT = PROGRAMS / "platforms/probed"
 TRACING = "/sys/kernel/tracing"
 
