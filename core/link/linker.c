@@ -163,8 +163,8 @@ static void reach(struct enx_round *round, uint32_t index, uint32_t node,
 }
 
 /* Any definition of a name may be the one that the loader chose. */
-static void reach_name(struct enx_round *round, uint32_t first, uint32_t name,
-		       bool taken, uint32_t cause)
+static void reach_definitions(struct enx_round *round, uint32_t first,
+			      uint32_t name, bool taken, uint32_t cause)
 {
 	for (uint32_t i = first; i < round->link->part_count; i++) {
 		const struct enx_export *export;
@@ -174,6 +174,28 @@ static void reach_name(struct enx_round *round, uint32_t first, uint32_t name,
 						     name, &probe)))
 			reach(round, i, export->function, taken, cause);
 	}
+}
+
+/* The library's own versions of these take the loader's lock by calling dlsym.
+ */
+static bool is_served_by_dlsym(uint32_t name)
+{
+	static const char functions[][20] = { "dlclose", "mlockall",
+					      "enx_seal_request" };
+
+	for (size_t i = 0; i < sizeof(functions) / sizeof(*functions); i++)
+		if (name == enx_map_name(functions[i]))
+			return true;
+	return false;
+}
+
+static void reach_name(struct enx_round *round, uint32_t first, uint32_t name,
+		       bool taken, uint32_t cause)
+{
+	reach_definitions(round, first, name, taken, cause);
+	if (is_served_by_dlsym(name))
+		reach_definitions(round, first, enx_map_name("dlsym"), false,
+				  cause);
 }
 
 static void reach_import(struct enx_round *round, uint32_t index,
