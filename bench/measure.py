@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import analysis
+import arguments
 import chart
 import micro
 import order
@@ -23,6 +24,7 @@ KERNEL = "6.12"
 COSTS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "micro": micro.measure,
     "servers": servers.measure,
+    "arguments": arguments.measure,
     "programs": programs.measure,
     "start-up": startup.measure,
 }

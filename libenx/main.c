@@ -62,7 +62,7 @@ static void study_glibc(struct enx_space *space, char **argv,
 {
 	const char *library;
 
-	enx_load_events_start(enx_update_on_load);
+	enx_load_events_start(enx_update_on_load, enx_update_poll);
 	library = enx_loaded_start(enx_settings_switch_stacks());
 	insist(library,
 	       "the private layout of this glibc is not recognised; enx knows 2.34 to 2.43");

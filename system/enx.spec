@@ -104,6 +104,7 @@ dkms remove -m enx -v %{version} --all || :
 %{_prefix}/lib/systemd/system/enx-prepare@.service
 %{_datadir}/bash-completion/completions/enx
 %{_datadir}/enx
+%{_includedir}/enx
 %{_mandir}/man1/enx-disasm.1*
 %{_mandir}/man8/enx.8*
 

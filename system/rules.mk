@@ -19,6 +19,7 @@ install: all
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(B)/libenx.so
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man8" docs/enx.8
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" docs/enx-disasm.1
+	install -D -m 644 -t "$(DESTDIR)$(PREFIX)/include/enx" include/enx/seal.h
 	install -D -m 644 system/enx.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/enx"
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/enx" system/Containerfile system/enx-alerts.yml
 	$(call fill,644,system/zz-enx.conf,$(DATADIR)/enx/zz-enx.conf)

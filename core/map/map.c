@@ -23,6 +23,7 @@ static const size_t entry_size[ENX_TABLE_COUNT] = {
 	[ENX_TABLE_ARGUMENT_BUCKETS] = sizeof(uint32_t),
 	[ENX_TABLE_EVENTS] = sizeof(struct enx_event),
 	[ENX_TABLE_STARTS] = sizeof(uint32_t),
+	[ENX_TABLE_LABELS] = sizeof(struct enx_label),
 };
 
 static bool tables_fit(const struct enx_map_header *header)

@@ -109,6 +109,16 @@ enx_map_function(const struct enx_map *map, uint32_t index)
 	return function;
 }
 
+static inline struct enx_label enx_map_label(const struct enx_map *map,
+					     uint32_t function)
+{
+	const struct enx_label *labels = enx_map_table(map, ENX_TABLE_LABELS);
+
+	return function < enx_map_count(map, ENX_TABLE_LABELS) ?
+		       labels[function] :
+		       (struct enx_label){ 0 };
+}
+
 static inline bool enx_map_has_local(const struct enx_map *map,
 				     const struct enx_function *function,
 				     uint32_t local)

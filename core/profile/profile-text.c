@@ -6,15 +6,9 @@
 
 #include <enx/calls.h>
 #include <enx/store.h>
-#include <enx/text.h>
 
-#define FILE_DIGITS 8
-#define NAME_SIZE 256
-#define SYMBOL_SIZE 4096
-
-struct span {
-	const char *start, *end;
-};
+#include "pattern-text.h"
+#include "span.h"
 
 uint32_t enx_profile_digest(const char *text, size_t size)
 {
@@ -26,6 +20,13 @@ uint64_t enx_profile_edge_key(uint32_t caller, uint64_t site, uint32_t callee,
 {
 	const uint64_t words[] = { (uint64_t)caller << 32 | callee, site,
 				   function };
+
+	return XXH3_64bits(words, sizeof(words)) | 1;
+}
+
+uint64_t enx_profile_named_key(uint64_t caller, uint64_t callee)
+{
+	const uint64_t words[] = { caller, callee };
 
 	return XXH3_64bits(words, sizeof(words)) | 1;
 }
@@ -70,99 +71,6 @@ bool enx_profile_lists(const char *paths, uint32_t size, const char *path)
 	return false;
 }
 
-static bool is_space(char c)
-{
-	return c == ' ' || c == '\t';
-}
-
-static char to_lower(char c)
-{
-	return c >= 'A' && c <= 'Z' ? c + 'a' - 'A' : c;
-}
-
-/* Without its comment and outer spaces. */
-static struct span next_line(struct span *text)
-{
-	struct span line = { text->start, text->start };
-	const char *at = text->start;
-	bool comment = false;
-
-	for (; at < text->end && *at != '\n' && *at != '\r'; at++) {
-		comment |=
-			*at == '#' && (at == text->start || is_space(at[-1]));
-		if (comment || is_space(*at))
-			continue;
-		if (line.start == line.end)
-			line.start = at;
-		line.end = at + 1;
-	}
-	if (text->end - at > 1 && at[0] == '\r' && at[1] == '\n')
-		at++;
-	text->start = at + (at < text->end);
-	return line;
-}
-
-static struct span next_word(struct span *line)
-{
-	struct span word = { line->start, line->start };
-
-	while (word.end < line->end && !is_space(*word.end))
-		word.end++;
-	for (line->start = word.end;
-	     line->start < line->end && is_space(*line->start);)
-		line->start++;
-	return word;
-}
-
-/* Takes `prefix` off the span, if it starts so in any letter case. */
-static bool take(struct span *span, const char *prefix)
-{
-	const char *at = span->start;
-
-	while (*prefix)
-		if (at == span->end || to_lower(*at++) != *prefix++)
-			return false;
-	span->start = at;
-	return true;
-}
-
-static bool is(struct span span, const char *word)
-{
-	return take(&span, word) && span.start == span.end;
-}
-
-static bool take_hex(struct span *span, int least, int most, uint64_t *value)
-{
-	int count = 0;
-
-	for (*value = 0; count < most && span->start < span->end;
-	     count++, span->start++) {
-		int digit = enx_text_digit(*span->start);
-
-		if (digit < 0)
-			break;
-		*value = *value << 4 | digit;
-	}
-	return count >= least;
-}
-
-/* Gives the size with its NUL, or 0 if it does not fit or is unsound. */
-static size_t unescape(struct span span, char *to, size_t room)
-{
-	size_t size = 0;
-
-	while (span.start < span.end && size + 1 < room) {
-		uint64_t byte = (uint8_t)*span.start++;
-
-		if (byte == '\\' && (!take(&span, "x") ||
-				     !take_hex(&span, 2, 2, &byte) || !byte))
-			return 0;
-		to[size++] = (char)byte;
-	}
-	to[size] = '\0';
-	return size && span.start == span.end ? size + 1 : 0;
-}
-
 static void add(struct enx_profile_text *profile, uint64_t key)
 {
 	profile->key_count++;
@@ -170,78 +78,108 @@ static void add(struct enx_profile_text *profile, uint64_t key)
 		profile->add(profile->context, key);
 }
 
-/* Takes NAME@DIGITS off a word. */
-static bool take_file(struct span *word, char name[NAME_SIZE], uint64_t *file)
-{
-	const char *at = word->end;
-
-	while (at > word->start && at[-1] != '@')
-		at--;
-	if (at == word->start ||
-	    !unescape((struct span){ word->start, at - 1 }, name, NAME_SIZE))
-		return false;
-	word->start = at;
-	return take_hex(word, FILE_DIGITS, FILE_DIGITS, file);
-}
-
 static const char *read_object(struct enx_profile_text *profile,
-			       struct span line)
+			       struct enx_span line)
 {
-	char name[NAME_SIZE];
+	char name[ENX_FILE_NAME_SIZE];
 	uint64_t file;
 
-	if (!take_file(&line, name, &file) || line.start < line.end)
+	if (!enx_span_take_file(&line, name, &file) || line.start < line.end)
 		return "expected object NAME@DIGEST, with 8 digits";
 	add(profile, enx_profile_file_key(file));
 	add(profile, enx_profile_name_key(name));
 	return NULL;
 }
 
-static bool read_place(struct span word, uint64_t *file, uint64_t *address)
-{
-	char name[NAME_SIZE];
+/* One end of an edge. */
+struct end {
+	uint64_t file, address;
+	uint64_t symbol; /* its enx_site_of_symbol(), or 0 */
+};
 
-	return take_file(&word, name, file) && take(&word, "+0x") &&
-	       take_hex(&word, 1, 16, address) && word.start == word.end;
+/* `symbol` is empty, or "-", if the function has none. */
+static bool read_end(struct enx_span place, struct enx_span symbol,
+		     struct end *end)
+{
+	char file[ENX_FILE_NAME_SIZE], name[ENX_SYMBOL_SIZE];
+
+	if (!enx_span_read_place(place, &end->file, &end->address))
+		return false;
+	if (enx_span_is(symbol, "") || enx_span_is(symbol, "-"))
+		return true;
+	if (!enx_span_unescape(symbol, name, sizeof(name)) ||
+	    !enx_span_take_file(&place, file, &end->file))
+		return false;
+	end->symbol =
+		enx_site_of_symbol(enx_map_name(file), enx_map_symbol(name));
+	return true;
 }
 
-static const char *read_edge(struct enx_profile_text *profile, struct span line)
+/* Either file may change, and that end is then known by its symbol. */
+static void add_named(struct enx_profile_text *profile, const struct end *from,
+		      const struct end *to)
 {
-	uint64_t caller, site, callee, function;
+	const uint64_t callers[] = {
+		enx_site_of_place(from->file, from->address), from->symbol
+	};
+	const uint64_t callees[] = { enx_site_of_place(to->file, to->address),
+				     to->symbol };
 
-	if (!read_place(next_word(&line), &caller, &site) ||
-	    !read_place(next_word(&line), &callee, &function) ||
+	for (int i = 0; i < 2 && callers[i]; i++) {
+		add(profile, enx_profile_named_key(callers[i], 0));
+		for (int j = !i; j < 2 && callees[j]; j++)
+			add(profile,
+			    enx_profile_named_key(callers[i], callees[j]));
+	}
+}
+
+static const char *read_edge(struct enx_profile_text *profile,
+			     struct enx_span line)
+{
+	struct enx_span site = enx_span_word(&line),
+			function = enx_span_word(&line);
+	struct enx_span caller = enx_span_word(&line),
+			callee = enx_span_word(&line);
+	struct end from = { 0 }, to = { 0 };
+
+	if (!read_end(site, caller, &from) ||
+	    !read_end(function, callee, &to) ||
+	    enx_span_is(caller, "") != enx_span_is(callee, "") ||
 	    line.start < line.end)
-		return "expected edge NAME@DIGEST+0xSITE NAME@DIGEST+0xFUNCTION";
-	add(profile, enx_profile_edge_key(caller, site, callee, function));
+		return "expected edge NAME@DIGEST+0xSITE NAME@DIGEST+0xFUNCTION, and perhaps a symbol or - for each";
+	add(profile,
+	    enx_profile_edge_key(from.file, from.address, to.file, to.address));
+	if (from.symbol || to.symbol)
+		add_named(profile, &from, &to);
 	return NULL;
 }
 
-static bool read_target(struct span word, struct enx_detour *detour)
+static bool read_target(struct enx_span word, struct enx_detour *detour)
 {
-	char name[SYMBOL_SIZE];
+	char name[ENX_SYMBOL_SIZE];
 	uint64_t file;
 
-	if (read_place(word, &file, &detour->target)) {
+	if (enx_span_read_place(word, &file, &detour->target)) {
 		detour->target_file = file;
 		return true;
 	}
 	for (const char *at = word.start; at < word.end; at++)
 		if (*at == '@')
 			return false;
-	if (!unescape(word, name, sizeof(name)))
+	if (!enx_span_unescape(word, name, sizeof(name)))
 		return false;
 	detour->name = enx_map_name(name);
 	return true;
 }
 
-static const char *read_hook(struct enx_profile_text *profile, struct span line)
+static const char *read_hook(struct enx_profile_text *profile,
+			     struct enx_span line)
 {
 	struct enx_detour detour = { 0 };
 	uint64_t file, key;
 
-	if (!read_target(next_word(&line), &detour) ||
-	    !read_place(next_word(&line), &file, &detour.hook) ||
+	if (!read_target(enx_span_word(&line), &detour) ||
+	    !enx_span_read_place(enx_span_word(&line), &file, &detour.hook) ||
 	    line.start < line.end)
 		return "expected hook TARGET NAME@DIGEST+0xFUNCTION, where TARGET is a symbol or another such place";
 	detour.hook_file = file;
@@ -256,11 +194,11 @@ static const char *read_hook(struct enx_profile_text *profile, struct span line)
 }
 
 static const char *read_allow(struct enx_profile_text *profile,
-			      struct span line)
+			      struct enx_span line)
 {
 	uint64_t id;
 
-	if (!take_hex(&line, ENX_ID_DIGITS, ENX_ID_DIGITS, &id) ||
+	if (!enx_span_take_hex(&line, ENX_ID_DIGITS, ENX_ID_DIGITS, &id) ||
 	    line.start < line.end)
 		return "expected allow ID, with the 16 digits after id= in a report";
 	for (uint32_t i = 0; i < profile->allowed_count; i++)
@@ -273,11 +211,11 @@ static const char *read_allow(struct enx_profile_text *profile,
 }
 
 /* -1 if it is none. */
-static int read_call(struct span word)
+static int read_call(struct enx_span word)
 {
 	struct enx_calls calls = { 0 };
 
-	if (!take(&word, "@") &&
+	if (!enx_span_take(&word, "@") &&
 	    enx_calls_add_word(&calls, word.start, word.end - word.start))
 		for (int number = 0; number < ENX_FLOW_FREE; number++)
 			if (enx_calls_hold(&calls, number))
@@ -285,26 +223,30 @@ static int read_call(struct span word)
 	return -1;
 }
 
-static const char *read_flow(struct enx_profile_text *profile, struct span line)
+static const char *read_flow(struct enx_profile_text *profile,
+			     struct enx_span line)
 {
-	struct span program = next_word(&line), from = next_word(&line);
-	int state = is(from, "signal") ? ENX_FLOW_HANDLER : read_call(from),
+	struct enx_span program = enx_span_word(&line),
+			from = enx_span_word(&line);
+	int state = enx_span_is(from, "signal") ? ENX_FLOW_HANDLER :
+						  read_call(from),
 	    number = read_call(line);
-	char name[NAME_SIZE];
+	char name[ENX_FILE_NAME_SIZE];
 	uint64_t file;
 
-	if (!take_file(&program, name, &file) || program.start < program.end ||
-	    state < 0 || number < 0)
+	if (!enx_span_take_file(&program, name, &file) ||
+	    program.start < program.end || state < 0 || number < 0)
 		return "expected flow NAME@DIGEST CALL NEXT-CALL";
 	add(profile, enx_profile_step_key(file, state, number));
 	add(profile, enx_profile_step_key(file, state, ENX_FLOW_CALLS));
 	return NULL;
 }
 
-static const char *read_exec(struct enx_profile_text *profile, struct span line)
+static const char *read_exec(struct enx_profile_text *profile,
+			     struct enx_span line)
 {
 	char path[PATH_MAX];
-	size_t size = unescape(line, path, sizeof(path));
+	size_t size = enx_span_unescape(line, path, sizeof(path));
 
 	if (!size || *line.start == '"')
 		return "expected exec PATH, without quotes, and with any backslash as \\x5c";
@@ -317,60 +259,70 @@ static const char *read_exec(struct enx_profile_text *profile, struct span line)
 	return NULL;
 }
 
-static const char *read_mode(uint8_t *mode, struct span line)
+static const char *read_mode(uint8_t *mode, struct enx_span line)
 {
-	*mode = is(line, "enforce") ? ENX_NARROW_ENFORCE :
-		is(line, "audit")   ? ENX_NARROW_AUDIT :
-				      ENX_NARROW_OFF;
-	return *mode || is(line, "off") ? NULL :
-					  "expected enforce, audit or off";
+	*mode = enx_span_is(line, "enforce") ? ENX_NARROW_ENFORCE :
+		enx_span_is(line, "audit")   ? ENX_NARROW_AUDIT :
+					       ENX_NARROW_OFF;
+	return *mode || enx_span_is(line, "off") ?
+		       NULL :
+		       "expected enforce, audit or off";
 }
 
-static const char *read_flag(bool *flag, struct span line)
+static const char *read_flag(bool *flag, struct enx_span line)
 {
-	*flag |= is(line, "yes");
-	return is(line, "yes") || is(line, "no") ? NULL : "expected yes or no";
+	*flag |= enx_span_is(line, "yes");
+	return enx_span_is(line, "yes") || enx_span_is(line, "no") ?
+		       NULL :
+		       "expected yes or no";
 }
 
-static const char *read_line(struct enx_profile_text *profile, struct span line,
-			     bool *versioned)
+static const char *read_line(struct enx_profile_text *profile,
+			     struct enx_span line, bool *versioned)
 {
-	struct span word = next_word(&line);
+	struct enx_span word = enx_span_word(&line);
 
-	if (is(word, "edge"))
+	if (enx_span_is(word, "edge"))
 		return read_edge(profile, line);
-	if (is(word, "flow"))
+	if (enx_span_is(word, "flow"))
 		return read_flow(profile, line);
-	if (is(word, "object"))
+	if (enx_span_is(word, "object"))
 		return read_object(profile, line);
-	if (is(word, "exec"))
+	if (enx_span_is(word, "exec"))
 		return read_exec(profile, line);
-	if (is(word, "programs"))
+	if (enx_span_is(word, "programs"))
 		return read_mode(&profile->programs, line);
-	if (is(word, "edges"))
+	if (enx_span_is(word, "edges"))
 		return read_mode(&profile->edges, line);
-	if (is(word, "hook"))
+	profile->names_arguments |= enx_span_is(word, "arguments");
+	if (enx_span_is(word, "arguments"))
+		return read_mode(&profile->arguments, line);
+	for (int kind = ENX_VALUE_NONE + 1; kind < ENX_VALUE_KINDS; kind++)
+		if (enx_span_is(word, enx_value_word(kind)))
+			return enx_patterns_read(&profile->patterns, kind,
+						 line);
+	if (enx_span_is(word, "hook"))
 		return read_hook(profile, line);
-	if (is(word, "allow"))
+	if (enx_span_is(word, "allow"))
 		return read_allow(profile, line);
-	if (is(word, "jit"))
+	if (enx_span_is(word, "jit"))
 		return read_flag(&profile->jit, line);
-	if (is(word, "switch-stacks"))
+	if (enx_span_is(word, "switch-stacks"))
 		return read_flag(&profile->switches, line);
-	*versioned |= is(word, "enx-profile");
-	if (is(word, "enx-profile"))
-		return is(line, "1") ?
+	*versioned |= enx_span_is(word, "enx-profile");
+	if (enx_span_is(word, "enx-profile"))
+		return enx_span_is(line, "1") ?
 			       NULL :
 			       "this release reads version 1 alone; upgrade enx";
-	return is(word, "") ?
+	return enx_span_is(word, "") ?
 		       NULL :
-		       "unknown word; there are enx-profile, programs, edges, jit, switch-stacks, exec, object, edge, flow, hook and allow";
+		       "unknown word; there are enx-profile, programs, edges, arguments, jit, switch-stacks, exec, object, edge, flow, hook, allow, open, run, command, connect, bind, user and group";
 }
 
 const char *enx_profile_parse(struct enx_profile_text *profile,
 			      const char *text, size_t size)
 {
-	struct span rest = { text, text + size };
+	struct enx_span rest = { text, text + size };
 	bool versioned = false;
 
 	profile->programs = ENX_NARROW_ENFORCE;
@@ -382,13 +334,16 @@ const char *enx_profile_parse(struct enx_profile_text *profile,
 		const char *fault;
 
 		/* Files that were joined can each begin with this mark. */
-		take(&rest, "\xef\xbb\xbf");
+		enx_span_take(&rest, "\xef\xbb\xbf");
 		profile->line++;
-		fault = read_line(profile, next_line(&rest), &versioned);
+		fault = read_line(profile, enx_span_line(&rest), &versioned);
 		if (fault)
 			return fault;
 	}
 	profile->line = 0;
+	if (!profile->names_arguments)
+		profile->arguments = profile->patterns.used ? ENX_NARROW_AUDIT :
+							      ENX_NARROW_OFF;
 	return versioned ?
 		       NULL :
 		       "not a profile, as it lacks the line " ENX_PROFILE_FIRST_LINE;

@@ -11,6 +11,7 @@
 #include <enx/settings.h>
 
 #include "core/map/detour.h"
+#include "patterns.h"
 
 #define ENX_PROFILE_FIRST_LINE "enx-profile 1"
 #define ENX_PROFILE_MAX_SIZE (64 << 20)
@@ -23,8 +24,9 @@ enum enx_narrow {
 };
 
 struct enx_profile_text {
-	uint8_t programs, edges; /* enum enx_narrow */
+	uint8_t programs, edges, arguments; /* enum enx_narrow */
 	bool jit, switches;
+	bool names_arguments; /* it has a line for that mode */
 	uint32_t line; /* the one that is wrong, or 0 for the whole */
 	uint32_t key_count, paths_size;
 	/* If set, is given each key: of an edge, a step, a file and a file's
@@ -35,6 +37,7 @@ struct enx_profile_text {
 	uint64_t allowed[ENX_MAX_ALLOWED]; /* each once */
 	struct enx_detour detours[ENX_MAX_DETOURS]; /* likewise */
 	char paths[ENX_MAX_PROGRAMS]; /* each once, and ending in a NUL */
+	struct enx_patterns patterns;
 };
 
 /* `profile` starts as zeros, `add` aside. NULL, or what is wrong. */
@@ -48,6 +51,8 @@ uint32_t enx_profile_digest(const char *text, size_t size);
 /* A file is known by the low half of its content's digest. No key is 0. */
 uint64_t enx_profile_edge_key(uint32_t caller, uint64_t site, uint32_t callee,
 			      uint64_t function);
+/* An edge between two enx_site_of_*(). With no callee: any from that caller. */
+uint64_t enx_profile_named_key(uint64_t caller, uint64_t callee);
 /* With a number of ENX_FLOW_CALLS, it stands for any step from that state. */
 uint64_t enx_profile_step_key(uint32_t program, uint32_t state,
 			      uint32_t number);

@@ -53,6 +53,7 @@ struct enx_object {
 	struct enx_range image;
 	const enx_word *build_id;
 	uint64_t build_word;
+	uint32_t name_hash; /* enx_map_name(), if there is a profile */
 };
 
 /* A function of an object, or with no object a wrapper, known by its name. */
@@ -82,7 +83,8 @@ enum enx_readable {
 enum enx_learned {
 	ENX_LEARNED, /* or the profile has nothing to say */
 	ENX_UNLEARNED,
-	ENX_LEARNED_STALE /* it knows another file of that name */
+	ENX_LEARNED_STALE, /* it knows another file of that name */
+	ENX_UNLEARNED_BY_NAME /* it does, and the symbols still show this */
 };
 
 /* As a count of names: an object's could not all be listed. */

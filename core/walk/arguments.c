@@ -29,6 +29,8 @@ struct trail {
 	/* The imports that were taken to lead straight to their callees. */
 	uint32_t names[MAX_NAMES], name_count;
 	bool too_long; /* it was given up after ENX_MAX_LEVELS */
+	/* The object whose constant it has turned out to be, unchanged. */
+	const struct enx_object *source;
 };
 
 static inline bool arrive(struct trail *trail, uint64_t ip)
@@ -186,10 +188,13 @@ static uint64_t follow(struct trail *trail, int reg)
 		if (!count)
 			return 0;
 		for (; count--; row++) {
-			if (row->kind == ENX_ARGUMENT_FROM_CALLER)
+			if (row->kind == ENX_ARGUMENT_FROM_CALLER) {
 				inherited = row;
-			else if (fits(trail, object, row))
+			} else if (fits(trail, object, row)) {
+				if (enx_row_is(object, row, trail->value))
+					trail->source = object;
 				return 0;
+			}
 		}
 		if (!inherited)
 			return enx_space_is_current(trail->walk->space, object,
@@ -374,4 +379,44 @@ bool enx_arguments_check(struct enx_walk *walk, const char *kinds)
 bool enx_arguments_check_in_full(struct enx_walk *walk, const char *kinds)
 {
 	return !find_first_site(walk) || follow_doubts(walk, kinds, UINT32_MAX);
+}
+
+const struct enx_object *enx_arguments_source(struct enx_walk *walk, int index,
+					      char kind)
+{
+	int reg = enx_argument_register(index, !walk->wrapper);
+	struct enx_place place = { 0, 0, walk->regs[ENX_RSP],
+				   walk->regs[ENX_RBP], walk->stack };
+	struct trail trail = { walk,
+			       &place,
+			       kind,
+			       walk->wrapper,
+			       .value = kind == 'p' ? walk->regs[reg] :
+						      (uint32_t)walk->regs[reg],
+			       .keep = UINT32_MAX };
+
+	if (arrive(&trail, walk->regs[ENX_RIP]))
+		follow(&trail, reg);
+	return trail.source;
+}
+
+bool enx_arguments_leave_libc(const struct enx_walk *walk,
+			      struct enx_place *place, uint32_t *entry)
+{
+	struct trail trail = { .walk = walk, .at = place };
+
+	*place = (struct enx_place){ 0, 0, walk->regs[ENX_RSP],
+				     walk->regs[ENX_RBP], walk->stack };
+	*entry = ENX_MAP_NONE;
+	if (!arrive(&trail, walk->regs[ENX_RIP]))
+		return false;
+	while (!walk->wrapper && (place->object == walk->space->libc ||
+				  (*entry != ENX_MAP_NONE &&
+				   place->object->flags & ENX_OBJECT_SELF))) {
+		if (place->object == walk->space->libc)
+			*entry = place->site->function;
+		if (!go_up(&trail))
+			return false;
+	}
+	return true;
 }

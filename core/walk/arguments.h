@@ -21,6 +21,20 @@ struct enx_place {
 	struct enx_range stack;
 };
 
+/*
+ * The object whose code passes the argument as a constant, or NULL. `index`
+ * counts from 0, and `kind` is p or n.
+ */
+const struct enx_object *enx_arguments_source(struct enx_walk *walk, int index,
+					      char kind);
+/*
+ * Finds the frame that has called the wrapper, or for a system call the first
+ * outside libc. `entry` is libc's last function before it, or ENX_MAP_NONE.
+ * False if the maps do not lead there.
+ */
+bool enx_arguments_leave_libc(const struct enx_walk *walk,
+			      struct enx_place *place, uint32_t *entry);
+
 enum enx_fit {
 	ENX_FITS, /* or it is no constant, so that nothing is known of it */
 	ENX_MISFITS,

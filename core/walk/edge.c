@@ -405,6 +405,9 @@ static struct enx_ruling judge_pointer(const struct enx_walk *walk,
 	case ENX_LEARNED_STALE:
 		ruling.relaxed |= ENX_RELAXED(STALE_PROFILE);
 		break;
+	case ENX_UNLEARNED_BY_NAME:
+		ruling.by_name = true;
+		__attribute__((fallthrough));
 	case ENX_UNLEARNED:
 		if (above_signal)
 			ruling.relaxed |= ENX_RELAXED(EDGE_ABOVE_SIGNAL);

@@ -8,6 +8,7 @@
 struct enx_ruling {
 	enum enx_fault fault; /* why the call cannot have led there, or none */
 	uint32_t relaxed; /* the relaxations without which there would be one */
+	bool by_name; /* it is unlearned, even though a file has changed */
 	bool switches; /* with a fault: the call's target switches stacks */
 };
 

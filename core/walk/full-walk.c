@@ -52,6 +52,7 @@ struct cursor {
 	uint64_t unlearned_ip, unlearned_below;
 	/* A profile holds only what training can have seen on this stack. */
 	bool past_signal, met_stale;
+	bool unlearned_by_name; /* no changed file excuses that edge */
 	bool met_own_scope; /* a frame so far has ENX_OBJECT_OWN_SCOPE */
 	uint16_t sidesteps;
 	uint8_t near_signal; /* frames left in which a landing may be met */
@@ -452,7 +453,9 @@ static void follow_ruling(struct cursor *at, struct enx_ruling ruling)
 		return;
 	if (fault != ENX_FAULT_UNLEARNED) {
 		refuse(at, fault, likeness);
-	} else if (!at->unlearned_ip) {
+	} else if (!at->unlearned_ip ||
+		   ruling.by_name > at->unlearned_by_name) {
+		at->unlearned_by_name = ruling.by_name;
 		at->unlearned_ip = at->walk->last_ip;
 		at->unlearned_below = at->walk->below_ip;
 	}
@@ -829,7 +832,8 @@ bool enx_full_walk(struct enx_walk *walk)
 		at.met_own_scope |=
 			object && object->flags & ENX_OBJECT_OWN_SCOPE;
 	}
-	if (!walk->fault && at.unlearned_ip && at.met_stale) {
+	if (!walk->fault && at.unlearned_ip && at.met_stale &&
+	    !at.unlearned_by_name) {
 		enx_walk_relax(walk, ENX_RELAXED(STALE_PROFILE));
 	} else if (!walk->fault && at.unlearned_ip) {
 		walk->fault = ENX_FAULT_UNLEARNED;

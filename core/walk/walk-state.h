@@ -13,28 +13,30 @@
 /* A sidestep does not go up the stack: a signal frame, longjmp, the gate. */
 #define ENX_MAX_SIDESTEPS 1024
 
-/* X(name, the word in a report, the check). ENX_REQUIRE=full adds the last
- * three. */
-#define ENX_FAULTS(X)                                 \
-	X(UNKNOWN_CODE, "unknown-code", STACK)        \
-	X(NO_CALL, "no-call", STACK)                  \
-	X(NO_SYSCALL, "no-syscall", STACK)            \
-	X(WRONG_CALLEE, "wrong-callee", STACK)        \
-	X(NO_RULE, "no-rule", STACK)                  \
-	X(UNREADABLE, "unreadable", STACK)            \
-	X(BACKWARDS, "backwards", STACK)              \
-	X(FALSE_ROOT, "false-root", STACK)            \
-	X(NO_DELIVERY, "no-delivery", STACK)          \
-	X(TOO_DEEP, "too-deep", STACK)                \
-	X(NOT_TAKEN, "not-taken", STACK)              \
-	X(WRONG_POINTER, "wrong-pointer", STACK)      \
-	X(UNLEARNED, "unlearned-edge", STACK)         \
-	X(NOT_CALLABLE, "not-callable", CALLTYPE)     \
-	X(DIRECT_ONLY, "direct-only", CALLTYPE)       \
-	X(WRONG_ARGUMENT, "wrong-argument", ARGS)     \
-	X(UNLISTED_PROGRAM, "unlisted-program", ARGS) \
-	X(RELAXED, "relaxed", STACK)                  \
-	X(RELAXED_CALL_TYPE, "relaxed", CALLTYPE)     \
+/* X(name, the word in a report, the check). Those from UNLISTED_PROGRAM on
+ * cannot be exempted, and ENX_REQUIRE=full adds the last three. */
+#define ENX_FAULTS(X)                                  \
+	X(UNKNOWN_CODE, "unknown-code", STACK)         \
+	X(NO_CALL, "no-call", STACK)                   \
+	X(NO_SYSCALL, "no-syscall", STACK)             \
+	X(WRONG_CALLEE, "wrong-callee", STACK)         \
+	X(NO_RULE, "no-rule", STACK)                   \
+	X(UNREADABLE, "unreadable", STACK)             \
+	X(BACKWARDS, "backwards", STACK)               \
+	X(FALSE_ROOT, "false-root", STACK)             \
+	X(NO_DELIVERY, "no-delivery", STACK)           \
+	X(TOO_DEEP, "too-deep", STACK)                 \
+	X(NOT_TAKEN, "not-taken", STACK)               \
+	X(WRONG_POINTER, "wrong-pointer", STACK)       \
+	X(UNLEARNED, "unlearned-edge", STACK)          \
+	X(NOT_CALLABLE, "not-callable", CALLTYPE)      \
+	X(DIRECT_ONLY, "direct-only", CALLTYPE)        \
+	X(WRONG_ARGUMENT, "wrong-argument", ARGS)      \
+	X(UNLISTED_PROGRAM, "unlisted-program", ARGS)  \
+	X(UNLEARNED_VALUE, "unlearned-argument", ARGS) \
+	X(CHANGED_VALUE, "changed-value", ARGS)        \
+	X(RELAXED, "relaxed", STACK)                   \
+	X(RELAXED_CALL_TYPE, "relaxed", CALLTYPE)      \
 	X(RELAXED_ARGUMENT, "relaxed", ARGS)
 
 enum enx_fault {
@@ -81,6 +83,7 @@ struct enx_walk {
 	 */
 	const uint64_t *regs;
 	uint32_t wrapper;
+	int32_t number; /* with a wrapper: the guarded call that it leads to */
 	/*
 	 * The signals that the kernel has delivered, and the stack pointer that
 	 * the thread began with. All 0 if the back end does not know them.
@@ -88,6 +91,9 @@ struct enx_walk {
 	uint32_t delivery_count;
 	const struct enx_delivery *deliveries;
 	uint64_t root;
+	/* Without a wrapper, if the back end says: where a relative path
+	 * starts. */
+	const char *directory;
 	bool sandboxed; /* the program has a filter of its own */
 	bool rerouted; /* a signal handler has returned to another stack
 			  position */
@@ -107,9 +113,11 @@ struct enx_walk {
 	uint8_t likeness; /* enum enx_likeness */
 	uint8_t argument; /* the wrong one, counted from 1; 0 is the call's
 			     number */
+	uint8_t value_kind, value_size; /* as enx_value_text() takes them */
 	uint32_t relaxed; /* the set of relaxations by which it got so far */
 	union {
 		const char *program; /* the unlisted one */
+		uint64_t value; /* the argument that a profile lacks */
 		uint64_t relaxed_ip; /* the frame that needed the first */
 	};
 };

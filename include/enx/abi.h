@@ -155,7 +155,7 @@
 #define ENX_MAX_PROGRAMS 32768 /* bytes of their paths */
 #define ENX_MAX_MAPPINGS 32768 /* at enrolment */
 #define ENX_MAX_GATE_STACKS 64
-#define ENX_MIN_GATE_STACK 8192 /* bytes; the largest answer takes half */
+#define ENX_MIN_GATE_STACK 8192 /* bytes; the largest answer takes 4.5 KiB */
 #define ENX_REPORT_SIZE 512 /* the library's part of a violation's line */
 #define ENX_LINE_SIZE 960
 
@@ -187,6 +187,14 @@ struct enx_enrolment {
 
 /* Any relaxation that the module would make is a violation. */
 #define ENX_EXTEND_REQUIRE_FULL 0x1
+/*
+ * Each struct enx_answer is followed, after its deliveries, by a string. For a
+ * call that opens or executes a relative path, that is the directory from which
+ * the path starts. It is empty if that does not fit ENX_DIRECTORY_SIZE.
+ */
+#define ENX_EXTEND_DIRECTORIES 0x2
+#define ENX_EXTEND_FLAGS 0x3
+#define ENX_DIRECTORY_SIZE 512
 
 struct enx_extension {
 	__u32 flags; /* ENX_EXTEND_* */

@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 12
+#define ENX_MAP_VERSION 13
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -67,6 +67,7 @@ enum enx_map_table_id {
 	ENX_TABLE_ARGUMENT_BUCKETS,
 	ENX_TABLE_EVENTS, /* struct enx_event, in the order of the code */
 	ENX_TABLE_STARTS, /* uint32_t: each function's first event */
+	ENX_TABLE_LABELS, /* struct enx_label, one for each function */
 	ENX_TABLE_COUNT
 };
 
@@ -267,6 +268,12 @@ struct enx_function {
 	uint32_t flags : 12;
 };
 
+/* What a function can be known by in another build of its file. */
+struct enx_label {
+	uint32_t symbol; /* its enx_map_symbol(), or 0 */
+	uint32_t table; /* a number for a read-only table that holds it, or 0 */
+};
+
 /*
  * An open-addressed table, at most half full: probe upwards from the name
  * modulo the size, until a slot whose name is 0. A name has an entry for each
@@ -395,17 +402,41 @@ struct enx_event {
 
 #define ENX_EVENT_NONE ((1U << 27) - 1)
 
-/* FNV-1a of a symbol's name without its version. Never 0. */
-static inline uint32_t enx_map_name(const char *name)
+/* FNV-1a, up to `end` or a NUL. Never 0. */
+static inline uint32_t enx_map_hash(const char *name, const char *end)
 {
 	uint32_t hash = 2166136261U;
 
-	while (*name)
+	while (name != end && *name)
 		hash = (hash ^ (uint8_t)*name++) * 16777619U;
 	return hash ? hash : 1;
 }
 
-_Static_assert(sizeof(struct enx_map_header) == 224, "map layout");
+/* Of a symbol's name without its version. */
+static inline uint32_t enx_map_name(const char *name)
+{
+	return enx_map_hash(name, NULL);
+}
+
+/* A compiler names the parts and copies of a function NAME.cold and so on. */
+static inline size_t enx_map_symbol_length(const char *name)
+{
+	size_t length = 0;
+
+	while (name[length] && name[length] != '.' && name[length] != '@')
+		length++;
+	return length;
+}
+
+/* As enx_map_name(), but without such an ending. 0 if nothing is left. */
+static inline uint32_t enx_map_symbol(const char *name)
+{
+	size_t length = enx_map_symbol_length(name);
+
+	return length ? enx_map_hash(name, name + length) : 0;
+}
+
+_Static_assert(sizeof(struct enx_map_header) == 232, "map layout");
 _Static_assert(sizeof(struct enx_site) == 16, "map layout");
 _Static_assert(sizeof(struct enx_rule) == 84, "map layout");
 _Static_assert(sizeof(struct enx_function) == 16, "map layout");

@@ -6,6 +6,7 @@
 #include <enx/guarded.h>
 
 #include "kmod/call/binding.h"
+#include "kmod/call/directory.h"
 #include "kmod/call/gate-stack.h"
 #include "kmod/call/signal-hold.h"
 #include "kmod/call/signal-frames.h"
@@ -13,11 +14,12 @@
 #include "kmod/call/uprobes.h"
 #include "kmod/report/violation.h"
 
-#define ANSWER_SIZE                  \
-	(sizeof(struct enx_answer) + \
-	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery))
+#define ANSWER_SIZE                                         \
+	(sizeof(struct enx_answer) +                        \
+	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery) + \
+	 ENX_DIRECTORY_SIZE)
 
-static_assert(ANSWER_SIZE <= ENX_MIN_GATE_STACK / 2);
+static_assert(ANSWER_SIZE <= ENX_MIN_GATE_STACK / 2 + ENX_DIRECTORY_SIZE);
 
 DECLARE_BITMAP(enx_guarded_calls, ENX_FLOW_CALLS) __ro_after_init;
 /*
@@ -132,6 +134,7 @@ static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 
 	if (count < 0)
 		return enx_call_replay(regs);
+	size += enx_directory_describe(call, (char *)answer + size);
 	top = extended ? enx_gate_stack_lend(call) : regs->sp - ENX_RED_ZONE;
 	if (extended && !top)
 		return enx_gate_stack_wait(call);

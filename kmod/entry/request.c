@@ -127,7 +127,7 @@ static int extend(struct enx_process *process, u64 address, u64 size)
 		return -EPROTO;
 	if (!enx_user_read(&extension, address, size))
 		return -EFAULT;
-	if (extension.flags & ~ENX_EXTEND_REQUIRE_FULL ||
+	if (extension.flags & ~ENX_EXTEND_FLAGS ||
 	    !has_sound_stacks(&extension) ||
 	    !enx_range_holds(process->image.hot[ENX_LIBRARY],
 			     extension.retry) ||

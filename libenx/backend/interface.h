@@ -35,6 +35,7 @@ struct enx_abilities {
 	/* A policy can say what the analysis has missed, and still hold. */
 	bool takes_gaps;
 	bool counts_relaxations;
+	bool names_directories; /* on the redirect path, for a relative path */
 	/* It can tell that a signal handler has changed the stack pointer. */
 	bool sees_rerouting;
 	/* A report can name its check, and ask that nothing be killed. */

@@ -150,7 +150,10 @@ static bool request_extension(const struct enx_client *client)
 {
 	const struct enx_settings *settings = enx_settings();
 	const struct enx_extension extension = {
-		.flags = settings->require_full ? ENX_EXTEND_REQUIRE_FULL : 0,
+		.flags =
+			(settings->require_full ? ENX_EXTEND_REQUIRE_FULL : 0) |
+			(enx_profile_sees_values() ? ENX_EXTEND_DIRECTORIES :
+						     0),
 		.stack_count = ENX_MAX_GATE_STACKS,
 		.stacks = (uint64_t)enx_gate_stacks,
 		/* The largest answer and the deepest walk fit with room to
@@ -255,6 +258,8 @@ static struct enx_abilities find_abilities(void)
 		.sees_loads = module.extended,
 		.takes_gaps = module.extended,
 		.counts_relaxations = module.extended,
+		.names_directories =
+			module.extended && enx_profile_sees_values(),
 		.sees_rerouting = true,
 		.reports_by_check = has_policy,
 		.kills_in_report = true,

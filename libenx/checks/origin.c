@@ -3,6 +3,7 @@
 
 #include "libenx/backend/backend.h"
 #include "libenx/base/sys.h"
+#include "libenx/config/profile.h"
 #include "libenx/config/settings.h"
 #include "libenx/objects/list.h"
 #include "libenx/objects/reach.h"
@@ -75,6 +76,10 @@ static void add_library(struct pin_list *list)
 	add(list, site, SYS_getpid);
 	add(list, site, SYS_newfstatat);
 	add(list, site, SYS_exit_group);
+	if (enx_profile_sees_values()) {
+		add(list, site, SYS_getcwd);
+		add(list, site, SYS_readlink);
+	}
 	if (!enx_settings()->align_ids)
 		return;
 	add(list, site, SYS_getresuid);

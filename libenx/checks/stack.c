@@ -82,6 +82,56 @@ struct enx_range enx_check_stack_extent(uint64_t sp)
 		       (struct enx_range){ 0, 0 };
 }
 
+/* An end of an edge, as the profile can still know it. Or 0. */
+static uint64_t end_of(const struct enx_object *object, uint64_t address,
+		       uint32_t symbol)
+{
+	if (!(object->flags & ENX_OBJECT_STALE))
+		return enx_site_of_place(object->map.header->content.low,
+					 address);
+	return symbol ? enx_site_of_symbol(object->name_hash, symbol) : 0;
+}
+
+static bool has_learned_sibling(uint64_t caller, const struct enx_edge *edge)
+{
+	const struct enx_object *object = edge->callee;
+
+	for (uint32_t i = 0;
+	     edge->callee_label.table && i < object->map.function_count; i++) {
+		struct enx_label label = enx_map_label(&object->map, i);
+		const struct enx_function *function =
+			enx_map_function(&object->map, i);
+		uint64_t end =
+			label.table == edge->callee_label.table && function ?
+				end_of(object,
+				       object->map.header->code_start +
+					       function->offset,
+				       label.symbol) :
+				0;
+
+		if (end && enx_profile_has(enx_profile_named_key(caller, end)))
+			return true;
+	}
+	return false;
+}
+
+/* A new build may move a call to another function, or add to a table. */
+static __attribute__((noinline)) enum enx_learned
+has_named_edge(const struct enx_object *object, const struct enx_edge *edge)
+{
+	uint64_t caller = end_of(object, edge->site, edge->caller_label.symbol);
+	uint64_t callee =
+		end_of(edge->callee, edge->function, edge->callee_label.symbol);
+
+	if (!caller || !callee ||
+	    !enx_profile_has(enx_profile_named_key(caller, 0)))
+		return ENX_LEARNED_STALE;
+	if (enx_profile_has(enx_profile_named_key(caller, callee)))
+		return ENX_LEARNED;
+	return has_learned_sibling(caller, edge) ? ENX_LEARNED_STALE :
+						   ENX_UNLEARNED_BY_NAME;
+}
+
 static enum enx_learned has_edge(const struct enx_object *caller,
 				 const struct enx_site *site,
 				 struct enx_callee callee, bool above_signal)
@@ -95,7 +145,7 @@ static enum enx_learned has_edge(const struct enx_object *caller,
 	    !(caller->flags & known) || !(edge.callee->flags & known))
 		return ENX_LEARNED;
 	if ((caller->flags | edge.callee->flags) & ENX_OBJECT_STALE)
-		return ENX_LEARNED_STALE;
+		return has_named_edge(caller, &edge);
 	return enx_profile_has(edge.key) ? ENX_LEARNED : ENX_UNLEARNED;
 }
 

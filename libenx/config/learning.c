@@ -61,7 +61,7 @@ static size_t escaped_size(const char *string)
 }
 
 /* Room for a line's first word, its digits and its end. */
-#define LINE_ROOM 80
+#define LINE_ROOM 100
 
 static void add_object(struct enx_text *text, const struct enx_object *object)
 {
@@ -77,6 +77,14 @@ static void add_place(struct enx_text *text, const struct enx_object *object,
 	add_object(text, object);
 	enx_text_add(text, "+0x");
 	enx_text_number(text, address, 16);
+}
+
+/* Only its hash is known here. `enx learn` finds the name, by the "file" lines.
+ */
+static void add_symbol(struct enx_text *text, uint32_t symbol)
+{
+	enx_text_add(text, " ");
+	enx_text_hex(text, symbol, 8);
 }
 
 bool enx_learn_describe(const struct enx_space *space,
@@ -101,6 +109,8 @@ bool enx_learn_describe(const struct enx_space *space,
 	if (!function)
 		return false;
 	edge->callee = object;
+	edge->caller_label = enx_map_label(&caller->map, site->function);
+	edge->callee_label = enx_map_label(&object->map, callee.id);
 	edge->site = caller->map.header->code_start + site->offset;
 	edge->function = object->map.header->code_start + function->offset;
 	edge->key = enx_profile_edge_key(
@@ -123,10 +133,12 @@ void enx_learn_edge(const struct enx_object *caller,
 		     &spare);
 	add_place(&text, caller, edge->site);
 	add_place(&text, edge->callee, edge->function);
+	add_symbol(&text, edge->caller_label.symbol);
+	add_symbol(&text, edge->callee_label.symbol);
 	enx_text_add(&text, "\n");
 }
 
-void enx_learn_object(const struct enx_object *object)
+void enx_learn_object(const struct enx_object *object, const char *path)
 {
 	struct enx_text text;
 	char spare;
@@ -135,6 +147,73 @@ void enx_learn_object(const struct enx_object *object)
 		return;
 	text = begin("object", LINE_ROOM + escaped_size(object->name), &spare);
 	add_object(&text, object);
+	enx_text_add(&text, "\n");
+	text = begin("file ", LINE_ROOM + escaped_size(path), &spare);
+	enx_text_escape(&text, path, " #");
+	enx_text_add(&text, "\n");
+}
+
+static uint64_t hash_on(uint64_t hash, const char *start, const char *end)
+{
+	return XXH3_64bits_withSeed(start, end - start, hash);
+}
+
+static const char *end_of(const char *string)
+{
+	while (*string)
+		string++;
+	return string;
+}
+
+/* A server may open any number of files, and a few of them show the pattern. */
+static bool claim_value(uint64_t site, const struct enx_value *value)
+{
+	const char *name = enx_text_basename(value->text);
+	uint64_t place = hash_on(hash_on(site + value->kind, value->directory,
+					 end_of(value->directory)),
+				 value->text, name);
+	uint32_t *neighbours = &learning->neighbours[(uint16_t)place];
+
+	if ((value->kind == ENX_VALUE_OPEN &&
+	     __atomic_load_n(neighbours, __ATOMIC_RELAXED) >=
+		     ENX_LEARNING_NEIGHBOURS) ||
+	    __atomic_load_n(&learning->value_count, __ATOMIC_RELAXED) >
+		    ENX_LEARNING_VALUES ||
+	    !claim(hash_on(place, name, end_of(name)) | 1))
+		return false;
+	__atomic_fetch_add(neighbours, 1, __ATOMIC_RELAXED);
+	__atomic_fetch_add(&learning->value_count, 1, __ATOMIC_RELAXED);
+	return true;
+}
+
+void enx_learn_value(const struct enx_object *object,
+		     const struct enx_site *site, const struct enx_value *value,
+		     bool exclusive)
+{
+	uint64_t address =
+		site ? object->map.header->code_start + site->offset : 0;
+	struct enx_text text;
+	char spare;
+
+	if (!learning ||
+	    !claim_value(
+		    enx_site_of_place(object->map.header->content.low, address),
+		    value))
+		return;
+	text = begin("value ",
+		     LINE_ROOM + escaped_size(object->name) +
+			     escaped_size(value->directory) +
+			     escaped_size(value->text),
+		     &spare);
+	enx_text_add(&text, enx_value_word(value->kind));
+	add_place(&text, object, address);
+	add_symbol(&text,
+		   site ? enx_map_label(&object->map, site->function).symbol :
+			  0);
+	enx_text_add(&text, exclusive ? " new " : " any ");
+	enx_text_escape(&text, value->directory, " #");
+	enx_text_add(&text, *value->directory ? "/" : "");
+	enx_text_escape(&text, value->text, " #");
 	enx_text_add(&text, "\n");
 }
 

@@ -6,6 +6,7 @@
 #ifndef LIBENX_LEARNING_H
 #define LIBENX_LEARNING_H
 
+#include "core/profile/patterns.h"
 #include "core/space/space.h"
 
 /* An indirect call and its callee, as a profile names them. */
@@ -13,6 +14,7 @@ struct enx_edge {
 	const struct enx_object *callee;
 	uint64_t site, function; /* addresses in their files */
 	uint64_t key;
+	struct enx_label caller_label, callee_label;
 };
 
 /* False if it has no name. This one works without ENX_LEARN too. */
@@ -28,7 +30,11 @@ bool enx_is_learning(void);
 /* These do nothing unless the process is learning. */
 void enx_learn_edge(const struct enx_object *caller,
 		    const struct enx_edge *edge);
-void enx_learn_object(const struct enx_object *object);
+void enx_learn_object(const struct enx_object *object, const char *path);
+/* With no `site`, it is the whole object's. `exclusive` is for O_EXCL. */
+void enx_learn_value(const struct enx_object *object,
+		     const struct enx_site *site, const struct enx_value *value,
+		     bool exclusive);
 void enx_learn_program(const char *path);
 void enx_learn_jit(void);
 void enx_learn_switch(void);

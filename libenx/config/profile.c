@@ -107,6 +107,12 @@ const struct enx_profile *enx_profile(void)
 	return current;
 }
 
+bool enx_profile_sees_values(void)
+{
+	return enx_settings()->checks & ENX_CHECK_ARGS &&
+	       (*enx_settings()->learn || (current && current->text.arguments));
+}
+
 static bool lists(const uint64_t *ids, uint32_t count, uint64_t id)
 {
 	while (count--)
@@ -124,13 +130,14 @@ bool enx_is_exempt(uint64_t id)
 		lists(current->text.allowed, current->text.allowed_count, id));
 }
 
-void enx_profile_meet(struct enx_object *object)
+void enx_profile_meet(struct enx_object *object, const char *path)
 {
 	if (!object->map.header || object->flags & ENX_OBJECT_SELF)
 		return;
-	enx_learn_object(object);
+	enx_learn_object(object, path);
 	if (!current)
 		return;
+	object->name_hash = enx_map_name(object->name);
 	if (enx_profile_has(
 		    enx_profile_file_key(object->map.header->content.low)))
 		object->flags |= ENX_OBJECT_LEARNED;

@@ -19,11 +19,13 @@ struct enx_profile {
 void enx_profile_start(void);
 /* NULL if there is none. */
 const struct enx_profile *enx_profile(void);
+/* Whether arguments are learned, or held to a profile's patterns. */
+bool enx_profile_sees_values(void);
 /* There is a profile. */
 bool enx_profile_has(uint64_t key);
 /* Whether the profile or ENX_ALLOW names a violation's ID. */
 bool enx_is_exempt(uint64_t id);
 /* Flags an object that has just been given its map as learned or stale. */
-void enx_profile_meet(struct enx_object *object);
+void enx_profile_meet(struct enx_object *object, const char *path);
 
 #endif

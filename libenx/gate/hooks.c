@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "hooks.h"
 
+#include <errno.h>
+
 #include <enx/guarded.h>
 
 #include "libenx/backend/backend.h"
@@ -42,4 +44,20 @@ int enx_hook_dlsym(uint64_t *regs)
 	    enx_settings()->checks & ~enx_settings()->audit)
 		regs[ENX_RSI] = (uint64_t) "(enx has no memory for its tables)";
 	return ENX_NO_CALL;
+}
+
+/* <enx/seal.h> looks for this. */
+ENX_EXPORT const char enx_can_seal = 1;
+
+int enx_hook_seal(uint64_t *regs)
+{
+	(void)regs;
+	return ENX_NO_CALL;
+}
+
+int enx_hook_seal_result(int error)
+{
+	if (error)
+		errno = error;
+	return error ? -1 : 0;
 }

@@ -14,5 +14,8 @@
 int enx_hook_syscall(uint64_t *regs);
 int enx_hook_prctl(uint64_t *regs);
 int enx_hook_dlsym(uint64_t *regs);
+/* The gate does this one's work, and then jumps to the second with an errno. */
+int enx_hook_seal(uint64_t *regs);
+int enx_hook_seal_result(int error);
 
 #endif

@@ -37,6 +37,11 @@ uint64_t enx_gate_answer(uint64_t *regs, struct enx_answer *answer)
 		.delivery_count = answer->delivery_count,
 		.deliveries = answer->deliveries,
 		.root = answer->root,
+		.directory =
+			enx_backend_can()->names_directories ?
+				(const char *)&answer
+					->deliveries[answer->delivery_count] :
+				NULL,
 		.sandboxed =
 			enx_backend_can()->sees_filters ?
 				answer->report_size & ENX_ANSWER_SANDBOXED :

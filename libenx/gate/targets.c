@@ -47,6 +47,8 @@ static int no_call(void)
 /* A weak reference can find the wrapper of a function that this glibc lacks. */
 static uint64_t stand_in(const struct enx_wrapper *wrapper)
 {
+	if (wrapper->hook == enx_hook_seal)
+		return (uint64_t)enx_hook_seal_result;
 	return (uint64_t)(wrapper->number == __NR_clone3 ? no_spawn : no_call);
 }
 
@@ -70,9 +72,10 @@ void enx_targets_find(void)
 		uint64_t address;
 
 		/* Asking dlsym in vain would allocate its message. */
-		target->absent =
-			wrapper->newer &&
-			!enx_early_after(enx_next_own_object(), wrapper->name);
+		target->absent = i == ENX_WRAPPER_enx_seal_request ||
+				 (wrapper->newer &&
+				  !enx_early_after(enx_next_own_object(),
+						   wrapper->name));
 		address = target->absent ? stand_in(wrapper) :
 					   find_function(wrapper);
 		target->address = relays && !target->absent ?
@@ -141,6 +144,10 @@ void enx_targets_plan(const struct enx_calls *picked, uint64_t in_libc)
 					     libc);
 		target->checks_arguments = enx_check_args_come_first(
 			wrapper->number, target->authorises);
+		target->checks_start = !wrapper->direct &&
+				       enx_backend_can()->sees_guarded &&
+				       (wrapper->number == __NR_clone3 ||
+					wrapper->number == __NR_execve);
 		target->checks_program[false] = programs;
 		target->checks_program[true] = programs_in_sandbox;
 		if (target->authorises)

@@ -33,7 +33,7 @@ struct enx_target {
 	bool relayed; /* that is a relay: see exec/relay.h */
 	bool authorises; /* the wrapper asks for a nonce */
 	/* What it checks first. The second is by enx_is_sandboxed(). */
-	bool checks_arguments, checks_program[2];
+	bool checks_arguments, checks_program[2], checks_start;
 	/* The rest is for one that authorises. */
 	bool at_once; /* by value, and with nothing to check first */
 	uint8_t unlisted; /* for its walk: an enum enx_unlisted */

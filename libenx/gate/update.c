@@ -24,6 +24,15 @@ static __thread struct {
 	bool done;
 } locking;
 
+/*
+ * And for a seal. Every other way to an update clears this first, so that a
+ * stray write here seals nothing.
+ */
+static __thread struct {
+	struct enx_sealing change;
+	int error;
+} sealing;
+
 /* All or nothing: on failure the tables stay, and the next update tries again.
  */
 static bool catch_up(void)
@@ -34,6 +43,7 @@ static bool catch_up(void)
 	if (!enx_draft_begin(&draft))
 		return false;
 	enx_objects_catch_up(draft);
+	sealing.error = enx_sealed_data_catch_up(draft, sealing.change);
 	if (!enx_reach_catch_up(draft, lookup.name) ||
 	    !enx_policy_hand_over(draft, (struct enx_rules){ 0 }, &flow)) {
 		enx_draft_discard(draft);
@@ -48,7 +58,9 @@ static enum enx_lag find_lag(void)
 {
 	enum enx_lag lag = enx_objects_lag();
 
-	return !lag && enx_reach_lacks(lookup.name) ? ENX_OUT_OF_STEP : lag;
+	return !lag && (sealing.change.size || enx_reach_lacks(lookup.name)) ?
+		       ENX_OUT_OF_STEP :
+		       lag;
 }
 
 bool enx_update_commit(bool incomplete)
@@ -61,8 +73,8 @@ bool enx_update_commit(bool incomplete)
 }
 
 /*
- * It takes nothing from writable memory but the name that dlsym was given, and
- * mlockall's flags.
+ * It takes nothing from writable memory but the name that dlsym was given,
+ * mlockall's flags and the range to seal.
  */
 void enx_update_run(bool opened)
 {
@@ -92,6 +104,8 @@ void enx_update_on_load(uint64_t init)
 
 	if (object && !(object->flags & ENX_OBJECT_LATE))
 		return;
+	if (init)
+		sealing.change.size = 0;
 	lag = find_lag();
 	if (enx_is_sandboxed()) {
 		if (lag == ENX_LACKS_OBJECT)
@@ -107,11 +121,30 @@ void enx_update_on_load(uint64_t init)
 	}
 }
 
+void enx_update_poll(void)
+{
+	sealing.change.size = 0;
+	enx_load_events_poll();
+}
+
+int enx_update_for_sealing(struct enx_sealing change)
+{
+	if (!change.size)
+		return 0;
+	if (enx_is_sandboxed())
+		return EPERM;
+	sealing.change = change;
+	lookup.failed = true;
+	enx_load_events_poll();
+	sealing.change.size = 0;
+	return lookup.failed ? ENOMEM : sealing.error;
+}
+
 bool enx_update_for_lookup(uint32_t name)
 {
 	lookup.name = name;
 	lookup.failed = false;
-	enx_load_events_poll();
+	enx_update_poll();
 	lookup.name = 0;
 	return !lookup.failed || !enx_reach_lacks(name);
 }
@@ -120,7 +153,7 @@ bool enx_update_for_locking(int flags)
 {
 	locking.flags = flags;
 	locking.done = false;
-	enx_load_events_poll();
+	enx_update_poll();
 	locking.flags = 0;
 	return locking.done;
 }

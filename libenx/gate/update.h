@@ -10,8 +10,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "libenx/checks/sealed-data.h"
+
 /* The enx_load_listener. It makes no system call unless there is work to do. */
 void enx_update_on_load(uint64_t init);
+/* Makes one now, if there is work to do. */
+void enx_update_poll(void);
+/* Gives 0 or an errno. */
+int enx_update_for_sealing(struct enx_sealing change);
 /* `name` is an enx_map_name(). False if the tables cannot account for it. */
 bool enx_update_for_lookup(uint32_t name);
 

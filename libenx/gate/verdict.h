@@ -4,7 +4,9 @@
 #define LIBENX_VERDICT_H
 
 #include "libenx/checks/args.h"
+#include "libenx/checks/sealed-data.h"
 #include "libenx/checks/stack.h"
+#include "libenx/checks/values.h"
 
 #define ENX_FAILED (-1)
 
@@ -17,6 +19,8 @@ void enx_verdict_prefer_fatal(struct enx_walk *walk, const char *kinds);
 static inline bool enx_verdict_passes(struct enx_walk *walk, const char *kinds)
 {
 	return enx_check_stack(walk) && enx_check_args(walk, kinds) &&
+	       enx_check_sealed_data(walk, kinds) &&
+	       enx_check_values(walk, kinds) &&
 	       (!walk->relaxed || enx_verdict_may_relax(walk));
 }
 

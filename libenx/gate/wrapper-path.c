@@ -4,6 +4,7 @@
 #include "hooks.h"
 #include "libenx/backend/backend.h"
 #include "libenx/base/hints.h"
+#include "libenx/base/sys.h"
 #include "libenx/glibc/early.h"
 #include "libenx/glibc/next.h"
 #include "libenx/objects/list.h"
@@ -11,6 +12,7 @@
 #include "libenx/report/relaxed.h"
 #include "libenx/report/report.h"
 #include "targets.h"
+#include "update.h"
 #include "verdict.h"
 
 _Static_assert(ENX_FRAME_RELAXED - ENX_FRAME_NONCE == ENX_RELAXED_OFFSET,
@@ -49,6 +51,7 @@ static __attribute__((noinline)) void validate_alone(uint64_t *regs,
 	struct enx_walk walk = { 0 };
 
 	start_unaided(&walk, regs, index);
+	walk.number = number;
 	if (enx_verdict(&walk, index == ENX_WRAPPER_syscall ?
 				       enx_check_args_of_syscall(number) :
 				       enx_wrappers[index].kinds) == ENX_FAILED)
@@ -79,10 +82,40 @@ static __attribute__((noinline)) void check_program(uint64_t *regs,
 	enx_check_args_program(&walk, index);
 }
 
-static struct enx_route before_start_up(const uint64_t *regs, uint32_t index)
+/* libc has repacked the arguments of these by the time of their system call. */
+static __attribute__((noinline)) void check_start(uint64_t *regs,
+						  uint32_t index)
+{
+	const struct enx_wrapper *wrapper = &enx_wrappers[index];
+	struct enx_walk walk = { .number = wrapper->number };
+
+	start_unaided(&walk, regs, index);
+	if (!enx_check_sealed_data(&walk, wrapper->kinds) ||
+	    !enx_check_values(&walk, wrapper->kinds) ||
+	    (walk.relaxed && !enx_relaxed_permit(&walk)))
+		enx_report_violation(&walk, wrapper->number);
+	else
+		enx_relaxed_count(walk.relaxed);
+}
+
+/* The update is a guarded call too, but the back end may not see those. */
+static __attribute__((noinline)) void seal(uint64_t *regs, uint32_t index)
+{
+	struct enx_sealing change = { regs[ENX_RDI], regs[ENX_RSI],
+				      (int)regs[ENX_RDX] };
+
+	validate_alone(regs, index, SYS_brk);
+	regs[ENX_RDI] = enx_update_for_sealing(change);
+}
+
+static struct enx_route before_start_up(uint64_t *regs, uint32_t index)
 {
 	const struct enx_wrapper *wrapper = &enx_wrappers[index];
 
+	if (index == ENX_WRAPPER_enx_seal_request) {
+		regs[ENX_RDI] = EAGAIN;
+		return (struct enx_route){ (uint64_t)enx_hook_seal_result, 0 };
+	}
 	if (index == ENX_WRAPPER_dlsym || index == ENX_WRAPPER_dlvsym)
 		enx_reach_note_early(enx_map_name((const char *)regs[ENX_RSI]));
 	return (struct enx_route){ (uint64_t)enx_next_definition(
@@ -111,6 +144,8 @@ static __attribute__((noinline)) struct enx_route choose(uint64_t *regs,
 		number = wrapper->hook(regs);
 	if (!enx_is_started())
 		return before_start_up(regs, index);
+	if (index == ENX_WRAPPER_enx_seal_request)
+		seal(regs, index);
 	if (target->absent)
 		return (struct enx_route){ target->address, 0 };
 	sandboxed = enx_is_sandboxed();
@@ -120,6 +155,8 @@ static __attribute__((noinline)) struct enx_route choose(uint64_t *regs,
 		check_arguments(regs, index);
 	if (target->checks_program[sandboxed])
 		check_program(regs, index);
+	if (target->checks_start)
+		check_start(regs, index);
 	if (!target->authorises || sandboxed)
 		return (struct enx_route){ target->address, 0 };
 	return authorise(regs, &target->plan);
@@ -165,6 +202,7 @@ struct enx_route enx_gate_validate(uint64_t *regs, uint32_t index,
 		return (struct enx_route){ target->address, ENX_FAILED };
 
 	start_at_wrapper(&walk, regs, index);
+	walk.number = (int)number;
 	walk.root = root;
 	walk.stack = (struct enx_range){ (uint64_t)regs, stack_end };
 	/* Only the redirect path is told of these, so it makes the excuses.
@@ -174,8 +212,8 @@ struct enx_route enx_gate_validate(uint64_t *regs, uint32_t index,
 	walk.ignored = target->ignored;
 	verdict = enx_verdict(&walk, target->plan.kinds);
 	/* The redirect path would meet any other fault again. */
-	if (verdict == ENX_FAILED &&
-	    enx_fault_check(walk.fault) == ENX_CHECK_ARGS)
+	if (verdict == ENX_FAILED && (walk.fault == ENX_FAULT_WRONG_ARGUMENT ||
+				      walk.fault == ENX_FAULT_RELAXED_ARGUMENT))
 		enx_report_violation(&walk, (int)target->plan.number);
 	else if (walk.relaxed && verdict != ENX_FAILED)
 		verdict = leave_relaxed(regs, &walk);

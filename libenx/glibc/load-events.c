@@ -13,6 +13,7 @@
 #include "next.h"
 
 static enx_load_listener *on_event ENX_FIXED;
+static void (*on_close)(void) ENX_FIXED;
 static __typeof__(dlclose) *next_dlclose ENX_FIXED;
 
 static void nothing(void)
@@ -39,8 +40,9 @@ void enx_load_events_poll(void)
 	enx_next_dlsym(RTLD_DEFAULT, "enx_sync");
 }
 
-void enx_load_events_start(enx_load_listener *listener)
+void enx_load_events_start(enx_load_listener *listener, void (*closed)(void))
 {
+	on_close = closed;
 	on_event = listener;
 	next_dlclose = enx_next_definition("dlclose", NULL);
 	enx_load_events_poll();
@@ -64,6 +66,6 @@ ENX_EXPORT int dlclose(void *handle)
 	int failed = next(handle);
 
 	if (!failed && enx_is_started())
-		enx_load_events_poll();
+		on_close();
 	return failed;
 }

@@ -15,8 +15,8 @@
  */
 typedef void enx_load_listener(uint64_t init);
 
-/* After enx_loaded_start(). */
-void enx_load_events_start(enx_load_listener *listener);
+/* After enx_loaded_start(). `closed` follows a dlclose, and is to poll. */
+void enx_load_events_start(enx_load_listener *listener, void (*closed)(void));
 /*
  * Has the listener called now, under the loader's lock. This clears dlerror, so
  * use it only beside a call that does so anyway.

@@ -38,7 +38,8 @@ static void find_map(struct enx_draft draft, const struct link_map *loaded,
 		/* Started through the loader, which is then the executable. */
 		enx_store_find(draft, object, enx_process()->started_as);
 	}
-	enx_profile_meet(object);
+	enx_profile_meet(object, *loaded->l_name ? loaded->l_name :
+						   enx_process()->program);
 }
 
 struct enx_loaded enx_objects_name(const struct enx_object *object)

@@ -44,5 +44,9 @@ void enx_faults_start(void)
 	       profile ? profile->text.edges : ENX_NARROW_OFF);
 	narrow(ENX_FAULT_UNLISTED_PROGRAM,
 	       profile ? profile->text.programs : ENX_NARROW_OFF);
+	/* Learning finds no fault, but has to be shown each argument. */
+	narrow(ENX_FAULT_UNLEARNED_VALUE, profile ? profile->text.arguments :
+					  *settings->learn ? ENX_NARROW_AUDIT :
+							     ENX_NARROW_OFF);
 	faults->skip_walk = !(checks & (ENX_CHECK_STACK | ENX_CHECK_CALLTYPE));
 }

@@ -4,6 +4,7 @@
 #include <enx/exemptions.h>
 #include <enx/report.h>
 
+#include "core/profile/value.h"
 #include "core/walk/walk.h"
 #include "libenx/base/sys.h"
 #include "libenx/glibc/loaded.h"
@@ -92,11 +93,34 @@ static void list_build(struct enx_walk *walk, uint64_t ip)
 		add_build(listing, ip, SHORT_ID);
 }
 
+/* A command's arguments may be secret, so only its first word is shown. */
+static __attribute__((noinline)) void add_value(struct enx_text *text,
+						const struct enx_walk *failed)
+{
+	char buffer[ENX_VALUE_TEXT_SIZE];
+	const char *value = enx_value_text(failed->value_kind, failed->value,
+					   failed->value_size, buffer);
+	size_t size = text->size;
+
+	enx_text_add(text, " kind=");
+	enx_text_add(text, enx_value_word(failed->value_kind));
+	enx_text_add(text, " value=");
+	text->size -= enx_text_room(text) / 2;
+	for (; *value &&
+	       (*value > ' ' || failed->value_kind != ENX_VALUE_COMMAND);
+	     value++)
+		enx_text_escape(text, (const char[]){ *value, '\0' }, " ,=");
+	text->size = size;
+}
+
 static void add_detail(struct enx_text *text, const struct enx_walk *failed)
 {
 	size_t size = text->size;
 
-	if (failed->fault == ENX_FAULT_WRONG_ARGUMENT) {
+	if (failed->fault == ENX_FAULT_UNLEARNED_VALUE) {
+		add_value(text, failed);
+	} else if (failed->fault == ENX_FAULT_WRONG_ARGUMENT ||
+		   failed->fault == ENX_FAULT_CHANGED_VALUE) {
 		enx_text_add(text, " argument=");
 		enx_text_number(text, failed->argument, 10);
 	} else if (failed->fault == ENX_FAULT_UNLISTED_PROGRAM) {
@@ -128,7 +152,8 @@ static const char *setting_for(const struct enx_walk *failed)
 		return failed->likeness == ENX_LIKE_SWITCH ? ENX_CURE_SWITCH :
 							     ENX_CURE_JIT;
 	if (failed->fault == ENX_FAULT_UNLISTED_PROGRAM ||
-	    failed->fault == ENX_FAULT_UNLEARNED)
+	    failed->fault == ENX_FAULT_UNLEARNED ||
+	    failed->fault == ENX_FAULT_UNLEARNED_VALUE)
 		return ENX_CURE_LEARN;
 	return failed->fault >= ENX_FAULT_RELAXED ? ENX_CURE_RELAXED : NULL;
 }

@@ -31,7 +31,8 @@ void enx_report_violation(const struct enx_walk *failed, int number)
 		return;
 	violation.key = failed->fault == ENX_FAULT_UNLISTED_PROGRAM ?
 				enx_map_name(failed->program) :
-				enx_site_id(failed, failed->fault);
+			enx_site_id(failed, failed->fault) ?:
+							     failed->last_ip;
 	/* That one call is a brk, which filters tend to allow. */
 	if (enx_is_sandboxed() && enx_backend_can()->kills_in_report) {
 		if (!enx_backend()->report(&violation))

@@ -56,7 +56,7 @@ uint64_t enx_site_id(const struct enx_walk *walk, enum enx_fault fault)
 	bool known = locate(walk->last_ip, &places[0]);
 	uint64_t seed = 0;
 
-	if (fault == ENX_FAULT_UNLISTED_PROGRAM || fault >= ENX_FAULT_RELAXED)
+	if (fault >= ENX_FAULT_UNLISTED_PROGRAM)
 		return 0;
 	if (walk->below_ip)
 		known |= locate(walk->below_ip, &places[1]);

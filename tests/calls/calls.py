@@ -65,3 +65,30 @@ def attempt(machine, *command, enx=True, **env):
 
 def ways(machine):
     return ["wrapper", "libc"] if machine.backend != "wrappers" else ["wrapper"]
+
+
+def learn(machine, *command, profile=None, status=0):
+    profile = profile or machine.tmpdir() / "learned.profile"
+    prepare(machine)
+    machine.analyse(command[0])
+    env = {**machine.store_env(), "MARKER": machine.tmpdir() / "marker"}
+    argv = [ENX, "learn", "--output", profile, "--", *command]
+    result = machine.run(argv, env=env, cwd=machine.tmpdir())
+    assert result.status == status and not result.reports, result
+    return profile
+
+
+def edit(machine, profile, old, new):
+    machine.write(profile, machine.read(profile).replace(old, new))
+    return profile
+
+
+def written(machine, text):
+    profile = machine.tmpdir() / "own.profile"
+    machine.write(profile, text)
+    return profile
+
+
+def learn_edges(machine, *command, **options):
+    """Each run has its marker in another place, so the arguments are left unchecked."""
+    return edit(machine, learn(machine, *command, **options), "arguments audit", "arguments off")

@@ -25,3 +25,30 @@ $(CALLS)/pointers-fixed: tests/calls/pointers.c tests/calls/place.h
 $(CALLS)/shim.so: tests/calls/shim.c
 	@mkdir -p $(@D)
 	$(CC) -O2 $(CALLS_FLAGS) -fPIC -shared -o $@ $<
+
+SEALED_gcc := $(CC) -O2
+SEALED_fixed := $(CC) -O2 -fno-pie -no-pie
+SEALED_clang := clang -O2 -fno-plt -fuse-ld=lld
+SEALED_gold := $(CC) -O0 -fno-pie -no-pie -fuse-ld=gold -masm=intel
+SEALED_lld := clang -O2 -fno-pie -no-pie -fuse-ld=lld
+
+TEST_PROGRAMS += $(addprefix $(CALLS)/,values values-stripped built/daemon rebuilt/daemon \
+	sealed-gcc sealed-fixed sealed-clang sealed-gold sealed-lld)
+
+$(CALLS)/values $(CALLS)/values-stripped: tests/calls/values.c
+	@mkdir -p $(@D)
+	$(CC) -O2 $(CALLS_FLAGS) $(if $(findstring stripped,$@),-s) -o $@ $<
+
+$(CALLS)/built/daemon $(CALLS)/rebuilt/daemon: tests/calls/rebuilt.c
+	@mkdir -p $(@D)
+	$(CC) -O2 $(CALLS_FLAGS) $(if $(findstring /rebuilt/,$@),-DREBUILT) -o $@ $<
+
+$(CALLS)/sealed-%: tests/calls/sealed.c include/enx/seal.h
+	@mkdir -p $(@D)
+	$(SEALED_$*) $(CALLS_FLAGS) -o $@ $<
+
+TEST_PROGRAMS += $(CALLS)/no-lookups
+
+$(CALLS)/no-lookups: tests/calls/no-lookups.c
+	@mkdir -p $(@D)
+	$(CC) -O2 $(CALLS_FLAGS) -o $@ $<

@@ -100,3 +100,7 @@ def test_inspect_shows_the_call_types(debian):
     assert types["indirect"] == ["symlink"]
     assert set(types["direct"]) == {"open", "execl", "unlink"}
     assert {"mprotect", "system"} <= set(types["not_callable"])
+
+
+def test_a_program_may_close_a_plugin_without_ever_using_dlsym(debian):
+    attempt(debian, HERE / "no-lookups").passes()

@@ -1,9 +1,9 @@
 """Profiles as operators edit, merge and damage them."""
 
 import pytest
-from calls import POINTERS, attempt, place
+from calls import POINTERS, attempt, edit, learn, learn_edges, place, written
 from harness import ENX, LIBENX, REPO
-from test_profiles import HEAD, UNLISTED, edit, learn, written
+from test_profiles import HEAD, UNLISTED
 
 FORMS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
@@ -23,7 +23,7 @@ FORMS = {
 
 @pytest.fixture(scope="module")
 def clean(host):
-    profile = learn(host, POINTERS, "variable")
+    profile = learn_edges(host, POINTERS, "variable")
     learn(host, POINTERS, "pointer_to_function", profile=profile)
     return host.read(edit(host, profile, "edges audit", "edges enforce"))
 
@@ -51,6 +51,16 @@ BAD = {
     "object libc.so.6": "line 3: expected object",
     "edge a@01234567+0x1": "line 3: expected edge",
     "edge a@01234567+0x1 b@0123456+0x1": "line 3: expected edge",
+    "edge a@01234567+0x1 b@01234567+0x1 main": "line 3: expected edge",
+    "arguments yes": "line 3: expected enforce",
+    "open /etc/passwd": "line 3: expected a site, then absolute paths",
+    "open /etc/passwd /etc/group": "line 3: expected a site",
+    "open * etc/passwd": "line 3: expected a site, then absolute paths",
+    "open * /a/**/b": "line 3: expected a site, then absolute paths",
+    "connect * localhost:80": "line 3: expected a site, then addresses",
+    "bind * ::1:80": "line 3: expected a site, then addresses",
+    "user * root": "line 3: expected a site, then numeric IDs",
+    "".join(f"open * /{n:0>4000}\n" for n in range(70)): "line 68: the patterns pass",
     "<<<<<<< HEAD": "line 3: unknown word",
     "enx-profile 2": "line 3: this release reads version 1",
     "\0": "UTF-16",
@@ -88,7 +98,7 @@ def test_learning_again_only_adds(host):
     own = "# Ours.\r\nenx-profile 1\r\nedges off\r\n  exec   /bin/true # why"
     profile = learn(host, POINTERS, "variable", profile=written(host, own))
     text = host.read(profile)
-    assert text.startswith(own + "\r\n") and text.count("/bin/true") == 1
+    assert text.startswith(own + "\r\n") and "\nexec /bin/true" not in text
     assert "edge " in text and "\n" not in text.replace("\r\n", "")
     assert host.read(learn(host, POINTERS, "variable", profile=profile)) == text
 

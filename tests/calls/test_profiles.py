@@ -1,34 +1,12 @@
 """Learning a profile, and living under one."""
 
 import pytest
-from calls import HERE, POINTERS, attempt, place, prepare, ways
+from calls import HERE, POINTERS, attempt, edit, learn_edges, place, ways, written
 from harness import ENX, PROGRAMS
 
 STEPS = PROGRAMS / "core/steps"
 HEAD = "enx-profile 1\n"
 UNLISTED = ("args", "unlisted-program")
-
-
-def learn(machine, *command, profile=None, status=0):
-    profile = profile or machine.tmpdir() / "learned.profile"
-    prepare(machine)
-    machine.analyse(command[0])
-    env = {**machine.store_env(), "MARKER": machine.tmpdir() / "marker"}
-    argv = [ENX, "learn", "--output", profile, "--", *command]
-    result = machine.run(argv, env=env, cwd=machine.tmpdir())
-    assert result.status == status and not result.reports, result
-    return profile
-
-
-def edit(machine, profile, old, new):
-    machine.write(profile, machine.read(profile).replace(old, new))
-    return profile
-
-
-def written(machine, text):
-    profile = machine.tmpdir() / "own.profile"
-    machine.write(profile, text)
-    return profile
 
 
 @pytest.mark.parametrize(
@@ -40,7 +18,7 @@ def written(machine, text):
     ],
 )
 def test_an_edge_that_training_never_took(debian, name, function):
-    profile = edit(debian, learn(debian, POINTERS, name), "programs enforce", "programs off")
+    profile = edit(debian, learn_edges(debian, POINTERS, name), "programs enforce", "programs off")
     hijack = [POINTERS, name, place(debian, "own", function)]
     attempt(debian, *hijack, ENX_PROFILE=profile).is_audited("stack", "unlearned-edge")
     edit(debian, profile, "edges audit", "edges enforce")
@@ -52,17 +30,17 @@ def test_an_edge_that_training_never_took(debian, name, function):
 
 
 def test_an_audited_edge_hides_no_other_fault(debian):
-    profile = learn(debian, POINTERS, "own_pointer")
+    profile = learn_edges(debian, POINTERS, "own_pointer")
     for way in ways(debian):
         hijack = [POINTERS, "pointer_to_open", place(debian, way, "open")]
         attempt(debian, *hijack, ENX_PROFILE=profile).dies("calltype", "direct-only")
     changed = [HERE / "sites-O2", "open", 1, "/dev/zero"]
-    profile = learn(debian, HERE / "sites-O2", "socket")
+    profile = learn_edges(debian, HERE / "sites-O2", "socket")
     attempt(debian, *changed, ENX_PROFILE=profile).dies("args", "wrong-argument")
 
 
 def test_a_program_that_training_never_started(debian):
-    profile = learn(debian, POINTERS, "variable")
+    profile = learn_edges(debian, POINTERS, "variable")
     assert "exec /bin/true\n" in debian.read(profile)
     attempt(debian, POINTERS, "variable", ENX_PROFILE=profile).result.check()
     hijack = [POINTERS, "variable", place(debian, "own", "main")]
@@ -90,7 +68,7 @@ def python(statement):
 @pytest.mark.parametrize("start", STARTS)
 def test_each_way_to_start_a_program(debian, start):
     command = python(STARTS[start])
-    profile = edit(debian, learn(debian, *command), "edges audit", "edges off")
+    profile = edit(debian, learn_edges(debian, *command), "edges audit", "edges off")
     attempt(debian, *command, ENX_PROFILE=profile).passes()
     attempt(debian, *command, ENX_PROFILE=written(debian, HEAD + "edges off")).dies(*UNLISTED)
 
@@ -107,7 +85,7 @@ def sees_past_the_wrappers(machine, start):
     forked = python(f"os.fork() or {start}; os.wait()")
     outcome = attempt(machine, *forked, ENX_PROFILE=written(machine, HEAD + "edges off"))
     assert (outcome.marked, outcome.reports) == (False, [(*UNLISTED, "kill")])
-    profile = edit(machine, learn(machine, *command), "edges audit", "edges off")
+    profile = edit(machine, learn_edges(machine, *command), "edges audit", "edges off")
     attempt(machine, *command, ENX_PROFILE=profile).passes()
 
 
@@ -128,15 +106,17 @@ def test_a_search_passes_a_program_that_it_may_not_run(debian):
 
 
 def test_generated_code_is_learned(debian):
-    assert "jit yes" not in debian.read(learn(debian, STEPS, "create"))
-    profile = learn(debian, STEPS, "foreign-stack")
+    assert "jit yes" not in debian.read(learn_edges(debian, STEPS, "create"))
+    profile = learn_edges(debian, STEPS, "foreign-stack")
     attempt(debian, STEPS, "foreign-stack", ENX_PROFILE=profile).passes()
 
 
 def test_a_changed_file_falls_back_to_the_static_rules(debian):
     program = debian.tmpdir() / "steps"
     debian.run(["cp", STEPS, program]).check()
-    profile = edit(debian, learn(debian, program, "leftovers"), "edges audit", "edges enforce")
+    profile = edit(
+        debian, learn_edges(debian, program, "leftovers"), "edges audit", "edges enforce"
+    )
     attempt(debian, program, "create", ENX_PROFILE=profile).dies("stack", "unlearned-edge")
 
     def status():

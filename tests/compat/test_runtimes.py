@@ -79,7 +79,7 @@ def test_memray_is_stopped_until_it_has_been_learned(debian, root):
     assert {"malloc", "realloc", "free"} <= set(re.findall(r"^hook (\w+) _memray", text, re.M))
     assert not re.search(r"^(allow|jit|switch-stacks) ", text, re.M)
     # Training may not have had to wait, and so not have seen `sleep`.
-    debian.write(profile, f"{text}edges off\nprograms off\n")
+    debian.write(profile, f"{text}edges off\nprograms off\narguments off\n")
     larger = replace(MEMRAY, command="memray 4")
     result = larger.run(debian, enx=True, ENX_PROFILE=str(profile))
     assert result.check().stdout == native(larger, root)

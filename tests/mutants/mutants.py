@@ -359,7 +359,7 @@ CALLS = [
     off(
         "arguments-wrapper-path",
         WRAPPER_PATH,
-        "enx_fault_check(walk.fault) == ENX_CHECK_ARGS",
+        "walk.fault == ENX_FAULT_WRONG_ARGUMENT",
         "calls guest and wrapper_path_alone",
     ),
     Mutant(
@@ -577,6 +577,33 @@ SERVICES = [
         "service host and of_its_own",
     ),
 ]
+PATTERNS, SEALED = "core/profile/patterns.c", "libenx/checks/sealed-data.c"
+VALUES = [
+    off("prefix-climbs", PATTERNS, "enx_path_climbs(path + pattern->literal)", "calls a_pattern"),
+    off("rest-climbs", PATTERNS, "enx_path_climbs(rest)", "calls root and relative_path"),
+    on("wild-in-command", PATTERNS, "kind != ENX_VALUE_COMMAND", "calls a_pattern"),
+    on("own-site", "libenx/checks/values.c", "!own && !by_place", "calls root and own_patterns"),
+    on(
+        "writable-constant",
+        "libenx/checks/values.c",
+        "!(segments[i].p_flags & PF_W)",
+        "calls root and genuine_site",
+    ),
+    off("seal-changed", SEALED, "has_changed(&seal)", "calls root and stopped_at_its_call"),
+    Mutant(
+        "seal-validated",
+        "libenx/gate/wrapper-path.c",
+        "validate_alone(regs, index, SYS_brk);",
+        "(void)index;",
+        "calls root and needs_a_valid_stack",
+    ),
+    on(
+        "edge-by-name",
+        "core/walk/full-walk.c",
+        "!at.unlearned_by_name",
+        "calls root and survives_a_rebuild",
+    ),
+]
 GROUPS = {
     "walker": WALKER,
     "library": LIBRARY,
@@ -587,5 +614,6 @@ GROUPS = {
     "bounds": BOUNDS,
     "cures": CURES,
     "services": SERVICES,
+    "values": VALUES,
 }
 MUTANTS = [mutant for group in GROUPS.values() for mutant in group]

@@ -47,7 +47,7 @@ def test_a_learned_order_is_tighter(guest):
     learn = [ENX, "learn", "--flow", "--output", profile, "--", SEQUENCE, "in_handler"]
     guest.run(learn, env={"MARKER": guest.tmpdir() / "marker"}).check()
     assert " signal getppid\n" in guest.read(profile)
-    guest.write(profile, guest.read(profile).replace("edges audit", "edges off"))
+    guest.write(profile, guest.read(profile) + "edges off\narguments off\n")
     assert_passes(run(guest, "in_handler", ENX_PROFILE=profile, **FLOW))
     assert_passes(run(guest, "plain", ENX_PROFILE=profile))
     assert_stopped(run(guest, "plain", ENX_PROFILE=profile, **FLOW), "flow")

@@ -37,6 +37,7 @@ BY_PROFILE = ["stale-profile", "edge-above-signal"]
 OTHERS = ["no-module", "old-release", "allowed-site"]
 IN_PLATFORMS = ["return-probe"]
 IN_USER = ["no-dispatch"]
+IN_CALLS = ["unknown-directory"]
 IN_SERVICE = ["unprotected-helper"]
 IN_UNUSUAL = ["switched-stack", "hooked-call", "allowed-code"]
 
@@ -80,7 +81,17 @@ def await_exit_probe(guest):
 
 def test_each_has_a_test():
     assert sorted(
-        [*USES, *SETTINGS, *BY_PROFILE, *OTHERS, *IN_PLATFORMS, *IN_USER, *IN_UNUSUAL, *IN_SERVICE]
+        [
+            *USES,
+            *SETTINGS,
+            *BY_PROFILE,
+            *OTHERS,
+            *IN_PLATFORMS,
+            *IN_USER,
+            *IN_UNUSUAL,
+            *IN_SERVICE,
+            *IN_CALLS,
+        ]
     ) == sorted(word for word, _ in LISTED)
 
 

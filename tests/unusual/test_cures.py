@@ -94,9 +94,9 @@ def test_a_hook_is_learned_for_its_slot_and_not_for_one_call(debian):
 def test_learning_again_adds_nothing(debian):
     profile, _ = learn(debian, "hooks patch_next")
     before = debian.read(profile)
-    debian.write(profile, before.replace("\n", "\r\n").replace("hook ", " HOOK  "))
+    debian.write(profile, before.replace("\n", "\r\n").replace("\nhook ", "\n HOOK  "))
     again = [ENX, "learn", "--output", profile, "--", *argv("hooks patch_next")]
-    assert " 0 lines added" in debian.run(again, cwd=debian.tmpdir()).stderr
+    assert " 0 lines added" in debian.run(again, cwd=profile.parent).stderr
 
 
 def test_learning_never_opens_the_library(debian):

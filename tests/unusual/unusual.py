@@ -46,6 +46,8 @@ def learn(machine, command, **env):
     learning = [ENX, "learn", "--output", profile, "--", *argv(command)]
     result = machine.run(learning, cwd=profile.parent, env=env)
     assert result.status == 0, result
+    # Each run has a working directory of its own.
+    machine.write(profile, machine.read(profile).replace("arguments audit", "arguments off"))
     return profile, result.stderr
 
 

@@ -9,6 +9,7 @@
 #include "tools/enx-disasm/frames/gaps.h"
 #include "tools/enx-disasm/graph/graph.h"
 #include "tools/enx-disasm/graph/hooks.h"
+#include "tools/enx-disasm/graph/labels.h"
 #include "tools/enx-disasm/program/mentions.h"
 #include "tools/enx-disasm/graph/pins.h"
 #include "tools/enx-disasm/frames/roots.h"
@@ -36,6 +37,7 @@ const char *enx_analyse(const void *data, size_t size,
 		enx_arguments_find(&program);
 		enx_graph_build(&program);
 		enx_findable_mark(&program);
+		enx_labels_find(&program);
 		enx_events_build(&program);
 		error = enx_emit(&program, map);
 	}

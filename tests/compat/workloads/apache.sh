@@ -44,6 +44,7 @@ fetch --parallel --parallel-max 4 --no-progress-meter \
 	'http://127.0.0.1:18081/index.html?[1-200]' | uniq -c
 fetch --compressed https://127.0.0.1:18444/large.txt | sha256sum
 fetch 'https://127.0.0.1:18444/query.cgi?n=[1-5]'
+browse http://127.0.0.1:18081
 prove_family apache2
 
 echo 'ErrorDocument 404 "restarted gracefully"' >>apache.conf

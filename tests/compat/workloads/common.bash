@@ -2,6 +2,8 @@
 # prints a result that is the same on every run, and fails when the work does.
 # The shell, the clients and the program under test all inherit its LD_PRELOAD.
 # ENX_COMMAND names the enx command, and is unset in the run without enx.
+# With VARIANT, a word, the work uses further files and clients of that name, in
+# the directory WORK, and DAEMON_PRELOAD is for the daemon alone.
 # With UNIT_FILTER, a SystemCallFilter= line, daemons run as services under it.
 
 set -euo pipefail
@@ -9,7 +11,9 @@ shopt -s inherit_errexit
 
 # shellcheck disable=SC2034 # for the workloads; scripts/runtimes fills it
 runtimes=${0%/tests/*}/build/runtimes
-work=$(mktemp -d)
+variant=${VARIANT-}
+work=${WORK-$(mktemp -d)}
+mkdir -p "$work"
 chmod 755 "$work"
 cd "$work"
 export HOME=$work LC_ALL=C.UTF-8
@@ -82,7 +86,7 @@ serve() {
 		daemon=$(systemctl show -P MainPID "$unit")
 		grep Seccomp: "/proc/$daemon/status" >&2
 	else
-		setsid "$@" >&2 &
+		LD_PRELOAD=${DAEMON_PRELOAD-${LD_PRELOAD-}} setsid "$@" >&2 &
 		daemon=$!
 	fi
 	retry listening "$port"
@@ -147,12 +151,25 @@ fetch() {
 	curl --silent --show-error --fail --noproxy '*' --cacert certificate.pem "$@"
 }
 
-# Make the user "visitor" with the password "secret".
+# browse URL: add the variant's pages to the site, and fetch them from its address.
+browse() {
+	local page
+
+	[[ $variant ]] || return 0
+	mkdir "site/$variant"
+	for page in "$variant.css" "$variant/index.html" "$variant/about-$variant.html"; do
+		echo "$page" >"site/$page"
+		fetch --interface "127.0.0.${#variant}" "$1/$page"
+	done
+	fetch --no-fail --output /dev/null "$1/no-$variant"
+}
+
+# Make the user "visitor", or the variant's, with the password "secret".
 make_visitor() {
-	! id visitor &>/dev/null || userdel --force visitor
+	! id "visitor$variant" &>/dev/null || userdel --force "visitor$variant"
 	useradd --home-dir "$work/home" --shell /bin/bash \
-		--password "$(openssl passwd -6 secret)" visitor
-	install -d -o visitor home
+		--password "$(openssl passwd -6 secret)" "visitor$variant"
+	install -d -o "visitor$variant" home
 }
 
 # prove_sandboxed NAME: prove a grandchild of the daemon that runs in a chroot

@@ -34,6 +34,7 @@ serve 18443 nginx -e stderr -c "$work/nginx.conf"
 fetch 'http://127.0.0.1:18080/index.html?[1-200]' | uniq -c
 fetch --compressed https://127.0.0.1:18443/large.txt | sha256sum
 fetch 'https://127.0.0.1:18443/proxy/echo/item-[1-20]'
+browse http://127.0.0.1:18080
 prove_family nginx
 
 mv access.log access.log.1

@@ -25,7 +25,7 @@ Subsystem sftp /usr/lib/openssh/sftp-server
 EOF
 cat >ssh_config <<EOF
 Port 12222
-User visitor
+User visitor$variant
 KexAlgorithms curve25519-sha256
 UserKnownHostsFile $work/known_hosts
 EOF

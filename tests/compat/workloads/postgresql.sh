@@ -16,6 +16,12 @@ SET min_parallel_table_scan_size = 0;
 EXPLAIN ANALYZE SELECT sum(abalance) FROM pgbench_accounts;
 EOF
 
+# Each table has files with numbers of its own.
+for number in $(seq ${#variant}); do
+	sql --command "CREATE ROLE $variant$number LOGIN" --command "CREATE DATABASE $variant$number OWNER $variant$number"
+	sql --username "$variant$number" --command 'CREATE TABLE t AS SELECT generate_series(1, 5000)'
+done
+
 segment=$(sql --command 'SELECT pg_walfile_name(pg_switch_wal())')
 retry test -f "archive/$segment"
 prove postgres "$daemon"

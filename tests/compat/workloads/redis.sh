@@ -22,8 +22,11 @@ cli eval 'for i = 1, 2000 do redis.call("set", "key" .. i, redis.sha1hex(i)) end
 cli bgsave
 retry reports rdb_bgsave_in_progress:0
 reports rdb_last_bgsave_status:ok
-cli bgrewriteaof
-retry reports aof_rewrite_in_progress:0
+# Each rewrite gives its files the next number.
+for _ in $(seq 0 ${#variant}); do
+	cli bgrewriteaof
+	retry reports aof_rewrite_in_progress:0
+done
 reports aof_last_bgrewrite_status:ok
 ls dump.rdb appendonlydir
 digest=$(cli debug digest)

@@ -195,6 +195,7 @@ static const char *join(const struct enx_program *program,
 		[ENX_TABLE_ARGUMENT_BUCKETS] = PART(tables->argument_buckets),
 		[ENX_TABLE_EVENTS] = PART(program->events),
 		[ENX_TABLE_STARTS] = PART(program->starts),
+		[ENX_TABLE_LABELS] = PART(program->labels),
 	};
 	struct enx_map_header header = describe(&program->image);
 	size_t size = sizeof(header);

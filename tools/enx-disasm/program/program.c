@@ -30,6 +30,7 @@ const char *enx_program_open(struct enx_program *program, const void *data,
 
 void enx_program_close(struct enx_program *program)
 {
+	free(program->labels.items);
 	free(program->starts.items);
 	free(program->events.items);
 	free(program->pads.items);

@@ -159,6 +159,7 @@ struct enx_program {
 	VEC(struct enx_argument) arguments;
 	VEC(struct enx_event) events;
 	enx_words starts;
+	VEC(struct enx_label) labels;
 };
 
 /* NULL, or the cause of failure. Close the program in either case. */

@@ -10,10 +10,11 @@
 
 static const char heading[] = ENX_PROFILE_FIRST_LINE
 	"\n"
-	"# See enx(8). Each of these two may be enforce, audit or off.\n"
+	"# See enx(8). Each of these three may be enforce, audit or off.\n"
 	"programs enforce\n"
-	"# Training misses rare paths, so enforce edges only after a long audit.\n"
-	"edges audit\n";
+	"# Training misses rare paths, so enforce these only after a long audit.\n"
+	"edges audit\n"
+	"arguments audit\n";
 
 char *enx_profile_read(const char *path, bool needed,
 		       struct enx_profile_file *file)
@@ -76,7 +77,8 @@ static void add_key(void *context, uint64_t key)
 static uint32_t size_of(const struct enx_profile_text *profile)
 {
 	return profile->paths_size + profile->jit + profile->switches +
-	       profile->allowed_count + profile->detour_count;
+	       profile->allowed_count + profile->detour_count +
+	       profile->patterns.used;
 }
 
 /* NULL, or what is wrong with it. */
@@ -91,15 +93,19 @@ static const char *absorb(struct knowledge *known, const char *text)
 	return fault;
 }
 
+/* What an operator should read comes first. */
+static int rank_of(const char *line)
+{
+	if (g_str_has_prefix(line, "edge") || g_str_has_prefix(line, "flow"))
+		return 2;
+	return g_str_has_prefix(line, "object");
+}
+
 static int by_text(const void *left, const void *right)
 {
 	const char *a = *(char *const *)left, *b = *(char *const *)right;
-	bool a_late =
-		     g_str_has_prefix(a, "edge") || g_str_has_prefix(a, "flow"),
-	     b_late =
-		     g_str_has_prefix(b, "edge") || g_str_has_prefix(b, "flow");
 
-	return a_late != b_late ? a_late - b_late : strcmp(a, b);
+	return rank_of(a) - rank_of(b) ?: strcmp(a, b);
 }
 
 int enx_profile_merge(const char *old, char **lines, char **merged)

@@ -78,9 +78,14 @@ static void write_bundle(const char *path, const char *unit, uint64_t since,
 	list = enx_put_list(bundle, "violations");
 	enx_journal_read((struct enx_query){ .unit = unit, .since = since },
 			 &history);
-	for (guint i = 0; i < history.violations->len; i++)
-		g_free(enx_advice_describe(enx_add_record(list),
+	for (guint i = 0; i < history.violations->len; i++) {
+		json_object *entry = enx_add_record(list);
+
+		g_free(enx_advice_describe(entry,
 					   history.violations->pdata[i]));
+		/* It comes from the process's memory. */
+		json_object_object_del(entry, "value");
+	}
 	if (!g_file_set_contents_full(
 		    path,
 		    json_object_to_json_string_ext(

@@ -13,6 +13,7 @@
 #include "tools/enx/base/files.h"
 #include "tools/enx/base/profile.h"
 #include "tools/enx/base/syscalls.h"
+#include "lessons.h"
 
 /* A child may run as any user. So all can write it, but only by its name. */
 void enx_learning_run_begin(struct enx_learning_run *run, const char *parent)
@@ -85,7 +86,7 @@ static char **read_lines(const struct enx_learning_run *run)
 		at += strlen(line);
 		if (strchr(line, '\n') &&
 		    g_regex_match_simple(
-			    "^(exec|object|edge|jit|switch-stacks|hook|allow) [ -~]*\n$",
+			    "^(exec|object|edge|jit|switch-stacks|hook|allow|file|value) [ -~]*\n$",
 			    line, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
 			g_strv_builder_add(lines, g_strchomp(line));
 	}
@@ -106,7 +107,7 @@ static void warn_of_exemptions(const char *profile, const char *added)
 bool enx_learning_run_end(struct enx_learning_run *run, const char *profile)
 {
 	const struct enx_learning *learning = run->learning;
-	g_auto(GStrv) lines = read_lines(run);
+	g_auto(GStrv) notes = read_lines(run), lines = NULL;
 	g_autofree char *merged = NULL;
 	struct enx_profile_file old;
 	const char *fault = enx_profile_read(profile, false, &old);
@@ -125,6 +126,7 @@ bool enx_learning_run_end(struct enx_learning_run *run, const char *profile)
 		enx_complain(profile, "%s", fault);
 		return false;
 	}
+	lines = enx_lessons_draw(notes, old.text);
 	added = enx_profile_merge(old.text, lines, &merged);
 	if (added < 0 || (added && !enx_file_replace(profile, merged)))
 		return false;
@@ -132,6 +134,10 @@ bool enx_learning_run_end(struct enx_learning_run *run, const char *profile)
 		enx_complain(
 			profile,
 			"warning: with the wrappers back end, most walks go unseen; learn again with the module or the user back end before you use these edges with either");
+	if (learning->value_count > ENX_LEARNING_VALUES)
+		enx_complain(
+			profile,
+			"warning: one run learns 16,384 arguments at most; learn again for the rest");
 	warn_of_exemptions(profile, merged + strlen(old.text ?: ""));
 	enx_complain(profile, "%d lines added", added);
 	return true;

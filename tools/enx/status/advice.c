@@ -58,6 +58,13 @@ static char *advise(const struct enx_violation *violation, const char *unit)
 		return g_strdup_printf(
 			"Treat it as an attack, unless ordinary work causes it. Then run enx learn --flow over that work, or set %sflow.",
 			unit ? "the unit's audit = " : "ENX_AUDIT=");
+	if (!strcmp(reason, "unlearned-argument"))
+		return g_strdup_printf(
+			"Training did not see this value. If ordinary work causes it, run enx learn again over that work, or add a pattern to the profile's line for \"%s\".",
+			enx_violation_field(violation, "kind"));
+	if (!strcmp(reason, "changed-value"))
+		return g_strdup(
+			"Treat it as an attack, unless the program changes sealed data without calling enx_unseal() first.");
 	if (!strcmp(reason, "unlearned-edge"))
 		return g_strdup(
 			"Training did not see this call. If ordinary work causes it, run enx learn again over that work.");
@@ -80,7 +87,7 @@ char *enx_advice_describe(json_object *record,
 	static const char *const copied[] = { "check", "reason", "syscall",
 					      "exe" };
 	static const char *const details[] = { "argument", "program", "after",
-					       "cure" };
+					       "kind",	   "value",   "cure" };
 	g_autofree char *unit =
 		violation->unit &&
 				g_str_has_suffix(violation->unit, ".service") ?

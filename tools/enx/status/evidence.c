@@ -142,6 +142,7 @@ static void put_violations(json_object *record, struct evidence *evidence,
 		g_autofree char *advice = enx_advice_describe(entry, violation);
 		bool fatal = would_kill(violation, config);
 
+		json_object_object_del(entry, "value");
 		json_object_object_del(entry, "frames");
 		json_object_object_del(entry, "objects");
 		enx_put_flag(entry, "would_kill", fatal);
