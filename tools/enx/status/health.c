@@ -40,7 +40,11 @@ bool enx_health_take(const struct enx_service *service, uint64_t since,
 		return false;
 	if (!enx_config_of(service->name, &health->config))
 		enx_config_init(&health->config);
-	health->ledger = enx_ledger_of(service->name, census);
+	/* enx survey would otherwise read the journal for each of the
+	 * machine's. */
+	health->ledger = owner || census->state < ENX_UNPROTECTED ?
+				 enx_ledger_of(service->name, census) :
+				 enx_ledger_read(service->name);
 	enx_for_each_member(member, census)
 		objections |= enx_health_objections(member, &health->config);
 	health->accepted = census->reasons & ~objections;
