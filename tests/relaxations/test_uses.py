@@ -168,7 +168,8 @@ def test_an_edge_that_a_profile_cannot_judge(guest, word):
     run(guest, [program, "probe"], ENX_PROFILE=profile, ENX_REQUIRE="full").result.check()
     steps = "interrupt"
     if word == "stale-profile":
-        guest.run(f"echo >>{program}").check()
+        # Without its symbols, nothing ties the new file's functions to the old one's.
+        guest.run(["strip", program]).check()
         steps = "probe"
     assert_shown(guest, word, steps, program, ENX_PROFILE=profile)
     assert_refused(guest, word, [program, steps], ENX_PROFILE=profile)
