@@ -16,7 +16,7 @@ def learn(rig: Rig, server: Server) -> str:
     """Three pages, so that the web root becomes one pattern."""
     profile = rig.machine.tmpdir() / "nginx.profile"
     rig.set_up(DEFAULT)
-    argv = [ENX, "learn", "--output", profile, "--", *map(str, server.command.argv)]
+    argv = [str(ENX), "learn", "--output", str(profile), "--", *map(str, server.command.argv)]
     with rig.machine.spawn(argv) as process:
         process.wait_port(server.port, TIMEOUT)
         rig.shell("curl -s {}", f"127.0.0.1:{server.port}/{{index,a,b}}.html")

@@ -147,7 +147,7 @@ static const char *expectation(enum enx_value_kind kind)
 const char *enx_patterns_read(struct enx_patterns *patterns,
 			      enum enx_value_kind kind, struct enx_span line)
 {
-	char text[PATH_MAX];
+	char text[PATH_MAX] = "";
 	uint64_t site;
 
 	if (!enx_patterns_read_site(enx_span_word(&line), &site) ||

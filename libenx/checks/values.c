@@ -159,14 +159,14 @@ static __attribute__((noinline)) bool matches_otherwise(const struct use *use,
 	const struct enx_object *object = use->object;
 	enum enx_match by_place = ENX_NO_PATTERN;
 
-	if (use->site)
+	if (object && use->site)
 		by_place = enx_patterns_match(
 			patterns,
 			enx_site_of_place(object->map.header->content.low,
 					  object->map.header->code_start +
 						  use->site->offset),
 			&use->value);
-	if (!own && !by_place)
+	if (!object || (!own && !by_place))
 		return enx_patterns_match_any(patterns, &use->value) ||
 		       is_constant(use);
 	return by_place == ENX_MATCH ||
@@ -183,8 +183,9 @@ static __attribute__((noinline)) bool refuse(const struct use *use)
 	struct enx_walk *walk = use->walk;
 
 	walk->fault = ENX_FAULT_UNLEARNED_VALUE;
-	walk->last_ip = use->site ? use->object->start + use->site->offset :
-				    walk->regs[ENX_RIP];
+	walk->last_ip = use->object && use->site ?
+				use->object->start + use->site->offset :
+				walk->regs[ENX_RIP];
 	walk->below_ip = 0;
 	walk->likeness = ENX_LIKE_NOTHING;
 	walk->value = enx_operand(walk, use->index);

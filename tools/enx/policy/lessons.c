@@ -202,13 +202,12 @@ char **enx_lessons_draw(char **notes, const char *old)
 	g_autoptr(GHashTable) sites =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
 				      (GDestroyNotify)g_hash_table_unref);
-	g_autofree struct enx_profile_text *known =
-		g_new0(struct enx_profile_text, 1);
+	struct enx_profile_text known = { 0 };
 	g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
-	const struct lessons lessons = { symbols, sites, known, lines };
+	const struct lessons lessons = { symbols, sites, &known, lines };
 
 	if (old)
-		enx_profile_parse(known, old, strlen(old));
+		enx_profile_parse(&known, old, strlen(old));
 	for (char **note = notes; *note; note++)
 		if (g_str_has_prefix(*note, "file "))
 			add_file(symbols, *note + strlen("file "));
