@@ -21,6 +21,7 @@ def test_it_runs_and_its_whole_stack_is_checked(debian, build):
 )
 def test_only_the_loader_may_write_to_code(debian, command):
     run(debian, command.format("")).passes()
+    run(debian, command.format("_after_writing"), enx=False).passes()
     written = run(debian, command.format("_after_writing"))
     if sees_every_call(debian):
         written.dies("untrusted-code")
@@ -38,5 +39,6 @@ def test_an_auditor_that_sees_functions_return(debian):
 def test_call_numbers_in_a_table(debian):
     run(debian, "built-lazy numbers_from_table").passes()
     run(debian, "built-lazy numbers_from_stack").passes()
+    run(debian, f"built-lazy number_from_outside {SYNCFS}", enx=False).passes()
     if sees_every_call(debian):
         run(debian, f"built-lazy number_from_outside {SYNCFS}").dies("not-in-table")

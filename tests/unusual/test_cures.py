@@ -88,6 +88,7 @@ def test_a_hook_is_learned_for_its_slot_and_not_for_one_call(debian):
     hooked = re.findall(r"^hook (\S+) hooks@", debian.read(profile), re.MULTILINE)
     assert hooked == ["creat", "mkfifo"]
     run(debian, "hooks more_slots elsewhere", ENX_PROFILE=profile).passes()
+    run(debian, "hooks more_slots elsewhere", enx=False, **ATTACK).passes()
     run(debian, "hooks more_slots elsewhere", ENX_PROFILE=profile, **ATTACK).dies("wrong-callee")
 
 
