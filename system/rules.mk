@@ -7,8 +7,7 @@ SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),/etc,$(PREFIX)/etc)
 PACKAGED := LICENSE Makefile README.md wrappers.def core docs include kmod libenx system tools
 DKMSDIR = $(DESTDIR)$(PREFIX)/src/enx-$(VERSION)
 DKMS_SOURCES := wrappers.def kmod/Kbuild kmod/base/features.in $(wildcard kmod/*.c kmod/*/*.[ch]) \
-	$(addprefix include/enx/,abi.h arguments.h call-kinds.h guarded.h relaxations.def \
-		relaxations.h report.h settings.h syscall-numbers.h text.h version.h)
+	$(wildcard include/enx/*)
 
 # $(call fill,MODE,SOURCE,TARGET) installs a file with its @NAMES@ filled in.
 fill = sed 's|@BINDIR@|$(BINDIR)|g; s|@LIBDIR@|$(LIBDIR)|g; s|@VERSION@|$(VERSION)|g' $(2) | \
