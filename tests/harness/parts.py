@@ -1,12 +1,15 @@
 """The parts into which `make test-full` divides pytest's tests. Each test is in exactly one."""
 
-# A test belongs to the first part that has a piece of its ID.
+from fnmatch import fnmatchcase
+
+# A test belongs to the first part that has a piece of its ID. A * stands for any text.
 PARTS = {
     "platform": ["guest-sid", "+2.3", "+2.4"],
     "fuzz": ["test_the_fuzzer_finds_nothing"],
     "requests": ["test_a_million_random_requests"],
     "churn": ["test_sanitized.py::test_short_lived_threads"],
     "sanitized": ["module/test_sanitized.py"],
+    "debug-programs": [f"tests/{name}/*guest-debug" for name in ("awkward", "compat", "calls")],
     "debug": ["guest-debug"],
     "generated": ["tests/generated/"],
     "cpython": ["compat/test_cpython.py"],
@@ -27,4 +30,8 @@ PARTS = {
 
 
 def part_of(test_id: str) -> str:
-    return next(name for name, pieces in PARTS.items() if any(p in test_id for p in pieces))
+    return next(
+        name
+        for name, pieces in PARTS.items()
+        if any(fnmatchcase(test_id, f"*{piece}*") for piece in pieces)
+    )
