@@ -6,19 +6,19 @@ from collections.abc import Iterator
 
 from catalogue import QUICK
 from figures import Figure
-from harness import REPO, Guest, Root
-from workload import Workload, learned
+from harness import REPO, Guest, Machine, Root
+from workload import Workload, learned, with_dwarf
 
 LIBRARY = REPO / "build/bench/libenx.so"
 COUNTS = struct.Struct("4Q")
 
 
-def rejections(guest: Guest, workload: Workload, name: str, **env: str) -> Iterator[Figure]:
+def rejections(guest: Machine, workload: Workload, name: str, **env: str) -> Iterator[Figure]:
     counts = guest.tmpdir() / "counts"
     guest.write(counts, bytes(COUNTS.size))
     env.update(LD_PRELOAD=str(LIBRARY), EDGES_OF=workload.proves, EDGE_COUNTS=str(counts))
     result = workload.run(guest, enx=True, **env)
-    assert result.status == 0, result
+    assert result.status == 0 and not result.reports + result.kernel_reports, result
     trials, rejected, indirect, at_indirect = COUNTS.unpack(os.fsencode(guest.read(counts)))
     shares = {
         "rejected": rejected / trials,
@@ -36,4 +36,5 @@ def measure(_: Root) -> Iterator[Figure]:
             if workload.name in ("nginx", "redis"):
                 profile = str(learned(workload, guest))
                 yield from rejections(guest, workload, "by analysis")
+                yield from rejections(guest, workload, "with DWARF", **with_dwarf(guest))
                 yield from rejections(guest, workload, "with a profile", ENX_PROFILE=profile)

@@ -5,6 +5,7 @@ BENCH_COMPILE = $(CC) $(CPPFLAGS) $(WARN) -O2 -o $@ $(filter %.c,$^)
 
 bench:
 	@scripts/deps bench
+	@scripts/dwarf-builds
 	@+$(SUBMAKE) bench-programs guest-root kmod-all KERNELS=6.12 ROOT=full
 	@PYTHONPATH=tests:tests/compat $(PYTHON) -B bench/measure.py $(BENCH_FLAGS)
 

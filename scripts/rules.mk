@@ -1,5 +1,5 @@
 # Each of these installs what it lacks first, so the building is left to a second make.
-.PHONY: demo check test test-full test-setup run-unit run-pytest lint kmod-all glibcs runtimes guest-root clean-root
+.PHONY: demo check test test-full test-setup run-unit run-pytest lint kmod-all glibcs runtimes dwarf-builds guest-root clean-root
 
 comma := ,
 KERNELS ?= $(or $(subst $(comma), ,$(ENX_TEST_KERNELS)),6.1 6.12)
@@ -54,6 +54,9 @@ glibcs:
 
 runtimes:
 	@scripts/runtimes
+
+dwarf-builds:
+	@scripts/dwarf-builds
 
 kmod-all:
 	@scripts/kernels $(ALL_KERNELS)

@@ -24,6 +24,9 @@ static const size_t entry_size[ENX_TABLE_COUNT] = {
 	[ENX_TABLE_EVENTS] = sizeof(struct enx_event),
 	[ENX_TABLE_STARTS] = sizeof(uint32_t),
 	[ENX_TABLE_LABELS] = sizeof(struct enx_label),
+	[ENX_TABLE_POINTERS] = sizeof(struct enx_pointer),
+	[ENX_TABLE_ENTRIES] = sizeof(struct enx_entry),
+	[ENX_TABLE_EXITS] = sizeof(struct enx_exit),
 };
 
 static bool tables_fit(const struct enx_map_header *header)

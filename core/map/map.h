@@ -119,6 +119,20 @@ static inline struct enx_label enx_map_label(const struct enx_map *map,
 		       (struct enx_label){ 0 };
 }
 
+/* For an indirect call. NULL if nothing is known. */
+static inline const struct enx_pointer *
+enx_map_pointer(const struct enx_map *map, const struct enx_site *site)
+{
+	const struct enx_pointer *pointers =
+		enx_map_table(map, ENX_TABLE_POINTERS);
+
+	return site->kind == ENX_SITE_INDIRECT &&
+			       site->callee <
+				       enx_map_count(map, ENX_TABLE_POINTERS) ?
+		       &pointers[site->callee] :
+		       NULL;
+}
+
 static inline bool enx_map_has_local(const struct enx_map *map,
 				     const struct enx_function *function,
 				     uint32_t local)

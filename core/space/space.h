@@ -62,6 +62,16 @@ struct enx_callee {
 	uint32_t id; /* a function's index or enx_map_name() */
 };
 
+/* For a callee that has an object. */
+static inline bool enx_callee_is_taken(struct enx_callee callee)
+{
+	const struct enx_object *object = callee.object;
+
+	return !object->taken ||
+	       (callee.id < object->map.function_count &&
+		object->taken[callee.id / 64] >> callee.id % 64 & 1);
+}
+
 #define ENX_MAIN_FRAMES 3
 
 /* See core/walk/main-frames.h. */

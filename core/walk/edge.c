@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "edge.h"
 
+#include "chains.h"
 #include "core/link/linker.h"
 
 /* Tail jumps from one object into another, in a row, that are followed. */
@@ -385,18 +386,88 @@ struct enx_ruling enx_edge_judge_mapless(const struct enx_walk *walk,
 	return judge_target(walk, callee);
 }
 
+/* A chain that is lost ends at what any pointer can lead to. */
+static __attribute__((noinline)) bool
+is_among_values(const struct enx_space *space, const struct enx_object *caller,
+		uint32_t values, struct enx_callee callee)
+{
+	struct search search = { .space = space,
+				 .callee = callee,
+				 .detours = space->detour_count };
+
+	return jumps_reach(&search, caller, false, values) || search.open ||
+	       search.wild || search.mapless || search.undefined;
+}
+
+static bool has_mapless(const struct enx_space *space)
+{
+	for (uint32_t i = 0; i < enx_space_count(space); i++)
+		if (space->objects[i].size && is_mapless(&space->objects[i]))
+			return true;
+	return false;
+}
+
+static __attribute__((noinline)) struct enx_ruling
+judge_tag(const struct enx_walk *walk, const struct enx_object *caller,
+	  enum enx_tag_kind kind, uint64_t tag, struct enx_callee callee)
+{
+	struct enx_chains chains;
+	uint32_t blind;
+
+	chains.space = walk->space;
+	chains.caller = caller;
+	chains.kind = kind;
+	chains.all_taken = false;
+	chains.callee = callee;
+	chains.visit = NULL;
+	if (walk->ignored & ENX_FAULT_BIT(ENX_FAULT_WRONG_TYPE) ||
+	    enx_chains_follow(&chains, tag))
+		return by_relaxation(0);
+	if (has_mapless(walk->space))
+		return by_relaxation(ENX_RELAXED(NO_MAP));
+	blind = walk->space->blind_spots(walk);
+	chains.all_taken = true;
+	if (blind & ENX_RELAXED(UNLISTED_CODE) ||
+	    (blind && enx_chains_follow(&chains, tag)))
+		return by_relaxation(blind);
+	return (struct enx_ruling){ .fault = ENX_FAULT_WRONG_TYPE };
+}
+
+/* Narrows the ruling by what the map knows of the site's pointer. */
+static void narrow(const struct enx_walk *walk, const struct enx_object *caller,
+		   const struct enx_pointer *pointer, struct enx_callee callee,
+		   struct enx_ruling *ruling)
+{
+	if (pointer->values != ENX_MAP_NONE &&
+	    !is_among_values(walk->space, caller, pointer->values, callee))
+		ruling->fault = ENX_FAULT_WRONG_POINTER;
+	for (int kind = 0; kind < ENX_TAG_KINDS; kind++) {
+		struct enx_ruling more;
+
+		if (ruling->fault || !callee.object || !pointer->tags[kind])
+			continue;
+		more = judge_tag(walk, caller, kind, pointer->tags[kind],
+				 callee);
+		ruling->fault = more.fault;
+		ruling->relaxed |= more.relaxed;
+	}
+}
+
 static struct enx_ruling judge_pointer(const struct enx_walk *walk,
 				       const struct enx_object *caller,
 				       const struct enx_site *site,
 				       struct enx_callee callee,
 				       bool above_signal)
 {
+	const struct enx_pointer *pointer = enx_map_pointer(&caller->map, site);
 	const struct enx_space *space = walk->space;
 	struct enx_ruling ruling;
 
 	if (is_outside_link(space, caller, callee))
 		return by_relaxation(0);
 	ruling = judge_target(walk, callee);
+	if (!ruling.fault && pointer && !(caller->flags & ENX_OBJECT_SELF))
+		narrow(walk, caller, pointer, callee, &ruling);
 	if (ruling.fault || !space->is_learned)
 		return ruling;
 	switch (space->is_learned(caller, site, callee, above_signal)) {

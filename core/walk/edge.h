@@ -26,17 +26,7 @@ bool enx_edge_jumps_by_name(const struct enx_object *caller,
 			    const struct enx_site *site,
 			    struct enx_callee callee);
 
-/* For a callee that has an object. */
-static inline bool enx_callee_is_taken(struct enx_callee callee)
-{
-	const struct enx_object *object = callee.object;
-
-	return !object->taken ||
-	       (callee.id < object->map.function_count &&
-		object->taken[callee.id / 64] >> callee.id % 64 & 1);
-}
-
-/* The same, but false if that is not the whole answer for an indirect call. */
+/* As enx_callee_is_taken(), but false if a profile has a say too. */
 static inline bool enx_is_plainly_taken(const struct enx_object *object,
 					uint64_t function)
 {
@@ -84,6 +74,19 @@ static inline bool enx_edge_is_tail(const struct enx_object *caller,
 	return target && enx_map_has_local(&caller->map, target, callee.id);
 }
 
+/* Whether what is known of the site's pointer has no bearing on the callee. */
+static inline bool enx_pointer_is_moot(const struct enx_object *caller,
+				       const struct enx_site *site,
+				       struct enx_callee callee)
+{
+	const struct enx_pointer *pointer = enx_map_pointer(&caller->map, site);
+	const struct enx_function *function =
+		enx_map_function(&callee.object->map, callee.id);
+
+	return pointer && pointer->values == ENX_MAP_NONE && function &&
+	       !(function->flags & ENX_FUNCTION_TAGGED);
+}
+
 /* With no relaxation. */
 static inline __attribute__((always_inline)) bool
 enx_edge_exists(const struct enx_walk *walk, const struct enx_object *caller,
@@ -93,7 +96,9 @@ enx_edge_exists(const struct enx_walk *walk, const struct enx_object *caller,
 
 	if (site->kind == ENX_SITE_INDIRECT ?
 		    callee.object &&
-			    enx_is_plainly_taken(callee.object, callee.id) :
+			    enx_is_plainly_taken(callee.object, callee.id) &&
+			    (site->callee == ENX_MAP_ANY ||
+			     enx_pointer_is_moot(caller, site, callee)) :
 		    enx_edge_is_exact(caller, site, callee) ||
 			    enx_edge_is_tail(caller, site, callee))
 		return true;

@@ -467,7 +467,8 @@ static void check_edge(struct cursor *at, const struct enx_object *object,
 	struct enx_ruling ruling = enx_edge_judge(at->walk, object, site,
 						  at->below, at->past_signal);
 
-	if ((!ruling.fault || ruling.fault == ENX_FAULT_UNLEARNED) &&
+	if ((!ruling.fault || ruling.fault == ENX_FAULT_UNLEARNED ||
+	     ruling.fault == ENX_FAULT_WRONG_TYPE) &&
 	    site->kind == ENX_SITE_INDIRECT && site->constrained) {
 		enum enx_fit fit = enx_arguments_lead_to(
 			at->walk,

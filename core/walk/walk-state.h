@@ -28,6 +28,7 @@
 	X(TOO_DEEP, "too-deep", STACK)                 \
 	X(NOT_TAKEN, "not-taken", STACK)               \
 	X(WRONG_POINTER, "wrong-pointer", STACK)       \
+	X(WRONG_TYPE, "wrong-type", STACK)             \
 	X(UNLEARNED, "unlearned-edge", STACK)          \
 	X(NOT_CALLABLE, "not-callable", CALLTYPE)      \
 	X(DIRECT_ONLY, "direct-only", CALLTYPE)        \

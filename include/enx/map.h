@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 13
+#define ENX_MAP_VERSION 14
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -68,6 +68,9 @@ enum enx_map_table_id {
 	ENX_TABLE_EVENTS, /* struct enx_event, in the order of the code */
 	ENX_TABLE_STARTS, /* uint32_t: each function's first event */
 	ENX_TABLE_LABELS, /* struct enx_label, one for each function */
+	ENX_TABLE_POINTERS, /* struct enx_pointer */
+	ENX_TABLE_ENTRIES, /* struct enx_entry by function */
+	ENX_TABLE_EXITS, /* struct enx_exit by `via` */
 	ENX_TABLE_COUNT
 };
 
@@ -75,6 +78,8 @@ enum enx_map_table_id {
 #define ENX_MAP_MAKES_CONTEXTS 0x1
 /* The loader may bind its imports as they are first called. */
 #define ENX_MAP_LAZY 0x2
+/* The file had DWARF, in it or installed beside it. */
+#define ENX_MAP_DEBUGGED 0x4
 
 struct enx_map_table {
 	uint32_t offset; /* bytes from the start of the map */
@@ -103,7 +108,7 @@ struct enx_map_header {
 enum enx_site_kind {
 	ENX_SITE_DIRECT, /* callee: a function of this object */
 	ENX_SITE_IMPORT, /* callee: enx_map_name() of the relocation's symbol */
-	ENX_SITE_INDIRECT,
+	ENX_SITE_INDIRECT, /* callee: a struct enx_pointer, or ENX_MAP_ANY */
 	ENX_SITE_SYSCALL, /* callee: its number, or ENX_MAP_ANY */
 	/* The next two are return addresses that follow no call. */
 	ENX_SITE_SIGRETURN, /* the start of "mov $15, %rax; syscall" */
@@ -254,6 +259,8 @@ static inline void enx_site_abridge(struct enx_site *site,
  * as after setjmp. So a coroutine's stack can begin there.
  */
 #define ENX_FUNCTION_RESUMABLE 0x100
+/* ENX_TABLE_ENTRIES has every way in which a pointer leads to it. */
+#define ENX_FUNCTION_TAGGED 0x200
 
 /*
  * What a call to the function can turn into with no further call: the closure
@@ -272,6 +279,41 @@ struct enx_function {
 struct enx_label {
 	uint32_t symbol; /* its enx_map_symbol(), or 0 */
 	uint32_t table; /* a number for a read-only table that holds it, or 0 */
+	uint32_t type; /* a hash of its type, or 0 */
+};
+
+/*
+ * A tag says what kind of function a pointer is for, or what kind a function
+ * is. include/enx/tags.h defines them. One that is 0 says nothing.
+ */
+enum enx_tag_kind {
+	ENX_TAG_SLOT,
+	ENX_TAG_TYPE,
+	ENX_TAG_KINDS
+};
+
+/* What is known of the pointer that an indirect call goes through. */
+struct enx_pointer {
+	uint64_t tags[ENX_TAG_KINDS];
+	/* A function with no code, whose tails are all its values. Or none. */
+	uint32_t values;
+	uint32_t unused;
+};
+
+/* A pointer to `via`, which has these tags, leads to `function`. */
+struct enx_entry {
+	uint32_t via, function;
+	uint64_t tags[ENX_TAG_KINDS];
+};
+
+/*
+ * `via`, which has the tags `from`, can end in a jump to an import or, if that
+ * is 0, through a pointer with the tags `to`. With no `via`, the object takes
+ * the import's address.
+ */
+struct enx_exit {
+	uint32_t import, via;
+	uint64_t from[ENX_TAG_KINDS], to[ENX_TAG_KINDS];
 };
 
 /*
@@ -436,7 +478,7 @@ static inline uint32_t enx_map_symbol(const char *name)
 	return length ? enx_map_hash(name, name + length) : 0;
 }
 
-_Static_assert(sizeof(struct enx_map_header) == 232, "map layout");
+_Static_assert(sizeof(struct enx_map_header) == 256, "map layout");
 _Static_assert(sizeof(struct enx_site) == 16, "map layout");
 _Static_assert(sizeof(struct enx_rule) == 84, "map layout");
 _Static_assert(sizeof(struct enx_function) == 16, "map layout");

@@ -69,6 +69,17 @@ enum enx_children {
  */
 #define ENX_SESSION_VARIABLE "LOGNAME"
 
+/* What becomes of a call through a pointer to a function of another type. */
+enum enx_types {
+	ENX_TYPES_AUDIT,
+	ENX_TYPES_ENFORCE,
+	ENX_TYPES_OFF,
+	ENX_TYPES_COUNT
+};
+
+#define ENX_TYPES_WORDS "audit", "enforce", "off"
+#define ENX_UNKNOWN_TYPES "expected audit, enforce or off"
+
 /* X(a unit's key, its variable): what can be set for one program. */
 #define ENX_PROGRAM_SETTINGS(X)                 \
 	X("mode", "ENX_MODE")                   \

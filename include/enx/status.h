@@ -56,6 +56,7 @@ struct enx_status {
 	uint32_t per_program; /* ENX_PER_PROGRAM's enx_profile_digest(), or 0 */
 	uint32_t program; /* its place in that list, counted from 1, or 0 */
 	uint32_t align_ids;
+	uint32_t types; /* enum enx_types */
 };
 
 #endif

@@ -92,17 +92,25 @@ static uint64_t end_of(const struct enx_object *object, uint64_t address,
 	return symbol ? enx_site_of_symbol(object->name_hash, symbol) : 0;
 }
 
+static bool are_siblings(struct enx_label one, struct enx_label other)
+{
+	return (one.table && one.table == other.table) ||
+	       (one.type && one.type == other.type);
+}
+
 static bool has_learned_sibling(uint64_t caller, const struct enx_edge *edge)
 {
 	const struct enx_object *object = edge->callee;
 
 	for (uint32_t i = 0;
-	     edge->callee_label.table && i < object->map.function_count; i++) {
+	     (edge->callee_label.table || edge->callee_label.type) &&
+	     i < object->map.function_count;
+	     i++) {
 		struct enx_label label = enx_map_label(&object->map, i);
 		const struct enx_function *function =
 			enx_map_function(&object->map, i);
 		uint64_t end =
-			label.table == edge->callee_label.table && function ?
+			are_siblings(label, edge->callee_label) && function ?
 				end_of(object,
 				       object->map.header->code_start +
 					       function->offset,
@@ -115,7 +123,7 @@ static bool has_learned_sibling(uint64_t caller, const struct enx_edge *edge)
 	return false;
 }
 
-/* A new build may move a call to another function, or add to a table. */
+/* A new build may move a call to another function, or add a like function. */
 static __attribute__((noinline)) enum enx_learned
 has_named_edge(const struct enx_object *object, const struct enx_edge *edge)
 {

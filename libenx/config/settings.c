@@ -161,6 +161,13 @@ static enum enx_children read_children(struct variable variable)
 			 ENX_UNKNOWN_CHILDREN);
 }
 
+static enum enx_types read_types(struct variable variable)
+{
+	static const char *const words[] = { ENX_TYPES_WORDS };
+
+	return read_word(variable, words, ENX_TYPES_COUNT, ENX_UNKNOWN_TYPES);
+}
+
 static void read_backend(struct enx_settings *settings,
 			 struct variable variable)
 {
@@ -294,6 +301,7 @@ void enx_settings_start(char **environment)
 		read_flag(find(environment, "ENX_NO_NEW_PRIVS"));
 	settings->children = read_children(find(environment, "ENX_CHILDREN"));
 	settings->align_ids = read_flag(find(environment, "ENX_ALIGN_IDS"));
+	settings->types = read_types(find(environment, "ENX_TYPES"));
 	read_allowed(settings, find(environment, "ENX_ALLOW"));
 	read_calls(&settings->narrowing, find(environment, "ENX_SYSCALLS"),
 		   enx_narrowing_apply);

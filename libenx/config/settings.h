@@ -22,6 +22,7 @@ struct enx_settings {
 	char store[PATH_MAX]; /* absolute, or empty if there is none */
 	char profile[PATH_MAX], learn[PATH_MAX]; /* likewise */
 	enum enx_children children;
+	enum enx_types types;
 	struct enx_narrowing narrowing;
 	struct enx_narrowing picks; /* changes to the guarded calls, for mtd */
 	uint32_t allowed_count;

@@ -16,7 +16,7 @@
 #include "ids.h"
 #include "readable.h"
 
-#define VARIABLE_COUNT 18
+#define VARIABLE_COUNT 19
 #define PRELOAD "LD_PRELOAD="
 /* The kernel refuses a longer argument or variable. */
 #define MAX_STRING (32 * ENX_PAGE)
@@ -28,6 +28,7 @@ static const char *const handed_on[VARIABLE_COUNT] = {
 	"ENX_ERRNO=",	      "ENX_PROFILE=",	  "ENX_LEARN=",
 	"ENX_MTD=",	      "ENX_BACKEND=",	  "ENX_NO_NEW_PRIVS=",
 	"ENX_SWITCH_STACKS=", "ENX_PER_PROGRAM=", "ENX_ALIGN_IDS=",
+	"ENX_TYPES=",
 };
 
 /* How this program was started. */

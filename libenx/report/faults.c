@@ -9,9 +9,9 @@
 struct enx_faults enx_faults_settled ENX_FIXED;
 
 /*
- * Applies a profile's mode for one fault. A back end that takes every report
- * for a failed walk would kill for a fault that is only to be reported, so
- * there it is ignored.
+ * Applies the mode that one fault has to itself. A back end that takes every
+ * report for a failed walk would kill for a fault that is only to be reported,
+ * so there it is ignored.
  */
 static void narrow(enum enx_fault fault, enum enx_narrow how)
 {
@@ -40,6 +40,10 @@ void enx_faults_start(void)
 		if (settings->audit & enx_fault_check(fault))
 			faults->audited |= ENX_FAULT_BIT(fault);
 	}
+	narrow(ENX_FAULT_WRONG_TYPE,
+	       settings->types == ENX_TYPES_AUDIT   ? ENX_NARROW_AUDIT :
+	       settings->types == ENX_TYPES_ENFORCE ? ENX_NARROW_ENFORCE :
+						      ENX_NARROW_OFF);
 	narrow(ENX_FAULT_UNLEARNED,
 	       profile ? profile->text.edges : ENX_NARROW_OFF);
 	narrow(ENX_FAULT_UNLISTED_PROGRAM,

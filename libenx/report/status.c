@@ -30,6 +30,7 @@ void enx_status_start(void)
 	live.per_program = settings->per_program;
 	live.program = settings->program;
 	live.align_ids = settings->align_ids;
+	live.types = settings->types;
 	live.hints = &enx_hints;
 	live.require_kernel = settings->require_kernel;
 	live.require_user = settings->require_user;

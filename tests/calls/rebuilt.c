@@ -34,6 +34,11 @@ FUNCTION void serve_anew(const char *path)
 }
 #endif
 
+FUNCTION void set_mode(int mode)
+{
+	close(open("/", O_RDONLY | (mode & O_NOCTTY)));
+}
+
 static const struct {
 	const char *name;
 	void (*run)(const char *path);
@@ -58,6 +63,8 @@ int main(int argc, char **argv)
 	const char *marker = getenv("MARKER");
 
 	handler = administer;
+	if (argc > 1 && !strcmp(argv[1], "confuse"))
+		handler = (void (*)(const char *))(void (*)(void))set_mode;
 	for (volatile size_t i = 0; argc == 3 && handlers[i].name; i++)
 		if (!strcmp(handlers[i].name, argv[1]))
 			handler = handlers[i].run;

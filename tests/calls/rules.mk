@@ -52,3 +52,38 @@ TEST_PROGRAMS += $(CALLS)/no-lookups
 $(CALLS)/no-lookups: tests/calls/no-lookups.c
 	@mkdir -p $(@D)
 	$(CC) -O2 $(CALLS_FLAGS) -o $@ $<
+
+TYPED_O2 := $(CC) -O2 -g
+TYPED_O0 := $(CC) -O0 -g
+TYPED_fixed := $(CC) -O2 -gdwarf-4 -gz -fno-pie -no-pie
+TYPED_clang := clang -O2 -g
+TYPED_lines := $(CC) -O2 -g1
+VIRTUAL_O2 := $(CXX) -O2
+VIRTUAL_O0 := $(CXX) -O0
+VIRTUAL_clang := clang++ -O2
+
+TEST_PROGRAMS += $(addprefix $(CALLS)/,typed-O2 typed-O0 typed-fixed typed-clang typed-lines \
+	stripped-O2 stripped-clang virtual-O2 virtual-O0 virtual-clang)
+
+$(CALLS)/typed-%: tests/calls/typed.c tests/calls/place.h
+	@mkdir -p $(@D)
+	$(TYPED_$*) $(CALLS_FLAGS) -Wl,--build-id -o $@ $<
+
+$(CALLS)/stripped-%: $(CALLS)/typed-%
+	strip -o $@ $<
+
+$(CALLS)/virtual-%: tests/calls/virtual.cc
+	@mkdir -p $(@D)
+	$(VIRTUAL_$*) -Wall -Wextra -Werror -Wno-overloaded-virtual -s -o $@ $<
+
+TEST_PROGRAMS += $(CALLS)/built/typed-daemon $(CALLS)/rebuilt/typed-daemon
+
+$(CALLS)/built/typed-daemon $(CALLS)/rebuilt/typed-daemon: tests/calls/rebuilt.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -g $(CALLS_FLAGS) $(if $(findstring /rebuilt/,$@),-DREBUILT) -o $@ $<
+
+TEST_PROGRAMS += $(CALLS)/surface
+
+$(CALLS)/surface: tests/calls/surface.c
+	@mkdir -p $(@D)
+	$(CC) -O1 -g $(CALLS_FLAGS) -o $@ $<

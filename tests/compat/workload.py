@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from harness import ENX, REPO, Guest, Machine, Process, Result
+from harness.machine import PATH
 
 SCRIPTS = REPO / "tests/compat/workloads"
+DWARF = REPO / "build/dwarf"
 TIMEOUT = 900
 PROOF = re.compile(r"proof (\S+) (pid=.*|$)", re.MULTILINE)
 SHELL_TOOLS = "cat chmod grep mkdir mkfifo mktemp rm seq setsid sh sha256sum sleep"
@@ -156,3 +158,9 @@ def learned(workload: Workload, machine: Machine, *options: str) -> PurePosixPat
     command = [str(ENX), "learn", *options, "--output", str(profile), "--", *workload.argv]
     machine.run(command, env={"ENX_COMMAND": ENX}, timeout=TIMEOUT).check()
     return profile
+
+
+def with_dwarf(machine: Machine) -> dict[str, str]:
+    """The variables under which a workload runs the builds of scripts/dwarf-builds."""
+    machine.analyse(DWARF / "bin", DWARF / "lib")
+    return {"PATH": f"{DWARF}/bin:{PATH}", "LD_LIBRARY_PATH": f"{DWARF}/lib"}

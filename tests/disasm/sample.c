@@ -36,6 +36,9 @@ static void check_sites(const struct enx_map *map)
 		assert(site->function < functions);
 		assert(site->kind != ENX_SITE_DIRECT ||
 		       site->callee < functions);
+		assert(site->kind != ENX_SITE_INDIRECT ||
+		       site->callee == ENX_MAP_ANY ||
+		       enx_map_pointer(map, site));
 	}
 }
 

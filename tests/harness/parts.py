@@ -15,6 +15,7 @@ PARTS = {
     "cpython": ["compat/test_cpython.py"],
     "stress": ["compat/test_stress_ng.py"],
     "runtimes": ["compat/test_runtimes.py"],
+    "dwarf": ["compat/test_dwarf.py"],
     "walks": ["compat/test_walks.py"],
     "software": ["compat/test_software.py"],
     "compat": ["tests/compat/"],

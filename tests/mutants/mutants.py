@@ -597,6 +597,18 @@ VALUES = [
         "(void)index;",
         "calls root and needs_a_valid_stack",
     ),
+    off(
+        "pointer-values",
+        "core/walk/edge.c",
+        "pointer->values != ENX_MAP_NONE",
+        "calls root and from_read_only_data",
+    ),
+    on(
+        "pointer-tags",
+        "core/walk/edge.h",
+        "site->callee == ENX_MAP_ANY",
+        "calls root and (another_type or its_slot)",
+    ),
     on(
         "edge-by-name",
         "core/walk/full-walk.c",

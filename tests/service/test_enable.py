@@ -54,6 +54,16 @@ def test_switching_stacks_has_a_setting_of_its_own(installed):
     assert "ENX_SWITCH_STACKS" not in environment(installed, unit)
 
 
+def test_types_can_be_enforced_for_a_unit(installed):
+    unit = new_unit(installed)
+    enx(installed, "enable", unit)
+    assert "ENX_TYPES" not in environment(installed, unit)
+    enx(installed, "set", unit, "types=Enforce")
+    assert environment(installed, unit)["ENX_TYPES"] == "enforce"
+    assert "types = enforce" in installed.read(settings(unit))
+    assert "audit, enforce or off" in refusal(installed, "set", unit, "types=yes", status=2)
+
+
 def test_calls_can_be_removed_by_option_or_by_setting(installed):
     def narrowing():
         found = environment(installed, unit)

@@ -12,6 +12,7 @@
 #include <enx/store.h>
 
 #include "core/map/map.h"
+#include "debug-file.h"
 #include "vec.h"
 
 #define DIRECTORY_MODE 0755
@@ -115,6 +116,21 @@ static struct enx_map_header *read_map(int fd, struct enx_digest content)
 	return NULL;
 }
 
+static bool predates_dwarf(const struct enx_map_header *map,
+			   const struct enx_input *input)
+{
+	Elf *elf;
+	int fd;
+
+	if (map->flags & ENX_MAP_DEBUGGED)
+		return false;
+	elf_version(EV_CURRENT);
+	elf = elf_memory((char *)input->data, input->size);
+	fd = enx_debug_file_open(elf);
+	elf_end(elf);
+	return fd >= 0 && !close(fd);
+}
+
 struct enx_map_header *enx_store_find(int store, const struct enx_input *input)
 {
 	struct enx_digest content =
@@ -130,6 +146,10 @@ struct enx_map_header *enx_store_find(int store, const struct enx_input *input)
 		return NULL;
 	map = read_map(fd, content);
 	close(fd);
+	if (map && predates_dwarf(map, input)) {
+		free(map);
+		return NULL;
+	}
 	return map;
 }
 

@@ -15,6 +15,7 @@
 #include "tools/enx-disasm/frames/roots.h"
 #include "tools/enx-disasm/graph/switches.h"
 #include "tools/enx-disasm/graph/tails.h"
+#include "tools/enx-disasm/tags/tagging.h"
 
 const char *enx_analyse(const void *data, size_t size,
 			struct enx_map_header **map)
@@ -38,6 +39,7 @@ const char *enx_analyse(const void *data, size_t size,
 		enx_graph_build(&program);
 		enx_findable_mark(&program);
 		enx_labels_find(&program);
+		enx_tagging_run(&program);
 		enx_events_build(&program);
 		error = enx_emit(&program, map);
 	}

@@ -93,9 +93,7 @@ static uint64_t count_symbols(const struct dynamic *dynamic)
 
 static void add_if_constant(struct enx_image *image, const Elf64_Sym *symbol)
 {
-	const Elf64_Phdr *fixed = enx_image_phdr(image, PT_GNU_RELRO);
-
-	if (fixed && symbol->st_value - fixed->p_vaddr < fixed->p_filesz)
+	if (enx_image_is_relro(image, symbol->st_value))
 		vec_push(&image->constants,
 			 { symbol->st_value,
 			   symbol->st_value + symbol->st_size });
@@ -178,6 +176,8 @@ static void add_relocation(const struct dynamic *dynamic,
 
 	if (name && !strcmp(name, "makecontext"))
 		image->makes_contexts = true;
+	if (type == R_X86_64_COPY && enx_image_is_relro(image, slot.address))
+		image->copies_constants = true;
 	if (type == R_X86_64_IRELATIVE) {
 		slot.kind = ENX_SLOT_IFUNC;
 	} else if (name &&

@@ -59,6 +59,7 @@ struct enx_image {
 	uint64_t plt_got;
 	bool needs_libraries;
 	bool binds_now;
+	bool copies_constants; /* the loader fills some from a library's */
 	bool makes_contexts;
 	bool is_glibc;
 };
@@ -87,6 +88,15 @@ bool enx_image_read(const struct enx_image *image, uint64_t address, void *out,
 		    size_t size);
 bool enx_image_is_code(const struct enx_image *image, uint64_t address);
 bool enx_image_in_text(const struct enx_image *image, uint64_t address);
+
+/* Whether the word becomes read-only once the loader has relocated it. */
+static inline bool enx_image_is_relro(const struct enx_image *image,
+				      uint64_t address)
+{
+	const Elf64_Phdr *fixed = enx_image_phdr(image, PT_GNU_RELRO);
+
+	return fixed && address - fixed->p_vaddr < fixed->p_filesz;
+}
 
 /* Not position-independent, so that any number may be an address. */
 static inline bool enx_image_is_fixed(const struct enx_image *image)

@@ -98,7 +98,7 @@ static void link_landing_pads(struct enx_program *program,
 		vec_push(&program->mentions, { *pad, 0, ENX_MENTION_LANDING });
 		if (*pad < body->described.start || *pad >= body->described.end)
 			vec_push(&program->links,
-				 { function, { *pad, ENX_TARGET_ADDRESS } });
+				 { function, { *pad, ENX_TARGET_ADDRESS }, 0 });
 	}
 	enx_events_note_pads(program, body, function, &pads);
 	free(pads.items);

@@ -39,6 +39,7 @@ struct search {
 	int *steps; /* that are left */
 	int nesting;
 	bool surely, lost;
+	bool origins, lenient; /* see enx_slice_origins() */
 	struct enx_spill spill;
 };
 
@@ -118,6 +119,21 @@ static void read_variable(struct search *search, const struct point *point,
 				find(search, point, store.src.value);
 }
 
+/* rbp is a frame pointer only in some functions, and variables lie below it. */
+static bool is_on_stack(const struct enx_operand *operand)
+{
+	return enx_operand_is_based(operand) &&
+	       (operand->reg == ENX_RSP ||
+		(operand->reg == ENX_RBP && (int32_t)operand->value < 0));
+}
+
+static bool is_copy(const struct enx_operand *from)
+{
+	return from->kind == ENX_OPERAND_IMMEDIATE ||
+	       enx_operand_is_register(from) ||
+	       (is_on_stack(from) && from->size == 8);
+}
+
 static void copy(struct search *search, struct point point,
 		 const struct enx_operand *from)
 {
@@ -125,6 +141,10 @@ static void copy(struct search *search, struct point point,
 		/* Its low half would not do for a pointer. */
 		search->lost |= from->value + INT32_MAX + 1 > 3ULL << 31;
 		find(search, &point, from->value);
+		return;
+	}
+	if (search->origins && !is_copy(from)) {
+		add(search, &point, ENX_SOURCE_COMPUTED, point.reg);
 		return;
 	}
 	if (from->size < 4) {
@@ -275,6 +295,12 @@ static void undo_call(struct search *search, struct point point,
 		go_on(search, point);
 }
 
+static bool only_moves(const struct enx_insn *insn)
+{
+	return insn->op == ENX_OP_MOV || insn->op == ENX_OP_CMOV ||
+	       (insn->op == ENX_OP_LEA && insn->src.reg == ENX_RIP);
+}
+
 static void undo_in_register(struct search *search, struct point point,
 			     const struct enx_insn *insn)
 {
@@ -284,6 +310,8 @@ static void undo_in_register(struct search *search, struct point point,
 
 	if (!(insn->writes & ENX_BIT(point.reg))) {
 		go_on(search, point);
+	} else if (search->origins && !(whole && only_moves(insn))) {
+		add(search, &point, ENX_SOURCE_COMPUTED, point.reg);
 	} else if (insn->op == ENX_OP_CALL) {
 		undo_call(search, point, insn);
 	} else if (named && insn->arith) {
@@ -337,6 +365,7 @@ static void undo_on_stack(struct search *search, struct point point,
 		point.offset = (int32_t)(point.offset + delta);
 		if ((enx_insn_waits(insn) ||
 		     (insn->clobbers && !near && insn->op != ENX_OP_PUSH)) &&
+		    !search->lenient &&
 		    !(search->surely && point.reg == ENX_RSP &&
 		      enx_spill_is_private(search->program, point.at,
 					   point.offset, &search->spill)))
@@ -453,7 +482,7 @@ static bool meet_entry(struct search *search, const struct point *point)
 	uint32_t function = enx_program_function_at(program, point->at);
 
 	if (function == ENX_MAP_NONE ||
-	    program->routines.items[function].leaps) {
+	    (program->routines.items[function].leaps && !search->lenient)) {
 		lose(search, point);
 		return true;
 	}
@@ -536,7 +565,8 @@ static void run(struct search *search, struct point start)
 	/* Breadth first, so that one tangled path cannot use up the others'
 	 * steps. */
 	for (size_t done = 0;
-	     done < search->pending.count && !(search->surely && search->lost);
+	     done < search->pending.count &&
+	     !(search->surely && search->lost && !search->lenient);
 	     done++) {
 		struct point point = search->pending.items[done];
 
@@ -565,35 +595,72 @@ void enx_slice(struct enx_program *program, uint64_t at, int reg,
 	    (struct point){ .at = at, .reg = reg, .callers = callers });
 }
 
-static void run_surely(struct enx_program *program, struct point start,
-		       enx_sources *sources)
+static void run_surely(struct search search, struct point start)
 {
 	int steps = MAX_NEAR_STEPS;
-	struct search search = { .program = program,
-				 .sources = sources,
-				 .steps = &steps,
-				 .surely = true };
 
-	sources->count = 0;
-	if (program->budget > program->reserve)
+	search.steps = &steps;
+	search.surely = true;
+	search.sources->count = 0;
+	if (search.program->budget > search.program->reserve)
 		run(&search, start);
-	if (search.lost)
-		sources->count = 0;
+	if (search.lost && !search.lenient)
+		search.sources->count = 0;
 }
 
 void enx_slice_surely(struct enx_program *program, uint64_t at, int reg,
 		      enx_sources *sources)
 {
-	run_surely(program, (struct point){ .at = at, .reg = reg }, sources);
+	run_surely((struct search){ .program = program, .sources = sources },
+		   (struct point){ .at = at, .reg = reg });
 }
 
 void enx_slice_word(struct enx_program *program, uint64_t at, int32_t offset,
 		    enx_sources *sources)
 {
-	run_surely(program,
+	run_surely((struct search){ .program = program, .sources = sources },
 		   (struct point){ .at = at,
 				   .offset = offset,
 				   .reg = ENX_RSP,
-				   .stacked = true },
-		   sources);
+				   .stacked = true });
+}
+
+enx_sources enx_slice_origins(struct enx_program *program, uint64_t at,
+			      const struct enx_operand *value, bool lenient)
+{
+	enx_sources sources = { 0 };
+	struct point start = { .at = at, .reg = value->reg };
+
+	if (is_on_stack(value)) {
+		start.stacked = true;
+		start.offset = (int32_t)value->value;
+	} else if (value->kind == ENX_OPERAND_MEMORY) {
+		vec_push(&sources, { .at = at, .kind = ENX_SOURCE_OPERAND });
+		return sources;
+	}
+	if (value->reg < ENX_RIP)
+		run_surely((struct search){ .program = program,
+					    .sources = &sources,
+					    .origins = true,
+					    .lenient = lenient },
+			   start);
+	return sources;
+}
+
+const struct enx_operand *enx_source_load(const struct enx_program *program,
+					  const struct enx_source *source,
+					  struct enx_insn *insn)
+{
+	*insn = (struct enx_insn){ 0 };
+	if ((source->kind != ENX_SOURCE_COMPUTED &&
+	     source->kind != ENX_SOURCE_OPERAND) ||
+	    !enx_insn_decode(&program->image, source->at, insn))
+		return NULL;
+	if (source->kind == ENX_SOURCE_OPERAND)
+		return &insn->dst;
+	return (insn->op == ENX_OP_MOV || insn->op == ENX_OP_CMOV) &&
+			       insn->src.kind == ENX_OPERAND_MEMORY &&
+			       insn->src.size == 8 ?
+		       &insn->src :
+		       NULL;
 }

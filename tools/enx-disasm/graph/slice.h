@@ -11,6 +11,9 @@ enum enx_source_kind {
 	ENX_SOURCE_ADDRESS,
 	ENX_SOURCE_ELEMENT, /* of an array, which the instruction at `at` reads
 			     */
+	ENX_SOURCE_COMPUTED, /* into the register `value`, by that instruction
+			      */
+	ENX_SOURCE_OPERAND, /* the call or jump at `at` reads it from memory */
 	/* The rest are in the register `value` as the code at `at` starts.
 	 */
 	ENX_SOURCE_EXPORTED, /* and other objects can call that */
@@ -49,5 +52,30 @@ void enx_slice_word(struct enx_program *program, uint64_t at, int32_t offset,
  */
 void enx_slice_surely(struct enx_program *program, uint64_t at, int reg,
 		      enx_sources *sources);
+
+/*
+ * The same for a pointer, but through copies alone: any other instruction is a
+ * source. `value` is a register, or the operand of the call or jump at `at`. If
+ * `lenient`, a word on the stack is taken to keep its value, and the sources
+ * that are unknown are listed with the rest. The caller frees the items.
+ */
+enx_sources enx_slice_origins(struct enx_program *program, uint64_t at,
+			      const struct enx_operand *value, bool lenient);
+
+static inline enx_sources enx_slice_register(struct enx_program *program,
+					     uint64_t at, int reg, bool lenient)
+{
+	struct enx_operand value = { .kind = ENX_OPERAND_REGISTER, .reg = reg };
+
+	return enx_slice_origins(program, at, &value, lenient);
+}
+
+/*
+ * The memory that such a source is read from, or NULL. `insn` gets its
+ * instruction, or zeros if it has none.
+ */
+const struct enx_operand *enx_source_load(const struct enx_program *program,
+					  const struct enx_source *source,
+					  struct enx_insn *insn);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "tails.h"
 
+#include "constants.h"
 #include "handlers.h"
 #include "tools/enx-disasm/program/ifunc.h"
 #include "tools/enx-disasm/program/jump-table.h"
@@ -19,6 +20,7 @@ struct graph {
 	struct enx_program *program;
 	VEC(struct edge) edges;
 	enx_addresses scratch;
+	bool has_constants;
 };
 
 static void set_open(struct graph *graph, uint32_t function)
@@ -31,6 +33,17 @@ static void set_leaping(struct graph *graph, uint32_t function)
 	graph->program->routines.items[function].leaps = true;
 }
 
+/* `jump` is the instruction, or 0 if there is none. */
+static void add_leap(struct graph *graph, uint32_t function, uint64_t jump)
+{
+	struct enx_program *program = graph->program;
+
+	set_open(graph, function);
+	vec_push(&program->leaps,
+		 enx_pair(function, jump ? jump - program->image.code_start :
+					   ENX_MAP_NONE));
+}
+
 /* A jump to where there is no code is one that is never taken. */
 static void add_edge(struct graph *graph, uint32_t from, uint64_t address)
 {
@@ -41,7 +54,7 @@ static void add_edge(struct graph *graph, uint32_t from, uint64_t address)
 }
 
 static void add_link(struct graph *graph, uint32_t from,
-		     struct enx_target target)
+		     struct enx_target target, uint64_t jump)
 {
 	if (target.kind == ENX_TARGET_ADDRESS) {
 		add_edge(graph, from, target.value);
@@ -53,7 +66,7 @@ static void add_link(struct graph *graph, uint32_t from,
 		vec_for_each(candidate, &graph->scratch)
 			add_edge(graph, from, *candidate);
 	} else {
-		set_open(graph, from);
+		add_leap(graph, from, jump);
 		set_leaping(graph, from);
 	}
 }
@@ -62,18 +75,10 @@ static void add_handlers(struct graph *graph, uint32_t from,
 			 struct enx_range slots)
 {
 	enx_program_spend(graph->program, slots.end - slots.start);
-	for (uint64_t i = slots.start; i < slots.end; i++) {
-		const struct enx_slot *slot =
-			&graph->program->image.slots.items[i];
-		struct enx_target target = { slot->value, ENX_TARGET_ADDRESS };
-
-		if (slot->name)
-			target = (struct enx_target){ enx_map_name(slot->name),
-						      ENX_TARGET_IMPORT };
-		else if (slot->kind == ENX_SLOT_IFUNC)
-			target.kind = ENX_TARGET_IFUNC;
-		add_link(graph, from, target);
-	}
+	for (uint64_t i = slots.start; i < slots.end; i++)
+		add_link(graph, from,
+			 enx_slot_target(&graph->program->image.slots.items[i]),
+			 0);
 }
 
 /* A table with no case in its own function holds something else. */
@@ -97,8 +102,26 @@ static void add_dispatch(struct graph *graph,
 	handlers = enx_handlers_find(program, dispatch->jump);
 	add_handlers(graph, dispatch->function, handlers);
 	if (!handlers.end)
-		set_open(graph, dispatch->function);
+		add_leap(graph, dispatch->function, dispatch->jump);
 	set_leaping(graph, dispatch->function);
+}
+
+static void make_indirect(struct graph *graph, struct enx_call *call)
+{
+	struct enx_program *program = graph->program;
+	uint64_t at = call->end - call->length;
+	enx_targets targets = { 0 };
+
+	call->kind = ENX_SITE_INDIRECT;
+	call->callee.kind = ENX_TARGET_ANY;
+	if (graph->has_constants && enx_constants_find(program, at, &targets)) {
+		uint32_t values = enx_program_add_function(program, at, 0);
+
+		enx_program_pointer(program, call)->values = values;
+		vec_for_each(target, &targets)
+			add_link(graph, values, *target, 0);
+	}
+	free(targets.items);
 }
 
 static void resolve_call(struct graph *graph, struct enx_call *call)
@@ -116,7 +139,7 @@ static void resolve_call(struct graph *graph, struct enx_call *call)
 		/* A function with no code stands in for the missing stub. */
 		callee = enx_program_add_function(program,
 						  call->end - call->length, 0);
-		add_link(graph, callee, call->callee);
+		add_link(graph, callee, call->callee, 0);
 	} else {
 		struct enx_range handlers =
 			enx_handlers_find(program, call->end - call->length);
@@ -128,7 +151,7 @@ static void resolve_call(struct graph *graph, struct enx_call *call)
 		add_handlers(graph, callee, handlers);
 	}
 	if (callee == ENX_MAP_ANY)
-		call->kind = ENX_SITE_INDIRECT;
+		make_indirect(graph, call);
 	else
 		call->callee = (struct enx_target){ callee, ENX_TARGET_NUMBER };
 }
@@ -226,11 +249,13 @@ static void add_export(struct graph *graph, const struct enx_symbol *symbol)
 
 void enx_tails_close(struct enx_program *program)
 {
-	struct graph graph = { .program = program };
+	struct graph graph = { .program = program,
+			       .has_constants =
+				       enx_constants_are_fixed(program) };
 	uint32_t *visitor;
 
 	vec_for_each(link, &program->links)
-		add_link(&graph, link->function, link->target);
+		add_link(&graph, link->function, link->target, link->jump);
 	vec_for_each(dispatch, &program->dispatches)
 		add_dispatch(&graph, dispatch);
 	vec_for_each(call, &program->calls)

@@ -42,9 +42,7 @@ static void add_sites(struct enx_program *program, struct tables *tables)
 		struct enx_site site = {
 			.offset = call->end - start,
 			.function = call->function,
-			.callee = call->callee.kind == ENX_TARGET_ANY ||
-						  call->kind ==
-							  ENX_SITE_INDIRECT ?
+			.callee = call->callee.kind == ENX_TARGET_ANY ?
 					  ENX_MAP_ANY :
 					  call->callee.value,
 			.rule = patched(program, call->end - call->length,
@@ -196,10 +194,15 @@ static const char *join(const struct enx_program *program,
 		[ENX_TABLE_EVENTS] = PART(program->events),
 		[ENX_TABLE_STARTS] = PART(program->starts),
 		[ENX_TABLE_LABELS] = PART(program->labels),
+		[ENX_TABLE_POINTERS] = PART(program->pointers),
+		[ENX_TABLE_ENTRIES] = PART(program->entries),
+		[ENX_TABLE_EXITS] = PART(program->exits),
 	};
 	struct enx_map_header header = describe(&program->image);
 	size_t size = sizeof(header);
 
+	if (program->debugged)
+		header.flags |= ENX_MAP_DEBUGGED;
 	header.entry =
 		enx_program_function_at(program, program->image.header.e_entry);
 	for (int id = 0; id < ENX_TABLE_COUNT; id++) {

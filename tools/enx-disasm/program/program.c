@@ -30,6 +30,10 @@ const char *enx_program_open(struct enx_program *program, const void *data,
 
 void enx_program_close(struct enx_program *program)
 {
+	free(program->exits.items);
+	free(program->entries.items);
+	free(program->pointers.items);
+	free(program->leaps.items);
 	free(program->labels.items);
 	free(program->starts.items);
 	free(program->events.items);
@@ -135,6 +139,17 @@ struct enx_target enx_program_target(const struct enx_program *program,
 		return (struct enx_target){ enx_map_name(slot->name),
 					    ENX_TARGET_IMPORT };
 	return (struct enx_target){ insn->dst.value, ENX_TARGET_ADDRESS };
+}
+
+struct enx_pointer *enx_program_pointer(struct enx_program *program,
+					struct enx_call *call)
+{
+	if (call->callee.kind != ENX_TARGET_NUMBER) {
+		call->callee = (struct enx_target){ program->pointers.count,
+						    ENX_TARGET_NUMBER };
+		vec_push(&program->pointers, { .values = ENX_MAP_NONE });
+	}
+	return &program->pointers.items[call->callee.value];
 }
 
 uint32_t enx_program_function_at(const struct enx_program *program,

@@ -55,7 +55,7 @@ struct enx_target {
 /* A site in the making. */
 struct enx_call {
 	uint64_t end;
-	struct enx_target callee;
+	struct enx_target callee; /* for an indirect call, see `pointers` */
 	uint32_t function, rule;
 	uint8_t kind; /* enum enx_site_kind */
 	uint8_t length;
@@ -67,6 +67,7 @@ struct enx_call {
 struct enx_link {
 	uint64_t function;
 	struct enx_target target;
+	uint64_t jump; /* the instruction, if it goes through a pointer */
 };
 
 /* A jump through a table, which is read once all tables' starts are known. */
@@ -142,6 +143,8 @@ struct enx_program {
 	enx_addresses pads;
 	/* Pairs of a function and a system call that it can cause. */
 	enx_addresses issues;
+	/* Pairs of a function and the offset of its jump to who knows where. */
+	enx_addresses leaps;
 	bool slides_stack; /* its code adds a variable to the stack pointer */
 	bool far_addresses; /* its code forms addresses that we cannot follow */
 	enx_addresses
@@ -160,6 +163,10 @@ struct enx_program {
 	VEC(struct enx_event) events;
 	enx_words starts;
 	VEC(struct enx_label) labels;
+	VEC(struct enx_pointer) pointers;
+	VEC(struct enx_entry) entries;
+	VEC(struct enx_exit) exits;
+	bool debugged;
 };
 
 /* NULL, or the cause of failure. Close the program in either case. */
@@ -176,6 +183,10 @@ void enx_program_note(struct enx_program *program, const struct enx_insn *insn);
 /* Where a call or a jump goes, as far as the instruction alone can tell. */
 struct enx_target enx_program_target(const struct enx_program *program,
 				     const struct enx_insn *insn);
+
+/* The row of an indirect call, which gets one if it has none. */
+struct enx_pointer *enx_program_pointer(struct enx_program *program,
+					struct enx_call *call);
 
 /* These two need `spans` and `calls` sorted. */
 uint32_t enx_program_function_at(const struct enx_program *program,

@@ -51,7 +51,7 @@ static void add_site(const struct recorder *to, const struct enx_node *node)
 
 static void add_link(const struct recorder *to, struct enx_target target)
 {
-	vec_push(&to->program->links, { to->function, target });
+	vec_push(&to->program->links, { to->function, target, 0 });
 }
 
 static bool holds(const struct recorder *to, uint64_t address)
@@ -105,7 +105,10 @@ static void add_indirect_jump(const struct recorder *to,
 		vec_push(&to->program->dispatches,
 			 { to->function, input, node->insn.address });
 	} else {
-		add_link(to, enx_program_target(to->program, &node->insn));
+		vec_push(&to->program->links,
+			 { to->function,
+			   enx_program_target(to->program, &node->insn),
+			   node->insn.address });
 	}
 }
 

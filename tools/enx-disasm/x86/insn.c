@@ -31,6 +31,26 @@ bool enx_insn_adjusts(const struct enx_insn *insn, int reg, int64_t *delta)
 	}
 }
 
+bool enx_insn_sum(const struct enx_insn *insn, struct enx_operand *sum)
+{
+	bool constant = insn->src.kind == ENX_OPERAND_IMMEDIATE;
+
+	*sum = insn->src;
+	if (!enx_operand_is_register(&insn->dst))
+		return false;
+	if (insn->op != ENX_OP_ADD ||
+	    !(constant || insn->src.kind == ENX_OPERAND_REGISTER))
+		return insn->op == ENX_OP_LEA;
+	*sum = (struct enx_operand){
+		.value = constant ? insn->src.value : 0,
+		.kind = ENX_OPERAND_MEMORY,
+		.reg = insn->dst.reg,
+		.index = constant ? ENX_NO_REGISTER : insn->src.reg,
+		.scale = 1,
+	};
+	return true;
+}
+
 uint64_t enx_insn_taken(const struct enx_image *image,
 			const struct enx_insn *insn)
 {

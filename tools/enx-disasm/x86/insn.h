@@ -109,6 +109,10 @@ struct enx_insn {
 /* Whether all that it does to `reg` is add a constant. */
 bool enx_insn_adjusts(const struct enx_insn *insn, int reg, int64_t *delta);
 
+/* Whether it adds registers and a constant. Gives the sum as a lea's operand.
+ */
+bool enx_insn_sum(const struct enx_insn *insn, struct enx_operand *sum);
+
 /* The address that it puts in a register or in memory, or 0. */
 uint64_t enx_insn_taken(const struct enx_image *image,
 			const struct enx_insn *insn);

@@ -96,6 +96,7 @@ static bool has_settings(const struct enx_protection *process,
 				     (config->switches || profile.switches)) &&
 	       process->children == config->children &&
 	       process->align_ids == config->align_ids &&
+	       process->types == config->types &&
 	       process->require_kernel == enx_config_needs_module(config) &&
 	       process->require_full == config->require_full &&
 	       allows_the_same(process, config) &&

@@ -5,17 +5,21 @@
 #include "tools/enx/policy/order-report.h"
 #include "tools/enx/policy/linked.h"
 #include "tools/enx/policy/sensitive.h"
+#include "tools/enx/policy/surface.h"
 #include "tools/enx/base/syscalls.h"
 #include "core/calls/call-names.h"
 
 static const char usage[] =
-	"Usage: enx inspect [--json | --dot] [--why CALL] [--profile FILE] PROGRAM [PLUGIN...]\n"
+	"Usage: enx inspect [--json | --dot] [--why CALL | --surface] [--profile FILE] PROGRAM [PLUGIN...]\n"
 	"\n"
 	"Shows the system calls that a program can reach, the numbers that each syscall\n"
 	"instruction can issue, the sites whose numbers are not all known, how each\n"
-	"sensitive function may be called, and the arguments that are held to values.\n"
+	"sensitive function may be called, the arguments that are held to values, and how\n"
+	"many functions each call through a pointer can reach.\n"
 	"\n"
 	"  --why CALL      show a chain of functions that puts CALL in the table\n"
+	"  --surface       list the calls through a pointer that can lead to exec,\n"
+	"                  system or mprotect\n"
 	"  --dot           print which call can follow which, for Graphviz\n"
 	"  --profile FILE  take that order from a profile\n"
 	"\n"
@@ -127,13 +131,13 @@ static bool explain(json_object *report, const struct enx_linked *linked,
 
 int enx_inspect_command(int argc, char **argv)
 {
-	gboolean json = false, dot = false;
+	gboolean json = false, dot = false, surface = false;
 	char *why = NULL, *profile = NULL;
-	const GOptionEntry options[] = { ENX_FLAG("json", &json),
-					 ENX_FLAG("dot", &dot),
-					 ENX_VALUE("why", &why),
-					 ENX_VALUE("profile", &profile),
-					 { 0 } };
+	const GOptionEntry options[] = {
+		ENX_FLAG("json", &json),	ENX_FLAG("dot", &dot),
+		ENX_FLAG("surface", &surface),	ENX_VALUE("why", &why),
+		ENX_VALUE("profile", &profile), { 0 }
+	};
 	char **operands = enx_options_parse(
 		argc, argv,
 		&(struct enx_syntax){ usage, options, 1, INT_MAX,
@@ -147,6 +151,9 @@ int enx_inspect_command(int argc, char **argv)
 	if (dot && (json || why))
 		enx_quit(EXIT_USAGE, "--dot",
 			 "it goes with neither --json nor --why");
+	if (surface && (dot || why))
+		enx_quit(EXIT_USAGE, "--surface",
+			 "it goes with neither --dot nor --why");
 	if (number < 0)
 		enx_quit(EXIT_USAGE, why, "no system call has that name");
 	enx_linked_sort(operands, programs, plugins);
@@ -161,6 +168,8 @@ int enx_inspect_command(int argc, char **argv)
 	enx_put_text(report, "program", programs->pdata[0]);
 	if (why) {
 		done = explain(report, linked, why, number);
+	} else if (surface) {
+		enx_surface_describe(report, linked, true);
 	} else {
 		g_autofree struct enx_graph *graph =
 			enx_flow_find(linked, programs->pdata[0], profile);
@@ -170,6 +179,7 @@ int enx_inspect_command(int argc, char **argv)
 			return EXIT_SUCCESS;
 		}
 		describe(report, linked);
+		enx_surface_describe(report, linked, false);
 		enx_flow_describe(report, graph);
 	}
 	enx_print(report, json);

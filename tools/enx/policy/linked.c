@@ -85,8 +85,10 @@ static void add_roots(struct enx_linked *linked,
 	uint32_t part = enx_link_find(&linked->link, map);
 
 	linked->paths[part] = path;
-	if (!strcmp(path, recipe->program))
+	if (!strcmp(path, recipe->program)) {
+		linked->program = part;
 		enx_link_enter(&linked->round, part, map->header->entry);
+	}
 	if (recipe->plugins &&
 	    g_ptr_array_find_with_equal_func(recipe->plugins, path, g_str_equal,
 					     NULL))

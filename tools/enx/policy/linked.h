@@ -12,6 +12,7 @@ struct enx_linked {
 	struct enx_link link;
 	struct enx_round round; /* says how each node was reached */
 	const char **paths; /* of each part */
+	uint32_t program; /* its part */
 	struct enx_digest key;
 	bool runs_programs; /* once the loader has started it */
 };

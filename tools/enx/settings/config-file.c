@@ -176,6 +176,9 @@ char *enx_config_render(const struct enx_config *config)
 		g_string_append(text, "no-new-privs = yes\n");
 	if (config->align_ids)
 		g_string_append(text, "align-ids = yes\n");
+	if (config->types)
+		g_string_append_printf(text, "types = %s\n",
+				       enx_config_name_types(config->types));
 	if (config->audit_after_change)
 		g_string_append(text, "after-change = audit\n");
 	render_accepted(text, config->accepted);

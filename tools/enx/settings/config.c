@@ -97,6 +97,24 @@ static const char *set_backend(struct enx_config *config, const char *word)
 	return ENX_UNKNOWN_BACKEND;
 }
 
+const char *enx_config_name_types(enum enx_types types)
+{
+	static const char *const words[] = { ENX_TYPES_WORDS };
+
+	return words[types];
+}
+
+static const char *set_types(struct enx_config *config, const char *word)
+{
+	for (int i = 0; i < ENX_TYPES_COUNT; i++) {
+		if (!strcmp(word, enx_config_name_types(i))) {
+			config->types = i;
+			return NULL;
+		}
+	}
+	return ENX_UNKNOWN_TYPES;
+}
+
 /* `all_words` gets the list's too. */
 static const char *add_calls(struct enx_narrowing *calls, char **all_words,
 			     const char *list,
@@ -207,6 +225,8 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 		return set_checks(&config->checks, word, true);
 	if (!strcmp(key, "audit"))
 		return set_checks(&config->audited, word, false);
+	if (!strcmp(key, "types"))
+		return set_types(config, word);
 	if (!strcmp(key, "children"))
 		return set_children(config, word);
 	if (!strcmp(key, "syscalls"))
@@ -220,7 +240,7 @@ const char *enx_config_set(struct enx_config *config, const char *key,
 	if (!strcmp(key, "profile"))
 		return set_profile(config, value);
 	if (strcmp(key, "prepare") != 0)
-		return "unknown setting; there are mode, jit, switch-stacks, backend, no-new-privs, require-user, require-kernel, require-full, children, align-ids, checks, audit, syscalls, errno, mtd, profile, prepare, accept and after-change";
+		return "unknown setting; there are mode, jit, switch-stacks, backend, no-new-privs, require-user, require-kernel, require-full, children, align-ids, checks, audit, types, syscalls, errno, mtd, profile, prepare, accept and after-change";
 	g_ptr_array_add(config->prepare, g_strdup(value));
 	return *value == '/' ? NULL : "expected an absolute path";
 }

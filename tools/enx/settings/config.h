@@ -24,6 +24,7 @@ struct enx_config {
 	enum enx_backend_kind backend;
 	uint32_t checks, audited; /* ENX_CHECK_* */
 	enum enx_children children;
+	enum enx_types types;
 	struct enx_narrowing narrowing;
 	char *syscalls; /* the words that gave that, with commas between */
 	struct enx_narrowing picks;
@@ -78,6 +79,7 @@ char *enx_config_name_checks(uint32_t checks, const char *sign);
 char *enx_config_name_changes(const struct enx_config *config);
 const char *enx_config_name_errno(const struct enx_config *config);
 const char *enx_config_name_backend(enum enx_backend_kind backend);
+const char *enx_config_name_types(enum enx_types types);
 const char *enx_config_name_children(enum enx_children children);
 /* Each once, in the file's order. */
 char **enx_config_allowed_ids(const struct enx_config *config);

@@ -70,6 +70,9 @@ static void add_variables(GString *text, const struct enx_config *config,
 		g_string_append_printf(text,
 				       "Environment=ENX_SWITCH_STACKS=%d\n",
 				       config->switches);
+	if (config->types || is_instance)
+		g_string_append_printf(text, "Environment=ENX_TYPES=%s\n",
+				       enx_config_name_types(config->types));
 	if (config->align_ids || *programs || is_instance)
 		g_string_append_printf(
 			text,

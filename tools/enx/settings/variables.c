@@ -50,6 +50,7 @@ char *enx_variables_read(char **environment, struct enx_config *config)
 		{ "ENX_BACKEND", "backend" },
 		{ "ENX_NO_NEW_PRIVS", "no-new-privs" },
 		{ "ENX_ALIGN_IDS", "align-ids" },
+		{ "ENX_TYPES", "types" },
 		{ "ENX_PER_PROGRAM", "programs" },
 	};
 

@@ -196,6 +196,7 @@ static const char *ask_library(pid_t pid, int memory,
 	answer->per_program = status.per_program;
 	answer->program = status.program;
 	answer->align_ids = status.align_ids;
+	answer->types = status.types;
 	answer->children = status.children;
 	answer->narrowing = status.narrowing;
 	answer->profile = status.profile;

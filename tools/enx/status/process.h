@@ -28,7 +28,7 @@ struct enx_protection {
 	unsigned int require_kernel, require_user, children, narrowing,
 		allowed_count;
 	unsigned int profile, stale, picks, flow; /* as in struct enx_status */
-	unsigned int per_program, program, align_ids; /* likewise */
+	unsigned int per_program, program, align_ids, types; /* likewise */
 	bool blind; /* it can look up functions unseen */
 	uint64_t allowed[ENX_MAX_ALLOWED];
 };
