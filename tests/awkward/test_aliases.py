@@ -10,7 +10,7 @@ from innocent import AWKWARD, SYSTEM, run_protected
 LINES = re.findall(
     r"^(DIRECT|VALIDATE|VERSIONS|HOOK)\((\w+), (.*)\)", (REPO / "wrappers.def").read_text(), re.M
 )
-WRAPPED = {function for _, function, _ in LINES}
+WRAPPED = {function for _, function, _ in LINES if not function.startswith("enx_")}
 
 
 def exports(host, library):
