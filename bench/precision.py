@@ -34,7 +34,11 @@ def measure(_: Root) -> Iterator[Figure]:
         guest.analyse(LIBRARY)
         for workload in QUICK:
             if workload.name in ("nginx", "redis"):
+                # Each run has its files in another directory.
                 profile = str(learned(workload, guest))
+                guest.write(
+                    profile, guest.read(profile).replace("arguments audit", "arguments off")
+                )
                 yield from rejections(guest, workload, "by analysis")
                 yield from rejections(guest, workload, "with DWARF", **with_dwarf(guest))
                 yield from rejections(guest, workload, "with a profile", ENX_PROFILE=profile)
