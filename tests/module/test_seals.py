@@ -7,8 +7,15 @@ from module import quiet_console
 ONLY_NEWER = {"madvise-guard", "process_madvise"}
 # Linux 7.2 refuses a length that wraps round.
 ONLY_OLDER = {"mremap-from-above"}
-# The debug kernel is built without them.
-NEED_HUGE_PAGES = {"mmap-huge", "mmap-huge-sized", "mmap-huge-file", "shmat-huge"}
+# The debug kernel is built without huge pages, and without the prctl that moves the heap.
+NOT_ON_DEBUG = {
+    "mmap-huge",
+    "mmap-huge-sized",
+    "mmap-huge-file",
+    "mremap-huge",
+    "shmat-huge",
+    "brk",
+}
 # The first two always start in a mapping of their own, and run past it.
 GET_AN_ERROR = ["mremap-from-below", "mremap-huge", "process_madvise"]
 
@@ -19,7 +26,7 @@ def sweep(guest, how):
     assert result.status == 0, result
     rows = [line.split() for line in result.stdout.splitlines()]
     if guest.kernel == "debug":
-        rows = [row for row in rows if row[0] not in NEED_HUGE_PAGES]
+        rows = [row for row in rows if row[0] not in NOT_ON_DEBUG]
     return {name for name, changed, _ in rows if int(changed)}, {
         name: int(killed) for name, _, killed in rows
     }
@@ -35,4 +42,6 @@ def test_every_call_that_changes_memory(guest):
         changed, killed = sweep(guest, "sealed")
     guest.wait_out_log_limit()
     assert changed == set()
-    assert [name for name in killed if not killed[name]] == GET_AN_ERROR
+    assert [name for name in killed if not killed[name]] == [
+        name for name in GET_AN_ERROR if guest.kernel != "debug" or name not in NOT_ON_DEBUG
+    ]
