@@ -181,7 +181,8 @@ def test_programs(guest, case, answer):
 EXTENSIONS = {
     "extend 6 0 1": "0",
     "extend 6 0 2": "EEXIST",
-    "extend 0 2 1": "EINVAL",
+    "extend 0 2 1": "0",
+    "extend 0 4 1": "EINVAL",
     "extend 1 0 1": "EINVAL",
     f"extend 1 {LIMIT['GATE_STACKS']} 1": "0",
     f"extend 1 {LIMIT['GATE_STACKS'] + 1} 1": "EINVAL",
