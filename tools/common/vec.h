@@ -52,6 +52,56 @@ bool enx_addresses_hold(const enx_addresses *list, uint64_t item);
 void *enx_alloc(size_t count, size_t size);
 void *enx_vec_grow(void *items, size_t *capacity, size_t size);
 void enx_vec_sort(void *items, size_t count, size_t size);
-size_t enx_vec_rank(const void *items, size_t count, size_t size, uint64_t key);
+
+/* It has no branch on the keys, as half of those would be mispredicted. */
+static inline size_t enx_vec_rank(const void *items, size_t count, size_t size,
+				  uint64_t key)
+{
+	const char *keys = items;
+	size_t low = 0;
+
+	for (; count > 1; count -= count / 2) {
+		size_t middle = low + count / 2;
+
+		low = *(const uint64_t *)(keys + middle * size) < key ? middle :
+									low;
+	}
+	return low + (count && *(const uint64_t *)(keys + low * size) < key);
+}
+
+/* For a long list that no longer changes: the rank of evenly spaced keys. */
+struct enx_index {
+	uint64_t start;
+	int shift;
+	enx_words ranks;
+};
+
+/* `end` is where its keys thin out. Any key may be looked up all the same. */
+#define vec_index(index, vec, end)                         \
+	enx_index_build(index, (vec)->items, (vec)->count, \
+			sizeof(*(vec)->items), end)
+/* As vec_rank(). An index of zeros will do. */
+#define vec_rank_by(index, vec, key)                      \
+	enx_index_rank(index, (vec)->items, (vec)->count, \
+		       sizeof(*(vec)->items), key)
+
+void enx_index_build(struct enx_index *index, const void *items, size_t count,
+		     size_t size, uint64_t end);
+
+static inline size_t enx_index_rank(const struct enx_index *index,
+				    const void *items, size_t count,
+				    size_t size, uint64_t key)
+{
+	uint64_t step = (key - index->start) >> index->shift;
+	size_t low = 0;
+
+	if (index->ranks.count && step < index->ranks.count - 1) {
+		low = index->ranks.items[step];
+		count = index->ranks.items[step + 1] - low;
+	}
+	return count ? low + enx_vec_rank((const char *)items + low * size,
+					  count, size, key) :
+		       low;
+}
 
 #endif

@@ -28,6 +28,8 @@ const char *enx_analyse(const void *data, size_t size,
 		enx_described_find(&program);
 		enx_gaps_find(&program);
 		vec_sort(&program.spans);
+		vec_index(&program.span_index, &program.spans,
+			  program.image.code_end);
 		vec_sort(&program.calls);
 		enx_roots_mark(&program);
 		enx_mentions_complete(&program);

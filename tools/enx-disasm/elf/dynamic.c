@@ -258,6 +258,9 @@ void enx_dynamic_read(struct enx_image *image)
 	read_rela(&dynamic, DT_JMPREL, DT_PLTRELSZ);
 	read_relr(&dynamic);
 	vec_sort(&image->slots);
+	if (image->slots.count)
+		vec_index(&image->slot_index, &image->slots,
+			  vec_last(&image->slots)->address);
 
 	vec_push(&image->initialisers, dynamic.tag[DT_INIT]);
 	vec_push(&image->initialisers, dynamic.tag[DT_FINI]);
@@ -269,8 +272,11 @@ void enx_dynamic_read(struct enx_image *image)
 const struct enx_slot *enx_dynamic_slot(const struct enx_image *image,
 					uint64_t address)
 {
-	size_t rank = vec_rank(&image->slots, address);
+	size_t rank;
 
+	if (address < image->slot_index.start)
+		return NULL;
+	rank = vec_rank_by(&image->slot_index, &image->slots, address);
 	if (rank == image->slots.count ||
 	    image->slots.items[rank].address != address)
 		return NULL;

@@ -137,6 +137,7 @@ void enx_image_close(struct enx_image *image)
 	free(image->constants.items);
 	free(image->variables.items);
 	free(image->symbols.items);
+	free(image->slot_index.ranks.items);
 	free(image->slots.items);
 	free(image->text.items);
 	free(image->loads.items);

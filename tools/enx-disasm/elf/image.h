@@ -52,6 +52,7 @@ struct enx_image {
 	struct enx_range got; /* empty if there are no section headers */
 
 	VEC(struct enx_slot) slots; /* by address */
+	struct enx_index slot_index;
 	VEC(struct enx_symbol) symbols; /* those defined in code */
 	enx_addresses variables; /* those that it exports */
 	enx_ranges constants; /* variables that end up read-only, by address */

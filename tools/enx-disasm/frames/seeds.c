@@ -8,9 +8,25 @@
 
 typedef VEC(struct enx_case) jumps;
 
+/* Whether all of 8 bytes have just these of the flags. */
+static bool are_alike(const struct enx_program *program, uint64_t at,
+		      uint64_t end, uint8_t flags, uint8_t set)
+{
+	const struct enx_image *image = &program->image;
+	const uint64_t each = UINT64_MAX / UINT8_MAX;
+	uint64_t word;
+
+	if (at < image->code_start || end > image->code_end || at + 8 > end)
+		return false;
+	memcpy(&word, program->bytes + (at - image->code_start), sizeof(word));
+	return (word & flags * each) == set * each;
+}
+
 uint64_t enx_seeds_next_gap(const struct enx_program *program, uint64_t at,
 			    uint64_t end)
 {
+	while (are_alike(program, at, end, ENX_BYTE_OWNED, ENX_BYTE_OWNED))
+		at += 8;
 	while (at < end && enx_program_byte(program, at) & ENX_BYTE_OWNED)
 		at++;
 	return at;
@@ -155,6 +171,9 @@ void enx_seeds_mark(struct enx_program *program)
 uint64_t enx_seeds_next_start(const struct enx_program *program, uint64_t at,
 			      uint64_t end)
 {
+	while (are_alike(program, at + 1, end, ENX_BYTE_OWNED | ENX_BYTE_START,
+			 0))
+		at += 8;
 	while (++at < end && !(enx_program_byte(program, at) &
 			       (ENX_BYTE_OWNED | ENX_BYTE_START)))
 		;

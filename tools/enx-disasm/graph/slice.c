@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "slice.h"
 
-#include <search.h>
 #include <string.h>
+
+#include <enx/store.h>
 
 #include "tools/enx-disasm/x86/arith.h"
 #include "tools/enx-disasm/program/mentions.h"
@@ -35,7 +36,8 @@ struct search {
 	struct enx_program *program;
 	enx_sources *sources;
 	VEC(struct point) pending;
-	void *seen;
+	uint32_t *seen; /* a hash table of places in `pending`, from 1 */
+	size_t seen_size;
 	int *steps; /* that are left */
 	int nesting;
 	bool surely, lost;
@@ -540,23 +542,36 @@ static void visit(struct search *search, struct point point)
 		lose(search, &point);
 }
 
-static int compare_points(const void *left, const void *right)
+/* The place in `seen` that has this point, or is free for it. */
+static uint32_t *find_place(const struct search *search,
+			    const struct point *point)
 {
-	return memcmp(left, right, sizeof(struct point));
+	for (size_t at = XXH3_64bits(point, sizeof(*point));; at++) {
+		uint32_t *place = &search->seen[at & (search->seen_size - 1)];
+
+		if (!*place || !memcmp(&search->pending.items[*place - 1],
+				       point, sizeof(*point)))
+			return place;
+	}
 }
 
-static bool is_new(struct search *search, const struct point *point)
+/* Whether none before it among the pending is the same. */
+static bool is_new(struct search *search, size_t index)
 {
-	struct point *kept = enx_alloc(1, sizeof(*kept)), **found;
+	uint32_t *place;
 
-	*kept = *point;
-	found = tsearch(kept, &search->seen, compare_points);
-	if (found && *found == kept)
-		return true;
-	free(kept);
-	if (!found)
-		search->program->budget = 0;
-	return false;
+	if (2 * index >= search->seen_size) {
+		free(search->seen);
+		search->seen_size = search->seen_size * 8 ?: 64;
+		search->seen = enx_alloc(search->seen_size, sizeof(*place));
+		for (size_t i = 0; i < index; i++)
+			*find_place(search, &search->pending.items[i]) = i + 1;
+	}
+	place = find_place(search, &search->pending.items[index]);
+	if (*place)
+		return false;
+	*place = index + 1;
+	return true;
 }
 
 static void run(struct search *search, struct point start)
@@ -575,10 +590,10 @@ static void run(struct search *search, struct point start)
 			lose(search, &start);
 			break;
 		}
-		if (is_new(search, &point))
+		if (is_new(search, done))
 			visit(search, point);
 	}
-	tdestroy(search->seen, free);
+	free(search->seen);
 	free(search->pending.items);
 }
 

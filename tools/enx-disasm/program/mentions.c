@@ -309,6 +309,7 @@ void enx_mentions_complete(struct enx_program *program)
 	/* Ends every search. */
 	vec_push(&program->mentions, { UINT64_MAX, 0, ENX_MENTION_LANDING });
 	vec_sort(&program->mentions);
+	vec_index(&program->mention_index, &program->mentions, image->code_end);
 }
 
 bool enx_mentions_is_entry(const struct enx_program *program, uint32_t function)

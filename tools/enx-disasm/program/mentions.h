@@ -25,7 +25,9 @@ bool enx_mentions_is_entry(const struct enx_program *program,
 static inline const struct enx_mention *
 enx_mentions_first(const struct enx_program *program, uint64_t address)
 {
-	return program->mentions.items + vec_rank(&program->mentions, address);
+	return program->mentions.items + vec_rank_by(&program->mention_index,
+						     &program->mentions,
+						     address);
 }
 
 static inline bool enx_mentions_exist(const struct enx_program *program,

@@ -30,6 +30,8 @@ const char *enx_program_open(struct enx_program *program, const void *data,
 
 void enx_program_close(struct enx_program *program)
 {
+	free(program->mention_index.ranks.items);
+	free(program->span_index.ranks.items);
 	free(program->exits.items);
 	free(program->entries.items);
 	free(program->pointers.items);
@@ -155,7 +157,8 @@ struct enx_pointer *enx_program_pointer(struct enx_program *program,
 uint32_t enx_program_function_at(const struct enx_program *program,
 				 uint64_t address)
 {
-	size_t rank = vec_rank(&program->spans, address + 1);
+	size_t rank =
+		vec_rank_by(&program->span_index, &program->spans, address + 1);
 
 	if (!rank || address >= program->spans.items[rank - 1].end)
 		return ENX_MAP_NONE;

@@ -4,6 +4,10 @@
 #include <Zydis/Zydis.h>
 
 #include "arith.h"
+#include "recall.h"
+
+/* What it stands for depends on its place, so it is never recalled. */
+#define INT3 0xcc
 
 static uint8_t register_number(ZydisRegister reg)
 {
@@ -173,20 +177,19 @@ static void normalise(struct enx_insn *insn, ZydisMnemonic mnemonic)
 	}
 }
 
-bool enx_insn_decode_raw(const struct enx_image *image, uint64_t address,
-			 struct enx_insn *insn)
+/* `distance` gets the bytes that count from the instruction's end, if any do.
+ */
+static bool decode(const uint8_t *bytes, size_t left, uint64_t address,
+		   struct enx_insn *insn, struct enx_distance *distance)
 {
 	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 	ZydisDecodedInstruction raw;
 	ZydisDecoderContext context;
 	ZydisDecoder decoder;
-	size_t left;
-	const uint8_t *bytes = enx_image_bytes(image, address, &left);
 
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64,
 			 ZYDIS_STACK_WIDTH_64);
-	if (!enx_image_is_code(image, address) ||
-	    ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, &context, bytes,
+	if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, &context, bytes,
 						      left, &raw)))
 		return false;
 	*insn = (struct enx_insn){ .address = address,
@@ -194,6 +197,12 @@ bool enx_insn_decode_raw(const struct enx_image *image, uint64_t address,
 				   .op = classify(&raw),
 				   .odd = is_odd(&raw),
 				   .movable = is_movable(&raw) };
+	if (raw.raw.imm[0].is_relative)
+		*distance = (struct enx_distance){ raw.raw.imm[0].offset,
+						   raw.raw.imm[0].size / 8 };
+	else if (raw.attributes & ZYDIS_ATTRIB_IS_RELATIVE)
+		*distance = (struct enx_distance){ raw.raw.disp.offset,
+						   raw.raw.disp.size / 8 };
 	/* A handler may return from a lone breakpoint. */
 	if (raw.mnemonic == ZYDIS_MNEMONIC_INT3 && left > 1 &&
 	    bytes[1] != bytes[0] && enx_insn_end(insn) % 16)
@@ -223,5 +232,27 @@ bool enx_insn_decode_raw(const struct enx_image *image, uint64_t address,
 	normalise(insn, raw.mnemonic);
 	if (insn->dst.kind == ENX_OPERAND_REGISTER && insn->op != ENX_OP_MOV)
 		enx_arith_classify(insn, &raw, operands);
+	return true;
+}
+
+bool enx_insn_decode_raw(const struct enx_image *image, uint64_t address,
+			 struct enx_insn *insn)
+{
+	const Elf64_Phdr *load = enx_image_load(image, address);
+	struct enx_distance distance = { 0 };
+	const uint8_t *bytes;
+	size_t left;
+
+	if (!load || !(load->p_flags & PF_X))
+		return false;
+	bytes = image->data + load->p_offset + (address - load->p_vaddr);
+	left = load->p_filesz - (address - load->p_vaddr);
+	if (left < ENX_RECALLED_BYTES || *bytes == INT3)
+		return decode(bytes, left, address, insn, &distance);
+	if (enx_recall_find(bytes, address, insn))
+		return true;
+	if (!decode(bytes, left, address, insn, &distance))
+		return false;
+	enx_recall_add(bytes, insn, distance);
 	return true;
 }

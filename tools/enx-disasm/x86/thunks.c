@@ -92,9 +92,10 @@ static bool simplify_core(const struct enx_image *image, struct enx_insn *call,
 static bool simplify_jump(const struct enx_image *image, struct enx_insn *insn,
 			  struct enx_thunk *thunk)
 {
-	struct enx_thunk elsewhere = { 0 };
+	struct enx_thunk elsewhere;
 	struct enx_insn target;
 
+	elsewhere.count = 0;
 	if (!is_direct(insn, ENX_OP_JUMP))
 		return simplify_core(image, insn, thunk);
 	return starts_with(image, insn->dst.value, CALL) &&
@@ -142,9 +143,10 @@ static bool jumps_at(const struct enx_image *image, uint64_t address,
 
 static bool simplify_call(const struct enx_image *image, struct enx_insn *call)
 {
-	struct enx_thunk elsewhere = { 0 };
+	struct enx_thunk elsewhere;
 	struct enx_insn jump;
 
+	elsewhere.count = 0;
 	return is_direct(call, ENX_OP_CALL) &&
 	       jumps_at(image, call->dst.value, &jump, &elsewhere) &&
 	       replace(call, ENX_OP_CALL, jump.dst, enx_insn_end(call));
@@ -198,11 +200,15 @@ void enx_thunk_simplify(const struct enx_image *image, struct enx_insn *insn,
 		simplify_jump, simplify_load, simplify_skip, simplify_pop
 	};
 
+	thunk->count = 0;
+	if (insn->op != ENX_OP_CALL && insn->op != ENX_OP_JUMP &&
+	    insn->op != ENX_OP_PUSH && insn->op != ENX_OP_POP &&
+	    !(insn->writes & ENX_BIT(ENX_R11)))
+		return;
 	for (size_t i = 0; i < sizeof(forms) / sizeof(*forms); i++) {
-		thunk->count = 0;
 		if (forms[i](image, insn, thunk))
 			return;
+		thunk->count = 0;
 	}
-	thunk->count = 0;
 	simplify_call(image, insn);
 }
