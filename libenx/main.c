@@ -162,6 +162,7 @@ static __attribute__((constructor)) void start(int argc, char **argv,
 
 	(void)argc;
 	enx_read_only_open();
+	enx_analyser_note_mask(mask);
 	in_libc = (uint64_t)enx_next_definition("gnu_get_libc_version", NULL);
 	enx_process_start(argv);
 	enx_settings_start(environment);

@@ -6,6 +6,7 @@
 #include "libenx/base/message.h"
 #include "libenx/base/process.h"
 #include "libenx/glibc/load-events.h"
+#include "libenx/objects/analyser.h"
 #include "libenx/objects/list.h"
 #include "libenx/objects/program-memory.h"
 #include "libenx/objects/reach.h"
@@ -116,6 +117,7 @@ void enx_update_on_load(uint64_t init)
 	 */
 	if (lag || locking.flags || (init && enx_backend_can()->sees_loads)) {
 		mask = enx_sys_block(UINT64_MAX);
+		enx_analyser_note_mask(mask);
 		enx_backend()->update();
 		enx_sys_block(mask);
 	}

@@ -11,22 +11,25 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <enx/map.h>
+#include <enx/store.h>
 
 #include "libenx/base/message.h"
 #include "libenx/base/path.h"
 #include "libenx/base/process.h"
 #include "libenx/base/read-only.h"
 #include "libenx/config/settings.h"
+#include "libenx/glibc/loaded.h"
 
 #ifndef ENX_BINDIR
 #define ENX_BINDIR "/usr/bin"
 #endif
 
 #define STACK_SIZE (4 * ENX_PAGE)
+/* Arguments. Any further file is analysed when its turn comes. */
+#define MAX_AHEAD 256
 
 struct job {
-	const char *argv[8];
+	const char **argv;
 	int file, pipe[2];
 	bool quiet;
 	char *stacks;
@@ -38,6 +41,7 @@ struct job {
 };
 
 static char analyser[PATH_MAX] ENX_FIXED_LARGE;
+static uint64_t program_mask;
 
 static bool try_path(const char *library, const char *relative)
 {
@@ -138,6 +142,13 @@ static bool may_start(void)
 				     "/proc/thread-self/ns/pid_for_children"));
 }
 
+/* These names mean another file, or none, in another process. */
+static bool is_private(const char *path)
+{
+	return enx_text_after(path, "/proc/") ||
+	       enx_text_after(path, "/dev/fd/");
+}
+
 static void set_arguments(struct job *job, const char *path)
 {
 	const struct enx_settings *settings = enx_settings();
@@ -153,11 +164,7 @@ static void set_arguments(struct job *job, const char *path)
 			*argument++ = "--optional-store";
 	}
 	*argument++ = "--";
-	/* These names mean another file, or none, in another process. */
-	*argument = enx_text_after(path, "/proc/") ||
-				    enx_text_after(path, "/dev/fd/") ?
-			    "/proc/self/fd/0" :
-			    path;
+	*argument = is_private(path) ? "/proc/self/fd/0" : path;
 }
 
 /* The analyser has given its own reason for any other failure. */
@@ -178,23 +185,74 @@ static void explain(const struct job *job, const char *path)
 	}
 }
 
-void *enx_analyser_run(const char *path, int fd, size_t *size)
+void enx_analyser_note_mask(uint64_t mask)
 {
-	struct job job = { .file = fd, .quiet = !enx_message_possible() };
+	program_mask = mask;
+}
+
+/* No handler may run in an update, but these two may end the process. */
+static uint64_t let_signals_through(void)
+{
+	static const int signals[] = { SIGINT, SIGTERM };
+	uint64_t mask = UINT64_MAX;
+
+	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++) {
+		struct enx_action action = { 0 };
+
+		if (!enx_sys(SYS_rt_sigaction, signals[i], NULL, &action, 8) &&
+		    action.handler == (uint64_t)SIG_DFL)
+			mask &= program_mask | ~(1UL << (signals[i] - 1));
+	}
+	return enx_sys_block(mask);
+}
+
+/* False if it may not be started. */
+static bool run(struct job *job)
+{
+	uint64_t mask;
 	long pid;
 
-	if (!may_start())
-		return NULL;
-	job.stacks = enx_sys_allocate(2 * STACK_SIZE);
-	if (!job.stacks)
-		return NULL;
-	set_arguments(&job, path);
-	pid = start(go_between, &job, job.stacks + 2 * STACK_SIZE, 0);
+	job->quiet = !enx_message_possible();
+	job->stacks = may_start() ? enx_sys_allocate(2 * STACK_SIZE) : NULL;
+	if (!job->stacks)
+		return false;
+	mask = let_signals_through();
+	pid = start(go_between, job, job->stacks + 2 * STACK_SIZE, 0);
 	if (pid > 0)
 		enx_sys(SYS_wait4, pid, NULL, __WCLONE);
-	enx_sys(SYS_munmap, job.stacks, 2 * STACK_SIZE);
-	if (!job.map)
+	enx_sys_block(mask);
+	enx_sys(SYS_munmap, job->stacks, 2 * STACK_SIZE);
+	return true;
+}
+
+void *enx_analyser_run(const char *path, int fd, size_t *size)
+{
+	const char *argv[8] = { NULL };
+	struct job job = { .argv = argv, .file = fd };
+
+	set_arguments(&job, path);
+	if (run(&job) && !job.map)
 		explain(&job, path);
 	*size = job.size;
 	return job.map;
+}
+
+bool enx_analyser_run_ahead(bool (*is_stored)(const char *path))
+{
+	const char *argv[MAX_AHEAD + 1] = { analyser,  "--ahead",
+					    "--store", enx_settings()->store,
+					    "--",      ENX_STORE_VDSO };
+	const char **next = argv + 6;
+	struct job job = { .argv = argv, .file = -1 };
+	struct enx_loaded_cursor cursor = { 0 };
+
+	while (next < argv + MAX_AHEAD && enx_loaded_next(&cursor)) {
+		const char *path = *cursor.map->l_name ? cursor.map->l_name :
+							 enx_process()->program;
+
+		if (!is_private(path) && enx_text_basename(path) != path &&
+		    !is_stored(path))
+			*next++ = path;
+	}
+	return next > argv + 7 && *enx_settings()->store && run(&job);
 }

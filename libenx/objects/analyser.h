@@ -3,7 +3,9 @@
 #ifndef LIBENX_ANALYSER_H
 #define LIBENX_ANALYSER_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 void enx_analyser_start(const char *library);
 /*
@@ -11,5 +13,12 @@ void enx_analyser_start(const char *library);
  * or NULL. The caller blocks signals.
  */
 void *enx_analyser_run(const char *path, int fd, size_t *size);
+/*
+ * Has all the loaded objects that lack a map analysed side by side, for the
+ * store. False if there would be no gain.
+ */
+bool enx_analyser_run_ahead(bool (*is_stored)(const char *path));
+/* The signals that the program itself has blocked. */
+void enx_analyser_note_mask(uint64_t mask);
 
 #endif

@@ -26,6 +26,7 @@ static uint32_t map_count ENX_TABLE;
 static struct {
 	const char *path;
 	int fd;
+	bool ran_ahead;
 } held ENX_FIXED;
 
 struct wanted {
@@ -284,6 +285,30 @@ static void *move_apart(const struct wanted *wanted, void *data, size_t size)
 	enx_sys(SYS_munmap, room, size);
 	return data;
 }
+static bool is_stored(const char *path)
+{
+	char name[ENX_STORE_NAME_SIZE];
+	const char *store;
+	struct stat st;
+	int fd = -1;
+
+	if (!enx_sys_stat(AT_FDCWD, path, &st))
+		return true;
+	enx_store_name(name, enx_digest_identity(&st), ".id");
+	for (int i = 0; fd < 0 && (store = enx_store_to_read(i)); i++)
+		fd = open_file(store, name, O_RDONLY, &st);
+	return fd >= 0 && !enx_sys(SYS_close, fd);
+}
+
+/* If one object of a new process lacks a map, others most likely do too. */
+static bool run_ahead(void)
+{
+	if (enx_is_started() || held.ran_ahead)
+		return false;
+	held.ran_ahead = true;
+	return enx_analyser_run_ahead(is_stored);
+}
+
 
 static void find_by_content(struct wanted *wanted, const char *path, int fd)
 {
@@ -291,7 +316,7 @@ static void find_by_content(struct wanted *wanted, const char *path, int fd)
 	void *data;
 
 	wanted->content_known = true;
-	if (look_up(wanted))
+	if (look_up(wanted) || (run_ahead() && look_up(wanted)))
 		return;
 	data = enx_analyser_run(path, fd, &size);
 	if (data && !keep_copy(wanted, move_apart(wanted, data, size), size))

@@ -153,8 +153,9 @@ def test_a_killed_analyser_leaves_no_partial_map(tmp_path, call):
     killed = subprocess.run([*strace, DISASM, "--store", store, "--no-deps", SHAPES], check=False)
     assert killed.returncode == -signal.SIGKILL
     assert not maps(store)
-    assert all(path.read_bytes() == good for path in store.iterdir())
-    assert add(store).returncode == 0
+    [lock] = [path for path in store.glob("*.new") if not path.stat().st_size]
+    assert all(path.read_bytes() == good for path in store.iterdir() if path != lock)
+    assert add(store).returncode == 0 and not lock.exists()
     assert (store / map_name(SHAPES)).read_bytes() == good
 
 

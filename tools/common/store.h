@@ -7,6 +7,9 @@
 
 #include "input.h"
 
+/* That work at once for one command. Each needs the memory for its own file. */
+#define ENX_STORE_MAX_ANALYSERS 4
+
 /* The store to use if none is named; NULL if there is no home to put it in. */
 char *enx_store_default(void);
 

@@ -11,6 +11,7 @@
 #include <enx/store.h>
 
 #include "analyse.h"
+#include "obtain.h"
 #include "tools/common/deps.h"
 #include "tools/enx-disasm/output/dump.h"
 #include "tools/common/message.h"
@@ -34,74 +35,64 @@ static const char usage[] =
 	"  --emit            write the map to standard output; store it only if\n"
 	"                    --store is given\n"
 	"  --optional-store  with --emit, say nothing if it cannot be stored\n"
+	"  --ahead           store what can be, with no libraries and no complaint;\n"
+	"                    libenx.so runs this before it needs the maps\n"
 	"  --help            print this and exit\n"
 	"  --version         print the version of the map format and exit\n";
 
 struct options {
 	const char *store;
-	int no_deps, dump, emit, optional_store;
+	int no_deps, dump, emit, optional_store, ahead;
 };
 
-struct store {
-	const char *path;
-	int fd; /* or -1 */
-	bool quiet;
-};
-
-static bool open_store(struct store *store)
+static void on_long_wait(int signal)
 {
-	const char *error = enx_store_open(store->path, &store->fd);
+	static const char line[] =
+		"enx: analysing code that has no map yet; this is done once, and enx prepare does it ahead of time\n";
 
-	if (error && !store->quiet)
-		enx_complain(store->path, "cannot use this store: %s", error);
-	return !error;
+	(void)signal;
+	(void)!write(STDERR_FILENO, line, sizeof(line) - 1);
 }
 
-/* The map of `path`, or NULL after a message. `*stored` if the store has it. */
-static struct enx_map_header *obtain(const struct store *store,
-				     const char *path, bool *stored)
+/* A program is waiting for us, and its user may wonder why. */
+static void explain_wait(void)
 {
-	struct enx_map_header *map = NULL;
-	struct enx_input input;
-	const char *error = enx_input_open(&input, path);
-	int failure = 0;
+	sigset_t alarms;
 
-	if (!error && store->fd >= 0)
-		map = enx_store_find(store->fd, &input);
-	*stored = map;
-	if (!error && !map)
-		error = enx_analyse(input.data, input.size, &map);
-	if (!error && enx_input_changed(&input))
-		error = "the file changed while it was being read";
+	if (!isatty(STDERR_FILENO))
+		return;
+	signal(SIGALRM, on_long_wait);
+	sigemptyset(&alarms);
+	sigaddset(&alarms, SIGALRM);
+	sigprocmask(SIG_UNBLOCK, &alarms, NULL);
+	alarm(1);
+}
 
-	if (error) {
-		enx_complain(path, "%s", error);
-		free(map);
-		map = NULL;
-	} else if (store->fd >= 0) {
-		failure = *stored ? 0 : enx_store_add(store->fd, map);
-		*stored = !failure;
-		/* The link only saves time, so failing is no error. */
-		if (*stored)
-			enx_store_link(store->fd, &input, map);
-	}
-	if (failure && !store->quiet)
-		enx_complain(store->path, "cannot store the map of %s: %s",
-			     path, strerror(-failure));
-	enx_input_close(&input);
-	return map;
+/* Whatever goes wrong here is met again, and told, with --emit. */
+static void work_ahead(const char *path, char **files, size_t count)
+{
+	struct enx_store store = { path, -1, true, true };
+
+	explain_wait();
+	if (!enx_obtain_open(&store))
+		return;
+	enx_obtain_ahead(store.fd, files, count);
+	while (count)
+		enx_obtain_await(store.fd, files[--count]);
 }
 
 static bool emit(const struct options *options, const char *path)
 {
-	struct store store = { options->store, -1, options->optional_store };
+	struct enx_store store = { options->store, -1, options->optional_store,
+				   false };
 	struct enx_map_header *map;
 	bool stored;
 	int error;
 
+	explain_wait();
 	if (store.path)
-		open_store(&store);
-	map = obtain(&store, path, &stored);
+		enx_obtain_open(&store);
+	map = enx_obtain(&store, path, &stored);
 	if (!map)
 		return false;
 	error = enx_store_write(STDOUT_FILENO, map);
@@ -155,10 +146,10 @@ static bool dump(const char *path)
 	return !error;
 }
 
-static bool store_one(const struct store *store, const char *path)
+static bool store_one(const struct enx_store *store, const char *path)
 {
 	bool stored;
-	struct enx_map_header *map = obtain(store, path, &stored);
+	struct enx_map_header *map = enx_obtain(store, path, &stored);
 
 	stored &= map != NULL;
 	free(map);
@@ -196,17 +187,19 @@ static bool add_companions(enx_paths *paths)
 	return ok;
 }
 
-static bool store_all(const struct options *options, char **files)
+static bool store_all(const struct options *options, char **files, size_t count)
 {
 	char *usual = enx_store_default();
-	struct store store = { options->store ?: usual, -1, false };
+	struct enx_store store = { options->store ?: usual, -1, false, false };
 	enx_paths more = { 0 };
 	bool ok, any = false;
 
 	if (!store.path)
 		enx_complain("no store",
 			     "set HOME or ENX_STORE, or use --store");
-	ok = store.path && open_store(&store);
+	ok = store.path && enx_obtain_open(&store);
+	if (ok && count > 1)
+		enx_obtain_ahead(store.fd, files, count);
 	for (; store.fd >= 0 && *files; files++) {
 		if (!store_one(&store, *files)) {
 			ok = false;
@@ -218,6 +211,7 @@ static bool store_all(const struct options *options, char **files)
 	}
 	if (any)
 		ok &= add_companions(&more);
+	enx_obtain_ahead(store.fd, more.items, more.count);
 	vec_for_each(path, &more) {
 		ok &= store_one(&store, *path);
 		free(*path);
@@ -233,6 +227,8 @@ static const char *check_options(const struct options *options, int files)
 		return "--dump goes with neither --emit nor --store";
 	if (options->optional_store && !options->emit)
 		return "--optional-store goes only with --emit";
+	if (options->ahead && (!options->store || options->emit))
+		return "--ahead needs --store, and does not go with --emit";
 	if (options->store && !*options->store)
 		return "--store needs a directory";
 	if (!files)
@@ -251,6 +247,7 @@ static int parse(int argc, char **argv, struct options *options)
 		{ "dump", no_argument, &options->dump, 1 },
 		{ "emit", no_argument, &options->emit, 1 },
 		{ "optional-store", no_argument, &options->optional_store, 1 },
+		{ "ahead", no_argument, &options->ahead, 1 },
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
 		{ 0 },
@@ -306,5 +303,8 @@ int main(int argc, char **argv)
 		return !dump(argv[optind]);
 	if (options.emit)
 		return !emit(&options, argv[optind]);
-	return !store_all(&options, argv + optind);
+	if (!options.ahead)
+		return !store_all(&options, argv + optind, argc - optind);
+	work_ahead(options.store, argv + optind, argc - optind);
+	return EXIT_SUCCESS;
 }

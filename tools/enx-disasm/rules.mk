@@ -1,5 +1,5 @@
 # The analysis proper works on memory alone; tests and the fuzzer link it too.
-DISASM_COMMAND := $(addprefix tools/enx-disasm/,main.c output/dump.c)
+DISASM_COMMAND := $(addprefix tools/enx-disasm/,main.c obtain.c output/dump.c output/claim.c output/warm.c)
 DISASM_ANALYSIS := tools/common/vec.c tools/common/debug-file.c \
 	$(filter-out $(DISASM_COMMAND),$(wildcard tools/enx-disasm/*.c tools/enx-disasm/*/*.c))
 DISASM_ANALYSIS_OBJS := $(DISASM_ANALYSIS:%.c=$(B)/obj/%.o)

@@ -28,14 +28,9 @@ static bool is_stored(int store, const char *path)
 }
 
 /* The analyser gives its own reason, if it lives. */
-static bool run_analyser(const char *const *argv, const char *path,
-			 char **output)
+static bool has_succeeded(const char *path, const GError *error, int status)
 {
-	g_autoptr(GError) error = NULL;
-	int status;
-
-	if (!g_spawn_sync(NULL, (char **)argv, NULL, 0, NULL, NULL, output,
-			  NULL, &status, &error))
+	if (error)
 		enx_complain(path, "%s; install enx again", error->message);
 	else if (WIFSIGNALED(status))
 		enx_complain(path, "enx-disasm was killed by signal %d",
@@ -43,12 +38,67 @@ static bool run_analyser(const char *const *argv, const char *path,
 	return !error && !status;
 }
 
-static bool analyse(const char *store, const char *path)
+static bool run_analyser(const char *const *argv, const char *path,
+			 char **output)
 {
-	return run_analyser((const char *[]){ enx_place_analyser(), "--no-deps",
-					      "--store", store, "--", path,
-					      NULL },
-			    path, NULL);
+	g_autoptr(GError) error = NULL;
+	int status = 0;
+
+	g_spawn_sync(NULL, (char **)argv, NULL, 0, NULL, NULL, output, NULL,
+		     &status, &error);
+	return has_succeeded(path, error, status);
+}
+
+/* `running` has the path of each analyser, by its process ID. */
+static void start_analyser(GHashTable *running, const char *store, char *path)
+{
+	const char *argv[] = { enx_place_analyser(),
+			       "--no-deps",
+			       "--store",
+			       store,
+			       "--",
+			       path,
+			       NULL };
+	g_autoptr(GError) error = NULL;
+	GPid pid = 0;
+
+	g_spawn_async(NULL, (char **)argv, NULL, G_SPAWN_DO_NOT_REAP_CHILD,
+		      NULL, NULL, &pid, &error);
+	if (has_succeeded(path, error, 0))
+		g_hash_table_insert(running, GINT_TO_POINTER(pid), path);
+}
+
+/* Waits until no more than `left` are running. Gives how many succeeded. */
+static guint await_analysers(GHashTable *running, guint left)
+{
+	guint succeeded = 0;
+	int status;
+	pid_t pid;
+
+	while (g_hash_table_size(running) > left && (pid = wait(&status)) > 0) {
+		const char *path =
+			g_hash_table_lookup(running, GINT_TO_POINTER(pid));
+
+		succeeded += path && has_succeeded(path, NULL, status);
+		g_hash_table_remove(running, GINT_TO_POINTER(pid));
+	}
+	return succeeded;
+}
+
+static guint analyse_all(const char *store, const GPtrArray *paths, bool quiet)
+{
+	g_autoptr(GHashTable) running = g_hash_table_new(NULL, NULL);
+	guint most = MIN(g_get_num_processors(), ENX_STORE_MAX_ANALYSERS);
+	guint analysed = 0;
+
+	for (guint i = 0; i < paths->len; i++) {
+		analysed += await_analysers(running, most - 1);
+		if (!quiet)
+			enx_complain(paths->pdata[i], "analysing, %u of %u",
+				     i + 1, paths->len);
+		start_analyser(running, store, paths->pdata[i]);
+	}
+	return analysed + await_analysers(running, 0);
 }
 
 static struct enx_map_header *find_in(const char *store, const char *path)
@@ -129,15 +179,8 @@ struct enx_harvest enx_maps_prepare(const char *store, const GPtrArray *files,
 	for (guint i = 0; i < files->len; i++)
 		if (!is_stored(fd, files->pdata[i]))
 			g_ptr_array_add(missing, files->pdata[i]);
-	for (guint i = 0; i < missing->len; i++) {
-		if (!quiet)
-			enx_complain(missing->pdata[i], "analysing, %u of %u",
-				     i + 1, missing->len);
-		if (analyse(store, missing->pdata[i]))
-			harvest.analysed++;
-		else
-			harvest.failed++;
-	}
+	harvest.analysed = analyse_all(store, missing, quiet);
+	harvest.failed = missing->len - harvest.analysed;
 	for (guint i = 0; i < files->len && !strcmp(store, ENX_STORE_SYSTEM);
 	     i++)
 		link_when_settled(fd, files->pdata[i], began);
