@@ -1,12 +1,13 @@
 """The analyser's time and memory, from an empty store."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from figures import Figure
-from harness import DISASM, Root
+from harness import DISASM, LIBENX, Root
 
-RUNS = 3
+RUNS, HERD = 3, 50
 SIZES = ["libc.so.6", "libcrypto.so.3", "libz3.so.4", "libnode.so.108"]
 TIMED = """
 import resource, subprocess, sys, time
@@ -23,11 +24,21 @@ def analyse(root: Root, *arguments: str | Path) -> tuple[float, float]:
     return float(seconds), int(kilobytes) / 1e3
 
 
+def start_together(root: Root, count: int) -> float:
+    """The CPU time, in seconds, of so many first starts of nginx."""
+    script = f"for i in $(seq {count}); do LD_PRELOAD={LIBENX} nginx -v & done; wait; times"
+    result = root.run(["bash", "-c", script], env={"ENX_STORE": root.tmpdir()}).check()
+    children = re.findall(r"(\d+)m([\d.]+)s", result.stdout.splitlines()[-1])
+    return sum(60 * int(minutes) + float(seconds) for minutes, seconds in children)
+
+
 def measure(root: Root) -> Iterator[Figure]:
     for program in "/usr/sbin/nginx", "/usr/bin/node":
         runs = zip(*(analyse(root, program) for _ in range(RUNS)), strict=True)
         for name, samples in zip(["seconds", "peak MB"], runs, strict=True):
             yield Figure("Analysis", program, name, "with its libraries", samples)
+    ratios = [start_together(root, HERD) / start_together(root, 1) for _ in range(RUNS)]
+    yield Figure("First starts", f"{HERD} of nginx", "CPU time", "x one", ratios)
     for name in SIZES:
         path = f"/usr/lib/x86_64-linux-gnu/{name}"
         header = root.run(f"{DISASM} --dump {path} | head -1").stdout

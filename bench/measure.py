@@ -9,6 +9,7 @@ from pathlib import Path
 import analysis
 import arguments
 import chart
+import loading
 import micro
 import order
 import precision
@@ -27,6 +28,7 @@ COSTS: dict[str, Callable[[Rig], Iterator[Figure]]] = {
     "arguments": arguments.measure,
     "programs": programs.measure,
     "start-up": startup.measure,
+    "plugins": loading.measure,
 }
 OTHERS: dict[str, Callable[[Root], Iterator[Figure]]] = {
     "analysis": analysis.measure,

@@ -23,7 +23,8 @@ class Case(NamedTuple):
 
     def __str__(self) -> str:
         threads = f", {self.threads} threads" if self.threads > 1 else ""
-        return f"{self.call}, depth {self.depth}{threads}"
+        shape = "" if self.stack == "local" else f", {self.stack}"
+        return f"{self.call}, depth {self.depth}{shape}{threads}"
 
 
 def command(rig: Rig, cases: Sequence[Case], program: str = "calls", **env: str) -> Command:
@@ -44,6 +45,7 @@ def calls(rig: Rig) -> Iterator[Figure]:
     depths, threads = ([USUAL_DEPTH], [4]) if rig.quick else (DEPTHS, THREADS[1:])
     cases = [Case(call, depth=depth) for call in CALLS for depth in depths]
     cases += [Case(call, threads=count) for call in CALLS for count in threads]
+    cases += [Case("open", "mixed"), Case("open", "handed")]
     yield from compare(rig, "Calls", cases)
 
 

@@ -9,7 +9,7 @@ bench:
 	@+$(SUBMAKE) bench-programs guest-root kmod-all KERNELS=6.12 ROOT=full
 	@PYTHONPATH=tests:tests/compat $(PYTHON) -B bench/measure.py $(BENCH_FLAGS)
 
-bench-programs: all $(addprefix $(BENCH)/,calls unwinders crowd filtered spent libenx.so)
+bench-programs: all $(addprefix $(BENCH)/,calls unwinders crowd filtered spent libenx.so plugins plugin.so)
 
 $(BENCH)/libenx.so: bench/precision.c $(B)/libenx.so
 	@mkdir -p $(@D)
@@ -21,6 +21,10 @@ $(BENCH)/libframes.so: bench/library.c bench/frames.h
 	@mkdir -p $(@D)
 	$(BENCH_COMPILE) -fPIC -shared
 
+$(BENCH)/plugin.so: bench/plugin.c
+	@mkdir -p $(@D)
+	$(BENCH_COMPILE) -fPIC -shared
+
 # With libgcc first, glibc's backtrace does not end up in libunwind.
 $(BENCH)/unwinders: BENCH_LIBS := -Wl,--no-as-needed -lgcc_s -lunwind
 $(BENCH)/calls $(BENCH)/unwinders: $(BENCH)/%: bench/%.c bench/timer.c bench/calls.h bench/clock.h \
@@ -28,6 +32,6 @@ $(BENCH)/calls $(BENCH)/unwinders: $(BENCH)/%: bench/%.c bench/timer.c bench/cal
 	$(BENCH_COMPILE) -L$(@D) -lframes -Wl,-rpath,'$$ORIGIN' $(BENCH_LIBS)
 
 $(BENCH)/filtered: BENCH_LIBS := -lseccomp
-$(BENCH)/crowd $(BENCH)/filtered $(BENCH)/spent: $(BENCH)/%: bench/%.c bench/clock.h
+$(BENCH)/crowd $(BENCH)/filtered $(BENCH)/spent $(BENCH)/plugins: $(BENCH)/%: bench/%.c bench/clock.h
 	@mkdir -p $(@D)
 	$(BENCH_COMPILE) $(BENCH_LIBS)

@@ -39,8 +39,19 @@ def limits(figures: Figures) -> Iterator[tuple[str, float, Callable[[], Figure]]
 
     getppid = "getppid, depth 16"
     yield "getppid, x seccomp", 1.10, ratio("Calls", getppid, SECCOMP)
-    yield "open and close, x native", 1.30, ratio("Calls", "open, depth 16")
-    yield "nginx, x native", 1.045, ratio("A request", "nginx, keep-alive")
+    yield "open and close, x native", 1.20, ratio("Calls", "open, depth 16")
+    yield "the same, pointer handed down", 1.25, ratio("Calls", "open, depth 16, handed")
+    yield "fopen and fclose, x native", 1.30, ratio("Calls", "fopen, depth 16")
+    yield "fork, x native", 1.10, ratio("Calls", "fork, depth 16")
+    yield "nginx, x native", 1.032, ratio("A request", "nginx, keep-alive")
+    yield "Apache, x native", 1.045, ratio("A request", "Apache, keep-alive")
+    yield "sqlite3, library only, x native CPU time", 1.04, cpu("sqlite3")
+    yield (
+        "1,000 plugins, library only, x native CPU time",
+        3,
+        lambda: timed("Plugins", "load and close").over(timed("Plugins", "load and close", NATIVE)),
+    )
+    yield "a repeated dlsym among them, ns", 2000, lambda: timed("Plugins", "a repeated dlsym")
     for work in "redis GET", "redis SET":
         yield f"{work}, more instructions a system call", 230, per_call(work)
     for work in "tar", "gzip", "ctags":

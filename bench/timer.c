@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Usage: PROGRAM NANOSECONDS [CALL local|mixed DEPTH THREADS]...
+ * Usage: PROGRAM NANOSECONDS [CALL local|mixed|handed DEPTH THREADS]...
  * For each case, prints the CPU time of one call in nanoseconds: the median of
  * the threads' batches. One batch of every thread takes about NANOSECONDS.
  */
@@ -61,6 +61,22 @@ static void measure(void)
 
 void (*work)(void) = measure;
 
+/* Each frame hands the pointer down, and the walk follows it up again. */
+__attribute__((noinline)) void hand_down(int depth, void (*job)(void))
+{
+	if (depth > 1)
+		hand_down(depth - 1, job);
+	else
+		job();
+	__asm__ volatile("");
+}
+
+static void handed(int depth)
+{
+	hand_down(depth - 1, measure);
+	__asm__ volatile("");
+}
+
 static void *descend(void *unused)
 {
 	run.stack(run.depth);
@@ -84,7 +100,9 @@ static int prepare(char **words, double budget)
 		run.call++;
 	if (!run.call->name || threads < 1 || threads > MAX_THREADS)
 		errx(2, "%s with %s threads: no such case", words[0], words[3]);
-	run.stack = strcmp(words[1], "mixed") != 0 ? local0 : in_program;
+	run.stack = !strcmp(words[1], "mixed")	? in_program :
+		    !strcmp(words[1], "handed") ? handed :
+						  local0;
 	run.depth = (int)strtol(words[2], NULL, 10);
 	run.batch = budget / threads > SHORTEST_BATCH ? budget / threads :
 							SHORTEST_BATCH;

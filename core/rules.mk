@@ -13,6 +13,9 @@ FREESTANDING := -fPIC -fvisibility=hidden -mgeneral-regs-only -fno-plt \
 $(addprefix $(B)/obj/core/,walk/walk.o walk/edge.o space/space.o): \
 	FREESTANDING += -Wa,-mbranches-within-32B-boundaries -falign-jumps=1 -falign-labels=1
 
+# Otherwise the walk's inner loop reloads a register for each frame.
+$(B)/obj/core/walk/walk.o: FREESTANDING += -fira-region=one
+
 $(CALL_NAMES): include/enx/syscall-numbers.h
 	@mkdir -p $(@D)
 	$(CC) -E -dM $< >$@.macros

@@ -51,7 +51,8 @@ const uint64_t *enx_link_taken(const struct enx_link *link, uint32_t part)
 int enx_link_find(const struct enx_link *link, const struct enx_map *map)
 {
 	for (uint32_t i = 0; i < link->part_count; i++)
-		if (enx_digests_equal(link->parts[i].map.header->content,
+		if (link->parts[i].content == map->header->content.low &&
+		    enx_digests_equal(link->parts[i].map.header->content,
 				      map->header->content))
 			return (int)i;
 	return -1;
@@ -67,8 +68,15 @@ int enx_link_add(struct enx_link *link, const struct enx_map *map)
 	if (link->part_count == link->part_room ||
 	    words > link->word_room - link->reach->word_count)
 		return -1;
-	link->parts[link->part_count] =
-		(struct enx_part){ *map, link->reach->word_count };
+	link->parts[link->part_count] = (struct enx_part){
+		.map = *map,
+		.first = link->reach->word_count,
+		.passes = enx_map_count(map, ENX_TABLE_PASSED),
+		.forwards = enx_map_count(map, ENX_TABLE_FORWARDERS),
+		.content = map->header->content.low,
+		.import_sieve = map->header->import_sieve,
+		.export_sieve = map->header->export_sieve,
+	};
 	link->reach->word_count += words;
 	return (int)link->part_count++;
 }
@@ -88,9 +96,7 @@ struct enx_digest enx_link_settle(struct enx_link *link,
 		struct enx_part part = parts[i];
 		uint32_t at = i;
 
-		for (; at && parts[at - 1].map.header->content.low >
-				     part.map.header->content.low;
-		     at--)
+		for (; at && parts[at - 1].content > part.content; at--)
 			parts[at] = parts[at - 1];
 		parts[at] = part;
 	}
@@ -162,6 +168,14 @@ static void reach(struct enx_round *round, uint32_t index, uint32_t node,
 					   cause };
 }
 
+static const struct enx_export *next_export(const struct enx_part *part,
+					    uint32_t name, uint32_t *probe)
+{
+	return part->export_sieve & enx_map_sieve(name) ?
+		       enx_map_next_export(&part->map, name, probe) :
+		       NULL;
+}
+
 /* Any definition of a name may be the one that the loader chose. */
 static void reach_definitions(struct enx_round *round, uint32_t first,
 			      uint32_t name, bool taken, uint32_t cause)
@@ -170,8 +184,8 @@ static void reach_definitions(struct enx_round *round, uint32_t first,
 		const struct enx_export *export;
 		uint32_t probe = 0;
 
-		while ((export = enx_map_next_export(&round->link->parts[i].map,
-						     name, &probe)))
+		while ((export = next_export(&round->link->parts[i], name,
+					     &probe)))
 			reach(round, i, export->function, taken, cause);
 	}
 }
@@ -282,7 +296,8 @@ static void follow(struct enx_round *round, uint32_t index)
 }
 
 /* An import that is not yet bound may find its definition in a new part. */
-static void bind_again(struct enx_round *round, const struct enx_part *part)
+static void bind_again(struct enx_round *round, const struct enx_part *part,
+		       uint64_t defined)
 {
 	const uint32_t *imports = enx_map_table(&part->map, ENX_TABLE_IMPORTS);
 
@@ -290,7 +305,8 @@ static void bind_again(struct enx_round *round, const struct enx_part *part)
 	     i++) {
 		uint32_t bit = node_count(&part->map) + i;
 
-		if (has_bit(round->link, part, bit))
+		if (enx_map_sieve(imports[i]) & defined &&
+		    has_bit(round->link, part, bit))
 			reach_name(round, round->link->linked, imports[i],
 				   has_bit(round->link, part,
 					   plane(&part->map) + bit),
@@ -306,11 +322,13 @@ static bool add_passed(const struct enx_link *link, uint32_t name,
 
 	for (uint32_t i = 0; i < link->part_count; i++) {
 		const struct enx_map *map = &link->parts[i].map;
-		const struct enx_named *passed =
-			enx_map_table(map, ENX_TABLE_PASSED);
-		uint32_t count = enx_map_count(map, ENX_TABLE_PASSED), low = 0,
-			 high = count;
+		const struct enx_named *passed;
+		uint32_t count, low = 0, high;
 
+		if (!link->parts[i].passes)
+			continue;
+		passed = enx_map_table(map, ENX_TABLE_PASSED);
+		high = count = enx_map_count(map, ENX_TABLE_PASSED);
 		while (low < high) {
 			uint32_t middle = low + (high - low) / 2;
 
@@ -356,19 +374,27 @@ static void add_forwarded(const struct enx_link *link, uint32_t index,
 void enx_link_run(struct enx_round *round)
 {
 	struct enx_link *link = round->link;
+	uint64_t defined = 0;
 
+	for (uint32_t i = link->linked; i < link->part_count; i++)
+		defined |= link->parts[i].export_sieve;
+	/* See is_served_by_dlsym(). */
+	if (defined & enx_map_sieve(enx_map_name("dlsym")))
+		defined = UINT64_MAX;
 	for (uint32_t i = 0; i < link->part_count; i++) {
 		if (i >= link->linked)
 			reach(round, i, node_count(&link->parts[i].map) - 1,
 			      false, ENX_MAP_NONE);
-		else if (link->linked < link->part_count)
-			bind_again(round, &link->parts[i]);
+		else if (link->parts[i].import_sieve & defined)
+			bind_again(round, &link->parts[i], defined);
 	}
 	link->linked = link->part_count;
 	for (uint32_t done = 0; done < round->count; done++)
 		follow(round, done);
 	for (uint32_t i = 0; i < link->part_count; i++)
-		add_forwarded(link, i, ENX_MAP_ANY, &link->reach->calls);
+		if (link->parts[i].forwards)
+			add_forwarded(link, i, ENX_MAP_ANY,
+				      &link->reach->calls);
 }
 
 void enx_link_enter(struct enx_round *round, uint32_t part, uint32_t function)
@@ -381,9 +407,11 @@ static uint32_t unbounds(const struct enx_link *link, uint32_t name)
 {
 	for (uint32_t i = 0; i < link->part_count; i++) {
 		const struct enx_map *map = &link->parts[i].map;
-		const struct enx_named *forwarders =
-			enx_map_table(map, ENX_TABLE_FORWARDERS);
+		const struct enx_named *forwarders;
 
+		if (!link->parts[i].forwards)
+			continue;
+		forwarders = enx_map_table(map, ENX_TABLE_FORWARDERS);
 		for (uint32_t j = 0;
 		     j < enx_map_count(map, ENX_TABLE_FORWARDERS); j++)
 			if (forwarders[j].name == name)
@@ -421,7 +449,7 @@ bool enx_link_lacks(const struct enx_link *link, uint32_t name)
 		const struct enx_export *export;
 		uint32_t probe = 0;
 
-		while ((export = enx_map_next_export(map, name, &probe)))
+		while ((export = next_export(&link->parts[i], name, &probe)))
 			if (export->function < node_count(map) &&
 			    !has_bit(link, &link->parts[i],
 				     plane(map) + export->function))
@@ -433,8 +461,11 @@ bool enx_link_lacks(const struct enx_link *link, uint32_t name)
 bool enx_link_imports(const struct enx_link *link, uint32_t part, uint32_t name)
 {
 	const struct enx_map *map = &link->parts[part].map;
-	uint32_t import = find_import(map, name);
+	uint32_t import;
 
+	if (!(link->parts[part].import_sieve & enx_map_sieve(name)))
+		return false;
+	import = find_import(map, name);
 	return import < enx_map_count(map, ENX_TABLE_IMPORTS) &&
 	       has_bit(link, &link->parts[part], node_count(map) + import);
 }
@@ -449,7 +480,7 @@ enum enx_call_type enx_link_call_type(const struct enx_link *link,
 		const struct enx_export *export;
 		uint32_t probe = 0;
 
-		while ((export = enx_map_next_export(map, name, &probe)))
+		while ((export = next_export(&link->parts[i], name, &probe)))
 			if (export->function < node_count(map) &&
 			    has_bit(link, &link->parts[i],
 				    plane(map) + export->function))

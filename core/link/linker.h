@@ -13,6 +13,10 @@
 struct enx_part {
 	struct enx_map map;
 	uint32_t first; /* of its words in `bits` */
+	/* From the map's header, so that a pass over many parts reads no map.
+	 */
+	bool passes, forwards; /* it has rows in those tables */
+	uint64_t content, import_sieve, export_sieve;
 };
 
 /* In a step's node: a pointer can lead there. */

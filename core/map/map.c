@@ -24,6 +24,7 @@ static const size_t entry_size[ENX_TABLE_COUNT] = {
 	[ENX_TABLE_EVENTS] = sizeof(struct enx_event),
 	[ENX_TABLE_STARTS] = sizeof(uint32_t),
 	[ENX_TABLE_LABELS] = sizeof(struct enx_label),
+	[ENX_TABLE_NAMES] = sizeof(uint32_t),
 	[ENX_TABLE_POINTERS] = sizeof(struct enx_pointer),
 	[ENX_TABLE_ENTRIES] = sizeof(struct enx_entry),
 	[ENX_TABLE_EXITS] = sizeof(struct enx_exit),
@@ -73,6 +74,8 @@ const char *enx_map_open_stamped(struct enx_map *map, const void *data,
 	map->site_count = enx_map_count(map, ENX_TABLE_SITES);
 	map->rule_count = enx_map_count(map, ENX_TABLE_RULES);
 	map->function_count = enx_map_count(map, ENX_TABLE_FUNCTIONS);
+	map->name_count = enx_map_count(map, ENX_TABLE_NAMES);
+	map->names = enx_map_table(map, ENX_TABLE_NAMES);
 	map->arguments = enx_map_table(map, ENX_TABLE_ARGUMENTS);
 	map->arguments_end =
 		map->arguments + enx_map_count(map, ENX_TABLE_ARGUMENTS);

@@ -17,7 +17,8 @@ struct enx_map {
 	const struct enx_site *sites;
 	const uint32_t *buckets;
 	const struct enx_rule *rules;
-	uint32_t site_count, rule_count, function_count;
+	uint32_t site_count, rule_count, function_count, name_count;
+	const uint32_t *names;
 	const struct enx_map_header *header;
 	const struct enx_argument *arguments, *arguments_end;
 	const uint32_t *argument_buckets;

@@ -1,21 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include "space.h"
 
-/*
- * Another thread may replace the tables, and give the slot to another object. A
- * start that is read between two equal sizes belongs with them.
- */
-static bool late_holds(const struct enx_object *object, uint64_t address)
+void enx_space_note(struct enx_space *space, const struct enx_object *object,
+		    uint32_t slot)
 {
-	uint32_t size = __atomic_load_n(&object->size, __ATOMIC_ACQUIRE);
-	uint64_t start = __atomic_load_n(&object->start, __ATOMIC_ACQUIRE);
+	uint64_t first = object->start >> ENX_GUESS_SHIFT;
+	uint64_t last = (object->start + object->size) >> ENX_GUESS_SHIFT;
 
-	return size && address - start <= size &&
-	       size == __atomic_load_n(&object->size, __ATOMIC_ACQUIRE);
+	for (uint64_t at = first;
+	     slot <= UINT8_MAX && at <= last && at - first < ENX_GUESSES; at++)
+		space->guesses[at % ENX_GUESSES] = slot;
 }
 
-const struct enx_object *enx_space_find(const struct enx_space *space,
-					uint64_t address)
+const struct enx_object *enx_space_search(const struct enx_space *space,
+					  uint64_t address)
 {
 	const struct enx_object *objects = space->objects;
 	uint32_t low = 0, high = space->initial;
@@ -31,7 +29,7 @@ const struct enx_object *enx_space_find(const struct enx_space *space,
 			low = middle + 1;
 	}
 	for (uint32_t i = space->initial; i < enx_space_count(space); i++)
-		if (late_holds(&objects[i], address))
+		if (enx_slot_holds(&objects[i], address))
 			return &objects[i];
 	return NULL;
 }

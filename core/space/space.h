@@ -54,6 +54,8 @@ struct enx_object {
 	const enx_word *build_id;
 	uint64_t build_word;
 	uint32_t name_hash; /* enx_map_name(), if there is a profile */
+	uint32_t
+		part; /* one more than its place in the link, once it has one */
 };
 
 /* A function of an object, or with no object a wrapper, known by its name. */
@@ -99,6 +101,10 @@ enum enx_learned {
 
 /* As a count of names: an object's could not all be listed. */
 #define ENX_EVERY_NAME UINT32_MAX
+
+/* An address's guess is for 16 KiB of code, and for those 32 MiB away. */
+#define ENX_GUESS_SHIFT 14
+#define ENX_GUESSES 2048
 
 struct enx_walk;
 
@@ -167,6 +173,10 @@ struct enx_space {
 				       const struct enx_site *site,
 				       struct enx_callee callee,
 				       bool above_signal);
+
+	/* The object that is likely to have an address: see enx_space_note().
+	 */
+	uint8_t guesses[ENX_GUESSES];
 };
 
 /* What makecontext's wrapper leaves above a new context's first frame. */
@@ -193,8 +203,38 @@ static inline uint32_t enx_space_count(const struct enx_space *space)
 	return __atomic_load_n(&space->count, __ATOMIC_ACQUIRE);
 }
 
-const struct enx_object *enx_space_find(const struct enx_space *space,
-					uint64_t address);
+/*
+ * Another thread may replace the tables, and give a late object's slot to
+ * another. A start that is read between two equal sizes belongs with them.
+ */
+static inline bool enx_slot_holds(const struct enx_object *object,
+				  uint64_t address)
+{
+	uint32_t size = __atomic_load_n(&object->size, __ATOMIC_ACQUIRE);
+	uint64_t start = __atomic_load_n(&object->start, __ATOMIC_ACQUIRE);
+
+	return size && address - start <= size &&
+	       size == __atomic_load_n(&object->size, __ATOMIC_ACQUIRE);
+}
+
+const struct enx_object *enx_space_search(const struct enx_space *space,
+					  uint64_t address);
+
+static inline const struct enx_object *
+enx_space_find(const struct enx_space *space, uint64_t address)
+{
+	const struct enx_object *guess =
+		&space->objects[space->guesses[(address >> ENX_GUESS_SHIFT) %
+					       ENX_GUESSES]];
+
+	return enx_slot_holds(guess, address) ?
+		       guess :
+		       enx_space_search(space, address);
+}
+
+/* Makes the object in that slot the guess for its code. It only saves time. */
+void enx_space_note(struct enx_space *space, const struct enx_object *object,
+		    uint32_t slot);
 /* Whether a listed object is still loaded at `address`, as it may go unseen. */
 bool enx_space_is_current(const struct enx_space *space,
 			  const struct enx_object *object, uint64_t address);

@@ -264,20 +264,38 @@ enum enx_fit enx_arguments_lead_to(const struct enx_walk *walk,
 	return judge(&trail, ENX_RSP, &site);
 }
 
+static inline __attribute__((always_inline)) bool
+is_handed_down(const struct enx_walk *walk, const struct enx_argument *row,
+	       bool far)
+{
+	return enx_constant_from_caller(
+		walk,
+		(struct enx_level){ walk->object, walk->site,
+				    walk->regs[ENX_RSP] },
+		row, walk->regs[row->reg % ENX_RIP], far);
+}
+
+static __attribute__((noinline)) bool
+comes_from_afar(const struct enx_walk *walk, const struct enx_argument *row)
+{
+	return is_handed_down(walk, row, true);
+}
+
+/* What libc passes to a system call has mostly come from another object. */
 static inline bool is_constant_from_caller(const struct enx_walk *walk,
 					   const struct enx_argument *row)
 {
-	return enx_constant_from_caller(walk, walk->object, walk->site,
-					walk->regs[ENX_RSP], row,
-					walk->regs[row->reg % ENX_RIP]);
+	return (walk->wrapper && is_handed_down(walk, row, false)) ||
+	       comes_from_afar(walk, row);
 }
 
-/* A bit for each register that a row of the first site does not plainly fit. */
+/* A bit for each register that has rows at the first site, and plainly fits
+ * none. */
 static inline uint32_t find_doubts(const struct enx_walk *walk)
 {
 	const struct enx_site *site = walk->site;
 	const struct enx_argument *row, *end;
-	uint32_t doubts = 0;
+	uint32_t listed = 0, fitted = 0;
 
 	if (walk->wrapper ? site->kind != ENX_SITE_IMPORT ||
 				    site->callee != walk->wrapper :
@@ -289,13 +307,17 @@ static inline uint32_t find_doubts(const struct enx_walk *walk)
 		return 0;
 	for (row = enx_map_arguments_from(&walk->object->map, site->offset,
 					  &end);
-	     row < end && row->offset == site->offset; row++)
+	     row < end && row->offset == site->offset; row++) {
+		uint32_t bit = 1U << row->reg % ENX_RIP;
+
+		listed |= bit;
 		if (row->kind == ENX_ARGUMENT_FROM_CALLER ?
-			    !is_constant_from_caller(walk, row) :
-			    !enx_row_is(walk->object, row,
-					walk->regs[row->reg % ENX_RIP]))
-			doubts |= 1U << row->reg % ENX_RIP;
-	return doubts;
+			    is_constant_from_caller(walk, row) :
+			    enx_row_is(walk->object, row,
+				       walk->regs[row->reg % ENX_RIP]))
+			fitted |= bit;
+	}
+	return listed & ~fitted;
 }
 
 /* `position` counts the arguments from 1. The call's number is 0. */

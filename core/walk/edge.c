@@ -333,6 +333,18 @@ blame(const struct enx_space *space, struct enx_callee callee)
 	return fault;
 }
 
+static bool export_jumps_to(uint32_t name, struct enx_callee callee)
+{
+	const struct enx_map *map = &callee.object->map;
+	uint32_t probe = 0;
+	const struct enx_export *export =
+		map->header ? enx_map_next_export(map, name, &probe) : NULL;
+	const struct enx_function *function =
+		export ? enx_map_function(map, export->function) : NULL;
+
+	return function && enx_map_has_local(map, function, callee.id);
+}
+
 bool enx_edge_jumps_by_name(const struct enx_object *caller,
 			    const struct enx_site *site,
 			    struct enx_callee callee)
@@ -344,6 +356,8 @@ bool enx_edge_jumps_by_name(const struct enx_object *caller,
 			enx_map_function(map, site->callee) :
 			NULL;
 
+	if (site->kind == ENX_SITE_IMPORT)
+		return callee.object && export_jumps_to(site->callee, callee);
 	for (uint32_t i = 0; target && i < target->imports; i++)
 		if (enx_callee_is_named(
 			    callee,

@@ -21,7 +21,10 @@ struct enx_ruling enx_edge_judge_mapless(const struct enx_walk *walk,
 					 const struct enx_object *caller,
 					 struct enx_callee callee);
 
-/* Whether the call's target jumps straight to an import that is the callee. */
+/*
+ * Whether the call's target jumps straight to an import that is the callee, or
+ * is an import that jumps to the callee.
+ */
 bool enx_edge_jumps_by_name(const struct enx_object *caller,
 			    const struct enx_site *site,
 			    struct enx_callee callee);
@@ -34,6 +37,14 @@ static inline bool enx_is_plainly_taken(const struct enx_object *object,
 	       object->taken[function / 64] >> function % 64 & 1;
 }
 
+/* False for its other names, which take a search. */
+static inline bool enx_is_plainly_named(const struct enx_object *object,
+					uint64_t function, uint32_t name)
+{
+	return function < object->map.name_count &&
+	       object->map.names[function] == name;
+}
+
 static inline bool enx_callee_is_named(struct enx_callee callee, uint32_t name)
 {
 	const struct enx_export *export;
@@ -41,7 +52,8 @@ static inline bool enx_callee_is_named(struct enx_callee callee, uint32_t name)
 
 	if (!callee.object)
 		return callee.id == name;
-	if (!callee.object->map.header)
+	if (enx_is_plainly_named(callee.object, callee.id, name) ||
+	    !callee.object->map.header)
 		return true;
 	while ((export =
 			enx_map_next_export(&callee.object->map, name, &probe)))
@@ -61,17 +73,23 @@ static inline bool enx_edge_is_exact(const struct enx_object *caller,
 	       enx_callee_is_named(callee, site->callee);
 }
 
-/* Whether the call's target jumps to the callee, within their object. */
+/*
+ * Whether the call's target jumps to the callee, within their object or through
+ * a pointer.
+ */
 static inline bool enx_edge_is_tail(const struct enx_object *caller,
 				    const struct enx_site *site,
 				    struct enx_callee callee)
 {
 	const struct enx_function *target;
 
-	if (site->kind != ENX_SITE_DIRECT || callee.object != caller)
+	if (site->kind != ENX_SITE_DIRECT || !callee.object)
 		return false;
 	target = enx_map_function(&caller->map, site->callee);
-	return target && enx_map_has_local(&caller->map, target, callee.id);
+	return target && ((target->flags & ENX_FUNCTION_OPEN &&
+			   enx_is_plainly_taken(callee.object, callee.id)) ||
+			  (callee.object == caller &&
+			   enx_map_has_local(&caller->map, target, callee.id)));
 }
 
 /* Whether what is known of the site's pointer has no bearing on the callee. */

@@ -104,8 +104,9 @@ INLINE bool is_plain_pointer(const struct enx_walk *walk,
 	       row->offset == at->site->offset && row->reg == ENX_RSP &&
 	       row->kind == ENX_ARGUMENT_FROM_CALLER &&
 	       (enx_constant_from_caller(
-			walk, at->object, at->site, at->sp, row,
-			at->object->start + functions[callee].offset) ||
+			walk,
+			(struct enx_level){ at->object, at->site, at->sp }, row,
+			at->object->start + functions[callee].offset, false) ||
 		(has_rule(at) && !(rule_of(at)->flags & ENX_RULE_PLAIN)));
 }
 
@@ -238,6 +239,10 @@ INLINE bool plainly_valid(struct enx_walk *walk)
 			if (!arrive(walk->space, &at, last, ip, false))
 				return false;
 			last = below.object;
+			if (at.site->kind == ENX_SITE_IMPORT &&
+			    enx_is_plainly_named(last, function,
+						 at.site->callee))
+				continue;
 		}
 		if (!has_called(walk, &lag, at, below))
 			return false;

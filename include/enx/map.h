@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 #define ENX_MAP_MAGIC 0x0a70616d2d786e65ULL /* "enx-map\n" */
-#define ENX_MAP_VERSION 14
+#define ENX_MAP_VERSION 15
 
 #define ENX_MAP_MAX_FILE (8ULL << 30) /* bytes of an ELF file */
 #define ENX_MAP_MAX_CODE (1U << 30) /* first to last executable byte */
@@ -68,6 +68,8 @@ enum enx_map_table_id {
 	ENX_TABLE_EVENTS, /* struct enx_event, in the order of the code */
 	ENX_TABLE_STARTS, /* uint32_t: each function's first event */
 	ENX_TABLE_LABELS, /* struct enx_label, one for each function */
+	ENX_TABLE_NAMES, /* uint32_t: for each function, a name of it among the
+			    exports, or 0 */
 	ENX_TABLE_POINTERS, /* struct enx_pointer */
 	ENX_TABLE_ENTRIES, /* struct enx_entry by function */
 	ENX_TABLE_EXITS, /* struct enx_exit by `via` */
@@ -102,6 +104,8 @@ struct enx_map_header {
 	uint32_t flags;
 	uint32_t entry; /* the function at e_entry, or ENX_MAP_NONE */
 	uint32_t unused;
+	/* Each has the enx_map_sieve() of every such name. */
+	uint64_t import_sieve, export_sieve;
 	struct enx_map_table tables[ENX_TABLE_COUNT];
 };
 
@@ -460,6 +464,12 @@ static inline uint32_t enx_map_name(const char *name)
 	return enx_map_hash(name, NULL);
 }
 
+/* One bit, so that most small objects need not be searched for a name. */
+static inline uint64_t enx_map_sieve(uint32_t name)
+{
+	return 1ULL << (name >> 26);
+}
+
 /* A compiler names the parts and copies of a function NAME.cold and so on. */
 static inline size_t enx_map_symbol_length(const char *name)
 {
@@ -478,7 +488,7 @@ static inline uint32_t enx_map_symbol(const char *name)
 	return length ? enx_map_hash(name, name + length) : 0;
 }
 
-_Static_assert(sizeof(struct enx_map_header) == 256, "map layout");
+_Static_assert(sizeof(struct enx_map_header) == 280, "map layout");
 _Static_assert(sizeof(struct enx_site) == 16, "map layout");
 _Static_assert(sizeof(struct enx_rule) == 84, "map layout");
 _Static_assert(sizeof(struct enx_function) == 16, "map layout");

@@ -10,6 +10,9 @@ extern ENX_HIDDEN char enx_area_start[], enx_area_small_end[],
 #define AREA_SIZE (enx_area_end - enx_area_start)
 #define TABLES_SIZE (enx_area_tables_end - enx_area_start)
 
+/* MADV_POPULATE_WRITE, which glibc 2.34 does not name. */
+#define POPULATE_WRITE 23
+
 bool enx_read_only_closed ENX_FIXED;
 
 /* Few of its pages are ever used, and a huge page would cost 2 MiB. */
@@ -43,6 +46,18 @@ bool enx_draft_begin(struct enx_draft *draft)
 			 enx_area_small_end - enx_area_start);
 	draft->distance = (uintptr_t)copy - (uintptr_t)enx_area_start;
 	return true;
+}
+
+/* One call is cheaper than a fault for each page. If it fails, they come. */
+void enx_draft_copy(struct enx_draft draft, void *live, size_t size)
+{
+	char *copy = enx_draft_address(draft, live);
+	size_t before = (uintptr_t)copy % ENX_PAGE;
+
+	if (size > 2 * ENX_PAGE)
+		enx_sys(SYS_madvise, copy - before, before + size,
+			POPULATE_WRITE);
+	__builtin_memcpy(copy, live, size);
 }
 
 bool enx_draft_publish(struct enx_draft draft)

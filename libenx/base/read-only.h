@@ -15,6 +15,7 @@
 #define LIBENX_READ_ONLY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "visibility.h"
@@ -56,6 +57,8 @@ static inline void *enx_draft_final(struct enx_draft draft, const void *inside)
 
 /* False if there is no memory. */
 bool enx_draft_begin(struct enx_draft *draft);
+/* Copies the start of an ENX_TABLE_LARGE variable into it. */
+void enx_draft_copy(struct enx_draft draft, void *live, size_t size);
 /* These two end a draft. False if the tables stay as they were. */
 bool enx_draft_publish(struct enx_draft draft);
 void enx_draft_discard(struct enx_draft draft);

@@ -55,13 +55,10 @@ static bool catch_up(void)
 	return enx_draft_publish(draft);
 }
 
-static enum enx_lag find_lag(void)
+static bool is_due(void)
 {
-	enum enx_lag lag = enx_objects_lag();
-
-	return !lag && (sealing.change.size || enx_reach_lacks(lookup.name)) ?
-		       ENX_OUT_OF_STEP :
-		       lag;
+	return !enx_objects_in_step() || sealing.change.size ||
+	       enx_reach_lacks(lookup.name);
 }
 
 bool enx_update_commit(bool incomplete)
@@ -79,9 +76,8 @@ bool enx_update_commit(bool incomplete)
  */
 void enx_update_run(bool opened)
 {
-	enum enx_lag lag = find_lag();
-	bool done = opened && (lag == ENX_IN_STEP || catch_up());
-	bool incomplete = !done && lag == ENX_LACKS_OBJECT;
+	bool done = opened && (!is_due() || catch_up());
+	bool incomplete = !done && enx_objects_lack_one();
 
 	if (opened && locking.flags)
 		locking.done =
@@ -99,23 +95,22 @@ void enx_update_run(bool opened)
 void enx_update_on_load(uint64_t init)
 {
 	const struct enx_object *object =
-		enx_space_find(enx_objects_space(), init);
-	enum enx_lag lag;
+		init ? enx_space_find(enx_objects_space(), init) : NULL;
 	uint64_t mask;
 
 	if (object && !(object->flags & ENX_OBJECT_LATE))
 		return;
 	if (init)
 		sealing.change.size = 0;
-	lag = find_lag();
 	if (enx_is_sandboxed()) {
-		if (lag == ENX_LACKS_OBJECT)
+		if (enx_objects_lack_one())
 			enx_hints_set_unlisted(true);
 		return;
 	}
 	/* Even code that is back in its old place has been seen to be mapped.
 	 */
-	if (lag || locking.flags || (init && enx_backend_can()->sees_loads)) {
+	if (is_due() || locking.flags ||
+	    (init && enx_backend_can()->sees_loads)) {
 		mask = enx_sys_block(UINT64_MAX);
 		enx_analyser_note_mask(mask);
 		enx_backend()->update();

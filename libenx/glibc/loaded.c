@@ -185,6 +185,22 @@ bool enx_loaded_describe(const struct link_map *map, struct enx_object *object)
 	return true;
 }
 
+bool enx_loaded_plainly_is(const struct link_map *map,
+			   const struct enx_object *listed)
+{
+	const struct program_headers *headers =
+		(const void *)((const char *)map + loader.link_map_phdr);
+
+	return listed->size && listed->phdrs == headers->phdrs &&
+	       listed->phdr_count == headers->count &&
+	       listed->bias == map->l_addr &&
+	       (!(listed->flags & ENX_OBJECT_LATE) ||
+		(listed->build_id &&
+		 ((uint64_t)listed->build_id ^ (uint64_t)listed->phdrs) <
+			 ENX_PAGE &&
+		 *listed->build_id == listed->build_word));
+}
+
 static const Elf64_Nhdr *find_in_notes(uint64_t start, const Elf64_Phdr *notes)
 {
 	uint64_t pad = notes->p_align == 8 ? 7 : 3;

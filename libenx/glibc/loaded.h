@@ -36,6 +36,10 @@ const Elf64_Nhdr *enx_loaded_build_id(const struct enx_object *object);
 /* Fills in `image`, `build_id` and `build_word`, if it has a build ID. */
 void enx_loaded_note_build(struct enx_object *object);
 
+/* A cheap test that the loader's object is that one. False if it is unsure. */
+bool enx_loaded_plainly_is(const struct link_map *map,
+			   const struct enx_object *listed);
+
 static inline bool enx_loaded_same(const struct enx_object *a,
 				   const struct enx_object *b)
 {

@@ -74,8 +74,7 @@ void enx_loader_state_find(void)
 	}
 }
 
-/* Changes whenever an object joins or leaves a list. */
-static uint64_t generation(void)
+uint64_t enx_loader_generation(void)
 {
 	uint64_t loaded = 0;
 
@@ -120,7 +119,7 @@ const struct link_map *enx_loader_first_object(uint32_t space)
 static bool search(uint32_t space, uint64_t address, uint32_t bounds,
 		   const struct link_map **found)
 {
-	uint64_t before = generation();
+	uint64_t before = enx_loader_generation();
 	const volatile struct link_map *map = enx_loader_first_object(space);
 
 	while (map) {
@@ -129,7 +128,7 @@ static bool search(uint32_t space, uint64_t address, uint32_t bounds,
 		bool holds = range[0] <= address && address < range[1];
 		const struct link_map *next = map->l_next;
 
-		if (generation() != before)
+		if (enx_loader_generation() != before)
 			return false;
 		if (holds)
 			break;

@@ -17,6 +17,8 @@ bool enx_loader_state_found(void);
 
 /* Whether this thread, which glibc must have made, holds the loader's lock. */
 bool enx_loader_is_locked(void);
+/* Changes whenever an object joins or leaves a list. */
+uint64_t enx_loader_generation(void);
 uint32_t enx_loader_namespace_count(void);
 /* NULL if it is empty. */
 const struct link_map *enx_loader_first_object(uint32_t space);

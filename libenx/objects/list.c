@@ -7,18 +7,22 @@
 #include "libenx/base/process.h"
 #include "libenx/config/profile.h"
 #include "libenx/glibc/loaded.h"
+#include "libenx/glibc/loader-state.h"
 #include "libenx/glibc/symbols.h"
 #include "store.h"
 
 struct enx_space enx_objects_live_space ENX_TABLE;
 static struct enx_object objects[ENX_MAX_OBJECTS] ENX_TABLE_LARGE;
 static struct enx_object_counts live_counts ENX_TABLE;
+/* The loader's, when the list last had all its objects. Or 0. */
+static uint64_t generation ENX_TABLE;
 
 /* Which of the listed objects the loader still has, and how many others. */
 struct survey {
 	uint8_t present[ENX_MAX_OBJECTS / 8];
 	uint32_t next; /* where to look first, as slots are in load order */
-	uint32_t listed, unlisted;
+	uint32_t unlisted;
+	struct enx_loaded_cursor before_unlisted; /* the first of those */
 };
 
 static void find_map(struct enx_draft draft, const struct link_map *loaded,
@@ -98,6 +102,8 @@ static void count(struct enx_draft draft, uint32_t unlisted)
 	}
 	enx_objects_space_of(draft)->unmarked_contexts = unmarked;
 	*enx_draft_of(draft, live_counts) = counts;
+	*enx_draft_of(draft, generation) =
+		unlisted ? 0 : enx_loader_generation();
 }
 
 static void insert_sorted(struct enx_space *space,
@@ -161,6 +167,8 @@ void enx_objects_start(const struct enx_space *hooks, uint64_t in_libc)
 		tell_backend(&object);
 		insert_sorted(space, &object);
 	}
+	enx_for_each_object(listed, ENX_LIVE)
+		enx_space_note(space, listed, listed - objects);
 	count(ENX_LIVE, unlisted);
 	find_program_and_libc(space, in_libc);
 }
@@ -181,6 +189,20 @@ static bool mark_if_listed(struct survey *survey,
 	return false;
 }
 
+/* Late objects mostly have their slots in the loader's order. */
+static bool mark_if_next(struct survey *survey, const struct link_map *map)
+{
+	uint32_t total = enx_objects_space()->count, i = survey->next % total;
+
+	while (i + 1 < total && !objects[i].size)
+		i++;
+	if (!enx_loaded_plainly_is(map, &objects[i]))
+		return false;
+	survey->present[i / 8] |= 1 << i % 8;
+	survey->next = i + 1;
+	return true;
+}
+
 static void take_survey(struct survey *survey)
 {
 	struct enx_loaded_cursor cursor = { 0 };
@@ -188,24 +210,27 @@ static void take_survey(struct survey *survey)
 
 	*survey = (struct survey){ 0 };
 	while (enx_loaded_next(&cursor)) {
-		if (!enx_loaded_describe(cursor.map, &object))
-			continue;
-		if (mark_if_listed(survey, &object))
-			survey->listed++;
-		else
-			survey->unlisted++;
+		survey->unlisted += !mark_if_next(survey, cursor.map) &&
+				    enx_loaded_describe(cursor.map, &object) &&
+				    !mark_if_listed(survey, &object);
+		if (!survey->unlisted)
+			survey->before_unlisted = cursor;
 	}
 }
 
-enum enx_lag enx_objects_lag(void)
+bool enx_objects_in_step(void)
+{
+	return generation == enx_loader_generation();
+}
+
+bool enx_objects_lack_one(void)
 {
 	struct survey survey;
 
+	if (enx_objects_in_step())
+		return false;
 	take_survey(&survey);
-	if (survey.unlisted)
-		return ENX_LACKS_OBJECT;
-	return survey.listed == live_counts.total ? ENX_IN_STEP :
-						    ENX_OUT_OF_STEP;
+	return survey.unlisted;
 }
 
 static void drop_unloaded(struct enx_draft draft, const struct survey *survey)
@@ -235,6 +260,7 @@ static bool add_late(struct enx_draft draft, const struct link_map *loaded,
 	find_map(draft, loaded, object);
 	tell_backend(object);
 	slots[i] = *object;
+	enx_space_note(space, object, i);
 	if (i == space->count)
 		space->count++;
 	return true;
@@ -242,16 +268,17 @@ static bool add_late(struct enx_draft draft, const struct link_map *loaded,
 
 void enx_objects_catch_up(struct enx_draft draft)
 {
-	struct enx_loaded_cursor cursor = { 0 };
+	struct enx_loaded_cursor cursor;
 	struct enx_object object;
 	struct survey survey;
 	uint32_t unlisted = 0;
 
-	__builtin_memcpy(enx_objects_of(draft), objects,
-			 enx_objects_space()->count * sizeof(*objects));
+	enx_draft_copy(draft, objects,
+		       enx_objects_space()->count * sizeof(*objects));
 	enx_store_begin_update(draft);
 	take_survey(&survey);
 	drop_unloaded(draft, &survey);
+	cursor = survey.before_unlisted;
 	while (enx_loaded_next(&cursor))
 		if (enx_loaded_describe(cursor.map, &object) &&
 		    !mark_if_listed(&survey, &object))

@@ -16,21 +16,16 @@ struct enx_object_counts {
 	uint32_t unlisted; /* for want of room */
 };
 
-/* How the list compares with the loader's. */
-enum enx_lag {
-	ENX_IN_STEP,
-	ENX_OUT_OF_STEP,
-	ENX_LACKS_OBJECT
-};
-
 /*
  * Lists the objects that the process starts with. `hooks` is the space so far,
  * and `in_libc` is an address in libc's code.
  */
 void enx_objects_start(const struct enx_space *hooks, uint64_t in_libc);
 
-/* For these two, the caller holds the loader's lock. */
-enum enx_lag enx_objects_lag(void);
+/* For these three, the caller holds the loader's lock. */
+bool enx_objects_in_step(void);
+/* Whether the loader has an object that the list does not. */
+bool enx_objects_lack_one(void);
 /* Fills in a new draft: drops what has gone, and adds what has come. */
 void enx_objects_catch_up(struct enx_draft draft);
 

@@ -10,6 +10,7 @@
 
 #define MAX_EARLY_NAMES 64
 #define MAX_MAPLESS_NAMES (1 << 15)
+#define KNOWN_NAMES 128
 #define LINK_WORDS (1 << 19)
 
 static struct enx_process_link live ENX_TABLE;
@@ -55,17 +56,24 @@ static bool counts(const struct enx_object *object)
 
 int enx_reach_part(struct enx_draft draft, const struct enx_object *object)
 {
-	const struct enx_link *link = link_of(draft);
-	int part = counts(object) ? enx_link_find(link, &object->map) : -1;
-
-	return part < (int)link->linked ? part : -1;
+	return object->size && object->part <= link_of(draft)->linked ?
+		       (int)object->part - 1 :
+		       -1;
 }
 
-static void add_objects(struct enx_draft draft)
+/* True if there is an object that is new, or has no map. */
+static bool add_objects(struct enx_draft draft)
 {
-	enx_for_each_object(object, draft)
-		if (counts(object))
-			enx_link_add(link_of(draft), &object->map);
+	bool any = false;
+
+	enx_for_each_object(object, draft) {
+		any |= object->size && !object->part &&
+		       !(object->flags & ENX_OBJECT_SELF && object->map.header);
+		if (!object->part && counts(object))
+			object->part =
+				enx_link_add(link_of(draft), &object->map) + 1;
+	}
+	return any;
 }
 
 static void lose_track_of_lookups(struct enx_draft draft)
@@ -138,6 +146,8 @@ static void annotate_objects(struct enx_draft draft)
 		if (enx_link_imports(link, part, enx_map_name("dlsym")) ||
 		    enx_link_imports(link, part, enx_map_name("dlvsym")))
 			note_lookups(draft, object);
+		if (object->taken)
+			continue;
 		object->taken =
 			enx_draft_final(draft, enx_link_taken(link, part));
 		if (!enx_objects_space()->is_learned)
@@ -181,6 +191,10 @@ static bool link_program(const struct enx_object *program)
 	char name[ENX_STORE_NAME_SIZE];
 	const char *store;
 
+	/* The parts have changed places. */
+	enx_for_each_object(object, ENX_LIVE)
+		if (object->part)
+			object->part = enx_link_find(link, &object->map) + 1;
 	enx_store_name(name, key, ".link");
 	for (int i = 0; (store = enx_store_to_read(i)); i++) {
 		enx_store_read(store, name, link->reach, enx_reach_size(words));
@@ -224,10 +238,12 @@ bool enx_reach_catch_up(struct enx_draft draft, uint32_t name)
 	if (!link->reach)
 		return true;
 	point_link(link, draft);
-	__builtin_memcpy(link->parts, parts, link->part_count * sizeof(*parts));
-	__builtin_memcpy(link->reach, reached,
-			 enx_reach_size(live.link.reach->word_count));
-	add_objects(draft);
+	enx_draft_copy(draft, parts, link->part_count * sizeof(*parts));
+	enx_draft_copy(draft, reached,
+		       enx_reach_size(live.link.reach->word_count));
+	if (!add_objects(draft) && !name &&
+	    !enx_objects_space()->mapless_name_count)
+		return true;
 	if (!follow(draft, name, true))
 		return false;
 	annotate_objects(draft);
@@ -242,7 +258,19 @@ void enx_reach_end_update(struct enx_draft draft)
 
 bool enx_reach_lacks(uint32_t name)
 {
-	return name && live.link.reach && enx_link_lacks(&live.link, name);
+	/*
+	 * The names that the link had when it had so many parts. A stray write
+	 * here can only keep a function out of the link.
+	 */
+	static uint64_t complete[KNOWN_NAMES];
+	uint64_t entry = (uint64_t)live.link.part_count << 32 | name;
+
+	if (!name || !live.link.reach || complete[name % KNOWN_NAMES] == entry)
+		return false;
+	if (enx_link_lacks(&live.link, name))
+		return true;
+	complete[name % KNOWN_NAMES] = entry;
+	return false;
 }
 
 bool enx_reach_misses_lookups(struct enx_draft draft)

@@ -50,8 +50,7 @@ static bool describes(const struct enx_map_header *map,
 
 void enx_store_begin_update(struct enx_draft draft)
 {
-	__builtin_memcpy(enx_draft_of(draft, maps), maps,
-			 map_count * sizeof(*maps));
+	enx_draft_copy(draft, maps, map_count * sizeof(*maps));
 }
 
 bool enx_store_overlaps(struct enx_range range)
@@ -285,6 +284,7 @@ static void *move_apart(const struct wanted *wanted, void *data, size_t size)
 	enx_sys(SYS_munmap, room, size);
 	return data;
 }
+
 static bool is_stored(const char *path)
 {
 	char name[ENX_STORE_NAME_SIZE];
@@ -308,7 +308,6 @@ static bool run_ahead(void)
 	held.ran_ahead = true;
 	return enx_analyser_run_ahead(is_stored);
 }
-
 
 static void find_by_content(struct wanted *wanted, const char *path, int fd)
 {

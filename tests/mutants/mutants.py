@@ -342,6 +342,15 @@ CALLS = [
         "value == object->bias + row->value",
         "calls root and changed_argument",
     ),
+    on(
+        "usual-changed-number",
+        USUAL_ARGUMENTS,
+        "value == ((row->value & keep) | set)",
+        "calls root and handed_down",
+    ),
+    on(
+        "usual-name", "core/walk/edge.h", "object->map.names[function] == name", "unit never_passes"
+    ),
     on("usual-handed-down", USUAL_ARGUMENTS, "!listed", "calls root and handed_down"),
     Mutant(
         "pointer",

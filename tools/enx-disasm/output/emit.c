@@ -11,7 +11,7 @@
 
 struct tables {
 	VEC(struct enx_site) sites;
-	enx_words buckets, argument_buckets;
+	enx_words buckets, argument_buckets, names;
 	VEC(struct enx_row) rows;
 	VEC(struct enx_export) exports;
 };
@@ -144,6 +144,17 @@ static void add_exports(struct enx_program *program, struct tables *tables)
 	}
 }
 
+static void add_names(const struct enx_program *program, struct tables *tables)
+{
+	vec_for_each(export, &program->exports) {
+		if (export->function == ENX_MAP_ANY)
+			continue;
+		while (tables->names.count <= export->function)
+			vec_push(&tables->names, 0);
+		tables->names.items[export->function] = export->name;
+	}
+}
+
 struct part {
 	const void *items;
 	size_t count, size;
@@ -194,6 +205,7 @@ static const char *join(const struct enx_program *program,
 		[ENX_TABLE_EVENTS] = PART(program->events),
 		[ENX_TABLE_STARTS] = PART(program->starts),
 		[ENX_TABLE_LABELS] = PART(program->labels),
+		[ENX_TABLE_NAMES] = PART(tables->names),
 		[ENX_TABLE_POINTERS] = PART(program->pointers),
 		[ENX_TABLE_ENTRIES] = PART(program->entries),
 		[ENX_TABLE_EXITS] = PART(program->exits),
@@ -203,6 +215,10 @@ static const char *join(const struct enx_program *program,
 
 	if (program->debugged)
 		header.flags |= ENX_MAP_DEBUGGED;
+	vec_for_each(name, &program->imports)
+		header.import_sieve |= enx_map_sieve(*name);
+	vec_for_each(export, &program->exports)
+		header.export_sieve |= enx_map_sieve(export->name);
 	header.entry =
 		enx_program_function_at(program, program->image.header.e_entry);
 	for (int id = 0; id < ENX_TABLE_COUNT; id++) {
@@ -238,8 +254,10 @@ const char *enx_emit(struct enx_program *program, struct enx_map_header **map)
 	add_buckets(program, &tables);
 	add_rows(program, &tables);
 	add_exports(program, &tables);
+	add_names(program, &tables);
 	if (enx_program_spend(program, 1))
 		error = join(program, &tables, map);
+	free(tables.names.items);
 	free(tables.exports.items);
 	free(tables.rows.items);
 	free(tables.argument_buckets.items);
