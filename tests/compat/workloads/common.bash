@@ -179,8 +179,8 @@ prove_sandboxed() {
 
 	for child in $(children "$daemon"); do
 		for pid in $(children "$child"); do
-			if [[ $(<"/proc/$pid/status") == *$'Seccomp:\t2'* &&
-				! /proc/$pid/root -ef / ]]; then
+			if grep -qs $'Seccomp:\t2' "/proc/$pid/status" &&
+				[[ -e /proc/$pid/root && ! /proc/$pid/root -ef / ]]; then
 				prove "$1" "$pid"
 				return
 			fi
