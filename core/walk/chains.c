@@ -10,10 +10,10 @@ static bool has_rows(const struct enx_object *object)
 	       !(object->flags & ENX_OBJECT_SELF);
 }
 
-static bool is_taken(const struct enx_chains *chains,
-		     const struct enx_object *object, uint32_t function)
+static bool is_taken(bool all_taken, const struct enx_object *object,
+		     uint32_t function)
 {
-	return chains->all_taken ||
+	return all_taken ||
 	       enx_callee_is_taken((struct enx_callee){ object, function });
 }
 
@@ -37,8 +37,8 @@ static const void *seek(const struct enx_map *map, enum enx_map_table_id table,
 	return rows + low * row_size;
 }
 
-static bool admits(const struct enx_chains *chains, uint64_t tag,
-		   struct enx_callee callee)
+static bool has_entry(enum enx_tag_kind kind, uint64_t tag,
+		      struct enx_callee callee, bool all_taken)
 {
 	const struct enx_map *map = &callee.object->map;
 	const struct enx_function *function = enx_map_function(map, callee.id);
@@ -50,11 +50,79 @@ static bool admits(const struct enx_chains *chains, uint64_t tag,
 	for (entry = seek(map, ENX_TABLE_ENTRIES, sizeof(*entry), callee.id,
 			  &end);
 	     entry != end && entry->function == callee.id; entry++)
-		if (enx_tag_admits(chains->kind, tag,
-				   entry->tags[chains->kind]) &&
-		    is_taken(chains, callee.object, entry->via))
+		if (enx_tag_admits(kind, tag, entry->tags[kind]) &&
+		    is_taken(all_taken, callee.object, entry->via))
 			return true;
 	return false;
+}
+
+static bool admits(const struct enx_chains *chains, uint64_t tag,
+		   struct enx_callee callee)
+{
+	return has_entry(chains->kind, tag, callee, chains->all_taken);
+}
+
+static bool is_or_jumps_to(struct enx_callee at, struct enx_callee callee)
+{
+	const struct enx_function *function =
+		enx_map_function(&at.object->map, at.id);
+
+	return function && at.object == callee.object &&
+	       (at.id == callee.id ||
+		enx_map_has_local(&at.object->map, function, callee.id));
+}
+
+static bool leads_to(const struct enx_exit *exit, enum enx_tag_kind kind,
+		     struct enx_callee callee)
+{
+	const struct enx_export *export;
+	uint32_t probe = 0;
+
+	if (!exit->import)
+		return !exit->to[kind] ||
+		       has_entry(kind, exit->to[kind], callee, false);
+	while ((export = enx_map_next_export(&callee.object->map, exit->import,
+					     &probe)))
+		if (is_or_jumps_to((struct enx_callee){ callee.object,
+							export->function },
+				   callee))
+			return true;
+	return false;
+}
+
+static bool is_one_jump_away(const struct enx_object *caller,
+			     enum enx_tag_kind kind, uint64_t tag,
+			     struct enx_callee callee)
+{
+	const struct enx_exit *exit =
+		enx_map_table(&caller->map, ENX_TABLE_EXITS);
+
+	for (uint32_t left = enx_map_count(&caller->map, ENX_TABLE_EXITS); left;
+	     left--, exit++)
+		if (exit->via != ENX_MAP_NONE &&
+		    enx_tag_admits(kind, tag, exit->from[kind]) &&
+		    is_taken(false, caller, exit->via) &&
+		    leads_to(exit, kind, callee))
+			return true;
+	return false;
+}
+
+bool enx_chains_plainly_reach(const struct enx_object *caller,
+			      const struct enx_site *site,
+			      struct enx_callee callee)
+{
+	const struct enx_pointer *pointer = enx_map_pointer(&caller->map, site);
+
+	if (!pointer || pointer->values != ENX_MAP_NONE)
+		return false;
+	for (int kind = 0; kind < ENX_TAG_KINDS; kind++) {
+		uint64_t tag = pointer->tags[kind];
+
+		if (tag && !has_entry(kind, tag, callee, false) &&
+		    !is_one_jump_away(caller, kind, tag, callee))
+			return false;
+	}
+	return true;
 }
 
 bool enx_chains_admit(const struct enx_chains *chains,
@@ -99,15 +167,9 @@ static bool follow_exit(struct enx_chains *chains, const struct enx_exit *exit,
 
 static bool arrives(struct enx_chains *chains, struct enx_callee at)
 {
-	const struct enx_function *function =
-		enx_map_function(&at.object->map, at.id);
-
 	if (chains->visit)
 		chains->visit(chains, at);
-	return function && at.object == chains->callee.object &&
-	       (at.id == chains->callee.id ||
-		enx_map_has_local(&at.object->map, function,
-				  chains->callee.id));
+	return is_or_jumps_to(at, chains->callee);
 }
 
 /* Whether an object may have given the caller pointers to its functions. */
@@ -207,7 +269,7 @@ static bool follow_object(struct enx_chains *chains,
 			    (from || untagged_too) &&
 			    enx_tag_admits(chains->kind, tag, from) &&
 			    (exit->via == ENX_MAP_NONE ||
-			     is_taken(chains, object, exit->via)) &&
+			     is_taken(chains->all_taken, object, exit->via)) &&
 			    follow_exit(chains, exit, tag, MAX_IMPORTS))
 				return true;
 		}

@@ -31,6 +31,15 @@ struct enx_chains {
 	uint64_t tags[ENX_MAX_CHAIN_TAGS];
 };
 
+/*
+ * A fast path, which needs little stack: whether the tags of an indirect call
+ * admit the callee, at once or after one jump out of a function of the caller's
+ * object.
+ */
+bool enx_chains_plainly_reach(const struct enx_object *caller,
+			      const struct enx_site *site,
+			      struct enx_callee callee);
+
 /* True if a chain ends at the callee, or can end anywhere. */
 bool enx_chains_follow(struct enx_chains *chains, uint64_t tag);
 /* After that: whether one of its pointers leads straight to a function. */

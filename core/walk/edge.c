@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "edge.h"
 
-#include "chains.h"
 #include "core/link/linker.h"
 
 /* Tail jumps from one object into another, in a row, that are followed. */
@@ -549,27 +548,37 @@ excuse(const struct enx_walk *walk, const struct enx_object *caller,
 		       0;
 }
 
-struct enx_ruling enx_edge_judge(const struct enx_walk *walk,
-				 const struct enx_object *caller,
-				 const struct enx_site *site,
-				 struct enx_callee callee, bool above_signal)
+static __attribute__((noinline)) struct enx_ruling
+judge_by_name(const struct enx_walk *walk, const struct enx_object *caller,
+	      const struct enx_site *site, struct enx_callee callee,
+	      bool above_signal)
 {
-	struct search search = { .space = walk->space,
-				 .callee = past_relay(walk->space, callee),
-				 .open = site->kind == ENX_SITE_INDIRECT };
+	struct search search = { .space = walk->space, .callee = callee };
 	struct enx_ruling ruling = { .fault = ENX_FAULT_WRONG_CALLEE };
 	uint32_t relaxed;
 
-	if (site->kind <= ENX_SITE_IMPORT &&
-	    jumps_reach(&search, caller, site->kind == ENX_SITE_IMPORT,
+	if (jumps_reach(&search, caller, site->kind == ENX_SITE_IMPORT,
 			site->callee))
 		return by_relaxation(0);
 	if (search.open)
 		ruling = judge_pointer(walk, caller, site, search.callee,
 				       above_signal);
-	if (!ruling.fault || site->kind > ENX_SITE_IMPORT)
+	if (!ruling.fault)
 		return ruling;
 	ruling.switches = search.switches;
 	relaxed = excuse(walk, caller, site, &search);
 	return relaxed ? by_relaxation(relaxed) : ruling;
+}
+
+struct enx_ruling enx_edge_judge(const struct enx_walk *walk,
+				 const struct enx_object *caller,
+				 const struct enx_site *site,
+				 struct enx_callee callee, bool above_signal)
+{
+	callee = past_relay(walk->space, callee);
+	if (site->kind == ENX_SITE_INDIRECT)
+		return judge_pointer(walk, caller, site, callee, above_signal);
+	if (site->kind <= ENX_SITE_IMPORT)
+		return judge_by_name(walk, caller, site, callee, above_signal);
+	return (struct enx_ruling){ .fault = ENX_FAULT_WRONG_CALLEE };
 }

@@ -3,6 +3,7 @@
 #ifndef CORE_EDGE_H
 #define CORE_EDGE_H
 
+#include "chains.h"
 #include "walk-state.h"
 
 struct enx_ruling {
@@ -92,19 +93,6 @@ static inline bool enx_edge_is_tail(const struct enx_object *caller,
 			   enx_map_has_local(&caller->map, target, callee.id)));
 }
 
-/* Whether what is known of the site's pointer has no bearing on the callee. */
-static inline bool enx_pointer_is_moot(const struct enx_object *caller,
-				       const struct enx_site *site,
-				       struct enx_callee callee)
-{
-	const struct enx_pointer *pointer = enx_map_pointer(&caller->map, site);
-	const struct enx_function *function =
-		enx_map_function(&callee.object->map, callee.id);
-
-	return pointer && pointer->values == ENX_MAP_NONE && function &&
-	       !(function->flags & ENX_FUNCTION_TAGGED);
-}
-
 /* With no relaxation. */
 static inline __attribute__((always_inline)) bool
 enx_edge_exists(const struct enx_walk *walk, const struct enx_object *caller,
@@ -116,7 +104,7 @@ enx_edge_exists(const struct enx_walk *walk, const struct enx_object *caller,
 		    callee.object &&
 			    enx_is_plainly_taken(callee.object, callee.id) &&
 			    (site->callee == ENX_MAP_ANY ||
-			     enx_pointer_is_moot(caller, site, callee)) :
+			     enx_chains_plainly_reach(caller, site, callee)) :
 		    enx_edge_is_exact(caller, site, callee) ||
 			    enx_edge_is_tail(caller, site, callee))
 		return true;

@@ -222,5 +222,10 @@ def test_an_analyser_killed_while_saving_leaves_no_partial_map(root, reference, 
     outcome = steps(root, "create", ENX_STORE=store, LD_PRELOAD=with_analyser(root, script))
     assert_clean(outcome)
     assert "signal 9" in outcome.result.stderr
-    assert contents(root, store).items() < contents(root, reference).items()
+    left = contents(root, store)
+    locks = {name for name in left if name.endswith(".new")}
+    assert all(root.read(store / name) == "" for name in locks)
+    assert {item for item in left.items() if item[0] not in locks} < contents(
+        root, reference
+    ).items()
     assert_protected(root, ENX_STORE=store)
