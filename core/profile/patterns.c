@@ -40,10 +40,10 @@ bool enx_patterns_add(struct enx_patterns *patterns, uint64_t site,
 	size_t length = 0, literal = 0, size;
 	bool wild = false;
 
-	for_each_in_bucket(
-		old, patterns,
-		bucket_of(site)) if (old->site == site && old->kind == kind &&
-				     equal(old->text, text)) return true;
+	for_each_in_bucket(old, patterns, bucket_of(site))
+		if (old->site == site && old->kind == kind &&
+		    equal(old->text, text))
+			return true;
 	for (; text[length]; length++) {
 		wild |= text[length] == ENX_WILD;
 		if (!wild && text[length] == '/')
@@ -121,11 +121,16 @@ static bool is_pair(struct enx_span part, char c)
 
 bool enx_path_climbs(const char *path)
 {
-	for (const char *at = path; *at; at++)
+	for (const char *at = path;; at++) {
+		/* One test passes over letters, digits and slashes. */
+		while (*at > '.')
+			at++;
+		if (!*at)
+			return false;
 		if (*at == '.' && at[1] == '.' &&
 		    (at == path || at[-1] == '/') && (!at[2] || at[2] == '/'))
 			return true;
-	return false;
+	}
 }
 
 /* The path is `first`, a slash and `rest`. Only a literal ".." matches one. */
@@ -151,8 +156,8 @@ static bool match_components(const char *pattern, const char *first,
 }
 
 /* It reads past a shorter path's end, but never past that page. */
-static bool begins_with_literal(const char *path,
-				const struct enx_pattern *pattern)
+static inline bool begins_with_literal(const char *path,
+				       const struct enx_pattern *pattern)
 {
 	size_t size = pattern->literal, last = size - sizeof(uint64_t);
 
@@ -166,8 +171,8 @@ static bool begins_with_literal(const char *path,
 	       *(const unaligned_word *)(pattern->text + last);
 }
 
-static bool match_path(const struct enx_pattern *pattern,
-		       const struct enx_value *value)
+static inline __attribute__((always_inline)) bool
+match_path(const struct enx_pattern *pattern, const struct enx_value *value)
 {
 	const char *rest = pattern->text + pattern->literal,
 		   *path = value->text;
@@ -221,8 +226,8 @@ static bool match_id(const char *range, const char *text)
 	return id >= low && id <= take_number(&range);
 }
 
-static bool match(const struct enx_pattern *pattern,
-		  const struct enx_value *value)
+static inline __attribute__((always_inline)) bool
+match(const struct enx_pattern *pattern, const struct enx_value *value)
 {
 	if (!*pattern->text)
 		return true;
@@ -239,8 +244,7 @@ enum enx_match enx_patterns_match(const struct enx_patterns *patterns,
 {
 	enum enx_match best = ENX_NO_PATTERN;
 
-	for_each_in_bucket(pattern, patterns, bucket_of(site))
-	{
+	for_each_in_bucket(pattern, patterns, bucket_of(site)) {
 		if (pattern->site != site || pattern->kind != value->kind)
 			continue;
 		if (match(pattern, value))
@@ -254,10 +258,9 @@ bool enx_patterns_match_any(const struct enx_patterns *patterns,
 			    const struct enx_value *value)
 {
 	for (uint32_t bucket = 0; bucket < ENX_PATTERN_BUCKETS; bucket++)
-		for_each_in_bucket(
-			pattern, patterns,
-			bucket) if (pattern->kind == value->kind &&
-				    *pattern->text &&
-				    match(pattern, value)) return true;
+		for_each_in_bucket(pattern, patterns, bucket)
+			if (pattern->kind == value->kind && *pattern->text &&
+			    match(pattern, value))
+				return true;
 	return false;
 }

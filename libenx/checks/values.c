@@ -318,9 +318,8 @@ static __attribute__((noinline)) bool judge_ids(struct use use,
 	return true;
 }
 
-static __attribute__((noinline)) bool check(struct enx_walk *walk,
-					    const char *kinds, int number,
-					    enum enx_value_kind kind)
+static inline bool check(struct enx_walk *walk, const char *kinds, int number,
+			 enum enx_value_kind kind)
 {
 	struct use use = { walk,
 			   { kind, NULL, "" },
