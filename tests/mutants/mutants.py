@@ -348,9 +348,7 @@ CALLS = [
         "value == ((row->value & keep) | set)",
         "calls root and handed_down",
     ),
-    on(
-        "usual-name", "core/walk/edge.h", "object->map.names[function] == name", "unit never_passes"
-    ),
+    on("usual-name", "core/walk/edge.h", "object->map.names[function] == name", "walk"),
     on("usual-handed-down", USUAL_ARGUMENTS, "!listed", "calls root and handed_down"),
     Mutant(
         "pointer",

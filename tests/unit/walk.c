@@ -114,6 +114,18 @@ TEST(a_wrapper_counts_as_its_function)
 	assert_fails(WRONG_CALLEE, WORK_CALLS_OPEN);
 }
 
+TEST(an_import_reaches_only_a_function_of_that_name)
+{
+	const struct enx_object *program = &world.objects[0];
+	struct enx_site *site = (struct enx_site *)enx_map_site(
+		&program->map, WORK_CALLS_OPEN - program->start);
+
+	genuine_stack();
+	assert_rooted();
+	site->callee = enx_map_name("close");
+	assert_fails(WRONG_CALLEE, WORK_CALLS_OPEN);
+}
+
 TEST(a_call_must_come_from_a_syscall_instruction)
 {
 	genuine_stack();
@@ -354,6 +366,7 @@ int main(void)
 		RUN(a_genuine_stack_passes),
 		RUN(tail_jumps_are_followed),
 		RUN(a_wrapper_counts_as_its_function),
+		RUN(an_import_reaches_only_a_function_of_that_name),
 		RUN(a_call_must_come_from_a_syscall_instruction),
 		RUN(a_return_address_must_follow_a_call),
 		RUN(a_call_must_reach_the_frame_below),

@@ -186,6 +186,7 @@ struct enx_map_header *library_map(void)
 					    { 0, ENX_EVENT_CALL, true, true },
 					    { .kind = ENX_EVENT_RETURN } };
 	const uint32_t starts[] = { 0, 2, 2, 2 };
+	const uint32_t names[] = { enx_map_name("open") };
 	struct enx_export exports[EXPORT_SLOTS] = { 0 };
 	struct enx_map_header *map = new_map();
 
@@ -194,6 +195,7 @@ struct enx_map_header *library_map(void)
 	ADD(map, SITES, sites);
 	ADD(map, FUNCTIONS, functions);
 	ADD(map, EXPORTS, exports);
+	ADD(map, NAMES, names);
 	ADD(map, ARGUMENTS, arguments);
 	ADD(map, PINS, pins);
 	ADD(map, EVENTS, events);
