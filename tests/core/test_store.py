@@ -218,14 +218,12 @@ def test_a_broken_analyser_is_named_and_reduces_protection(root, reference, stor
 @pytest.mark.parametrize("call", ["write", "linkat,link,rename,renameat,renameat2"])
 def test_an_analyser_killed_while_saving_leaves_no_partial_map(root, reference, call):
     store = root.tmpdir()
-    script = f'exec strace -qqo /dev/null -e inject={call}:signal=KILL {DISASM} "$@"'
+    script = f'exec strace -fqqo /dev/null -e inject={call}:signal=KILL {DISASM} "$@"'
     outcome = steps(root, "create", ENX_STORE=store, LD_PRELOAD=with_analyser(root, script))
     assert_clean(outcome)
     assert "signal 9" in outcome.result.stderr
     left = contents(root, store)
     locks = {name for name in left if name.endswith(".new")}
     assert all(root.read(store / name) == "" for name in locks)
-    assert {item for item in left.items() if item[0] not in locks} < contents(
-        root, reference
-    ).items()
+    assert set(left) == locks
     assert_protected(root, ENX_STORE=store)

@@ -2,7 +2,7 @@
 
 import pytest
 from harness import LIBENX
-from unusual import run, sees_every_call
+from unusual import run, sees_every_call, status
 
 pytestmark = pytest.mark.sampled
 
@@ -17,6 +17,7 @@ LOADER = "/lib64/ld-linux-x86-64.so.2"
 def test_same_result(debian, case):
     run(debian, f"ordinary {case}", enx=False).passes()
     assert not run(debian, f"ordinary {case}", ENX_CHILDREN="all").passes().stderr
+    assert status(debian, f"ordinary {case}")["backend"] == debian.backend
 
 
 def test_a_range_that_runs_into_a_map_fails_and_one_that_aims_at_it_is_fatal(debian):
