@@ -213,7 +213,14 @@ static void cross_signal(struct cursor *at)
 		find_delivery(at->walk, context - 8);
 
 	if (at->walk->root && !delivery) {
-		fail(at, ENX_FAULT_NO_DELIVERY, ENX_LIKE_NOTHING);
+		/*
+		 * A wrapper is told of no deliveries, so it must excuse
+		 * nothing, and leaves the call to the redirect path.
+		 */
+		if (at->walk->wrapper)
+			refuse(at, ENX_FAULT_NO_DELIVERY, ENX_LIKE_NOTHING);
+		else
+			fail(at, ENX_FAULT_NO_DELIVERY, ENX_LIKE_NOTHING);
 		return;
 	}
 	for (int i = 0; i < ENX_REGISTERS; i++) {

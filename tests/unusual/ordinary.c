@@ -2,6 +2,8 @@
 /* Calls that must have the same result with enx as without. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
 #include <sys/resource.h>
@@ -135,14 +137,33 @@ static void start_in_chroot(void)
 	NEED(false);
 }
 
+static void mark_after_setjmp(int number)
+{
+	sigjmp_buf resume;
+
+	(void)number;
+	if (!sigsetjmp(resume, 0))
+		mark();
+}
+
+static void setjmp_in_handler(void)
+{
+	struct sigaction action = { .sa_handler = mark_after_setjmp };
+
+	NEED(!sigaction(SIGUSR1, &action, NULL) && !raise(SIGUSR1));
+}
+
 int main(int argc, char **argv)
 {
-	static const struct test_case cases[] = {
-		CASE(lock_all),		CASE(lock_too_much),
-		CASE(bad_environment),	CASE(overrun_into_hole),
-		CASE(overrun_into_map), CASE(discard_map),
-		CASE(start_in_chroot),	{ 0 }
-	};
+	static const struct test_case cases[] = { CASE(lock_all),
+						  CASE(lock_too_much),
+						  CASE(bad_environment),
+						  CASE(overrun_into_hole),
+						  CASE(overrun_into_map),
+						  CASE(discard_map),
+						  CASE(start_in_chroot),
+						  CASE(setjmp_in_handler),
+						  { 0 } };
 
 	(void)argc;
 	return run_case(cases, argv);

@@ -2,7 +2,7 @@
 
 import pytest
 from harness import LIBENX
-from unusual import run, sees_every_call, status
+from unusual import learn, run, sees_every_call, status
 
 pytestmark = pytest.mark.sampled
 
@@ -18,6 +18,13 @@ def test_same_result(debian, case):
     run(debian, f"ordinary {case}", enx=False).passes()
     assert not run(debian, f"ordinary {case}", ENX_CHILDREN="all").passes().stderr
     assert status(debian, f"ordinary {case}")["backend"] == debian.backend
+
+
+def test_setjmp_in_a_handler_is_not_learned_as_a_switch(debian):
+    profile, _ = learn(debian, "ordinary setjmp_in_handler")
+    assert "object ordinary" in debian.read(profile)
+    assert "switch-stacks" not in debian.read(profile)
+    run(debian, "ordinary setjmp_in_handler", ENX_PROFILE=profile).passes()
 
 
 def test_a_range_that_runs_into_a_map_fails_and_one_that_aims_at_it_is_fatal(debian):
