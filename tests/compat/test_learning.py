@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from catalogue import QUICK, SLOW
 from harness import ENX, LIBENX
-from workload import TIMEOUT, learned, native
+from workload import TIMEOUT, check_proofs, learned, native
 
 BY_NAME = {workload.name: workload for workload in QUICK}
 # For two runs to take the same paths. Otherwise a request may or may not be waiting when a
@@ -31,6 +31,7 @@ def test_a_second_run_keeps_to_the_profile(debian, root, name):
     )
     result = workload.run(debian, enx=True, ENX_PROFILE=str(profile))
     assert result.check().stdout == native(workload, root)
+    check_proofs(workload, debian, result)
 
 
 # Only the daemon is protected, so the profile is its alone.
@@ -52,5 +53,5 @@ def test_other_files_and_clients_keep_to_the_arguments(debian, name):
     assert 5 <= len(lines) <= 60 and max(map(len, lines)) < 400, lines
 
     debian.write(profile, text + "edges off\narguments enforce\n")
-    env.update(VARIANT="robert", ENX_PROFILE=profile, LD_PRELOAD=LIBENX)
-    debian.run(command, env=env, timeout=TIMEOUT).check()
+    env.update(VARIANT="robert", ENX_PROFILE=profile, LD_PRELOAD=LIBENX, ENX_COMMAND=ENX)
+    check_proofs(workload, debian, debian.run(command, env=env, timeout=TIMEOUT).check())
