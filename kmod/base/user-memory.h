@@ -40,4 +40,24 @@ static inline bool enx_user_write(u64 to, const void *from, size_t size)
 	return !copy_to_user_nofault(u64_to_user_ptr(to), from, size);
 }
 
+/* Quicker, for a few whole words. Some may be written although it fails. */
+static __always_inline bool enx_user_write_words(u64 to, const void *from,
+						 size_t size)
+{
+	u64 __user *words = u64_to_user_ptr(to);
+	bool written = false;
+
+	pagefault_disable();
+	if (user_write_access_begin(words, size)) {
+#pragma GCC unroll 8
+		for (size_t i = 0; i < size / sizeof(u64); i++)
+			unsafe_put_user(((const u64 *)from)[i], &words[i], end);
+		written = true;
+end:
+		user_write_access_end();
+	}
+	pagefault_enable();
+	return written;
+}
+
 #endif

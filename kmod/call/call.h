@@ -46,6 +46,19 @@ struct enx_call {
 	bool allowed_code; /* its object is not trusted, but exempt */
 };
 
+static inline struct enx_call enx_call_of(struct enx_thread *thread,
+					  struct pt_regs *regs)
+{
+	return (struct enx_call){
+		.regs = regs,
+		.thread = thread,
+		.process = thread->process,
+		.setup = &thread->process->image.setup,
+		.number = regs->orig_ax,
+		.path = thread->nonce.path,
+	};
+}
+
 /* Cancels the call: the kernel skips a call whose number is -1. */
 static inline enum enx_outcome enx_call_answer(struct pt_regs *regs,
 					       long result)
@@ -98,6 +111,10 @@ static inline enum enx_outcome enx_call_enter(struct pt_regs *regs, u64 ip,
 	regs->ax = -ERESTARTNOINTR;
 	regs->sp = sp;
 	regs->flags &= ~(X86_EFLAGS_DF | X86_EFLAGS_AC);
+	/* With these the kernel can return by sysret, which is faster than
+	 * iret. */
+	regs->cx = ip;
+	regs->r11 = regs->flags;
 	return ENX_DIVERTED;
 }
 

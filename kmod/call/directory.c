@@ -57,7 +57,7 @@ size_t enx_directory_describe(const struct enx_call *call,
 	size_t size;
 	int fd;
 
-	if (!(call->process->image.extension.flags & ENX_EXTEND_DIRECTORIES))
+	if (!enx_directory_is_wanted(call->process))
 		return 0;
 	if (find_start(call, &fd))
 		name = name_start(fd, text);

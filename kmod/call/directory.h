@@ -10,4 +10,9 @@
 size_t enx_directory_describe(const struct enx_call *call,
 			      char text[ENX_DIRECTORY_SIZE]);
 
+static inline bool enx_directory_is_wanted(const struct enx_process *process)
+{
+	return process->image.extension.flags & ENX_EXTEND_DIRECTORIES;
+}
+
 #endif

@@ -35,15 +35,15 @@ int enx_uprobes_describe(struct enx_delivery *found, int room)
 	int count = 0;
 
 #ifdef CONFIG_UPROBES
-	/* Only the thread itself changes this list, which the kernel bounds. */
-	const struct return_instance *probe =
-		current->utask ? current->utask->return_instances : NULL;
+	const struct return_instance *probe;
 
-	if (likely(!probe))
+	if (likely(!enx_uprobes_are_pending()))
 		return 0;
 	if (!mmap_read_trylock(current->mm))
 		return -EAGAIN;
-	for (; probe && count < room; probe = probe->next) {
+	/* Only the thread itself changes this list, which the kernel bounds. */
+	for (probe = current->utask->return_instances; probe && count < room;
+	     probe = probe->next) {
 		u64 word = enx_user_word(probe->stack);
 
 		/* The trampoline for return probes begins its page. */

@@ -7,6 +7,8 @@
 #ifndef KMOD_UPROBES_H
 #define KMOD_UPROBES_H
 
+#include <linux/uprobes.h>
+
 #include <enx/syscall-numbers.h>
 
 #include "call.h"
@@ -19,6 +21,16 @@
 int enx_uprobes_describe(struct enx_delivery *found, int room);
 /* The slow half of enx_uprobes_own(). */
 bool enx_uprobes_check_site(struct pt_regs *regs);
+
+/* Whether a return probe has replaced any of the current thread's addresses. */
+static inline bool enx_uprobes_are_pending(void)
+{
+#ifdef CONFIG_UPROBES
+	return current->utask && current->utask->return_instances;
+#else
+	return false;
+#endif
+}
 
 /* True if the call is a trampoline's, or has been set to come again. */
 static inline bool enx_uprobes_own(struct pt_regs *regs)

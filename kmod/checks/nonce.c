@@ -14,27 +14,26 @@
 #include "kmod/call/uprobes.h"
 #include "kmod/report/violation.h"
 
-#define ANSWER_SIZE                                         \
-	(sizeof(struct enx_answer) +                        \
-	 ENX_MAX_DELIVERIES * sizeof(struct enx_delivery) + \
-	 ENX_DIRECTORY_SIZE)
+#define DELIVERIES_SIZE (ENX_MAX_DELIVERIES * sizeof(struct enx_delivery))
 
-static_assert(ANSWER_SIZE <= ENX_MIN_GATE_STACK / 2 + ENX_DIRECTORY_SIZE);
+static_assert(sizeof(struct enx_answer) + DELIVERIES_SIZE <=
+	      ENX_MIN_GATE_STACK / 2);
 
 DECLARE_BITMAP(enx_guarded_calls, ENX_FLOW_CALLS) __ro_after_init;
 /*
- * Where an answer is put together. Too big for the kernel's stack. kmemleak
- * does not look in a module's __ro_after_init data, so the pointer is not
- * there.
+ * Where what follows an answer is put together. Too big for the kernel's stack.
+ * kmemleak does not look in a module's __ro_after_init data, so the pointer is
+ * not there.
  */
-static struct enx_answer __percpu *drafts __read_mostly;
+static struct enx_delivery __percpu *drafts __read_mostly;
 
 int __init enx_nonce_start(void)
 {
 	for (u32 number = 0; number < ENX_FLOW_CALLS; number++)
 		if (enx_guarded_name(number))
 			__set_bit(number, enx_guarded_calls);
-	drafts = __alloc_percpu(ANSWER_SIZE, __alignof__(*drafts));
+	drafts = __alloc_percpu(DELIVERIES_SIZE + ENX_DIRECTORY_SIZE,
+				__alignof__(*drafts));
 	return drafts ? 0 : -ENOMEM;
 }
 
@@ -74,7 +73,7 @@ static bool is_valid(const struct enx_call *call, struct enx_nonce_terms terms,
 			       word & ~(u64)ENX_VERDICT_MASK))
 		return false;
 	if (call->path == ENX_REDIRECT_PATH)
-		return regs->ip == nonce->ip && regs->sp == nonce->sp;
+		return enx_nonce_is_back(nonce, regs);
 	return (!(word & ENX_VERDICT_RELAXED) ||
 		enx_process_is_extended(call->process)) &&
 	       !terms.redirect_only && enx_nonce_reaches(nonce, regs) &&
@@ -121,25 +120,28 @@ static int describe_frames(const struct enx_call *call, u64 stack_end,
 	return probes < 0 ? probes : signals + probes;
 }
 
-/* Cancels the call, issues a nonce for it, and sends the thread to the gate. */
-static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
-				  struct enx_answer *answer)
+/*
+ * Puts the answer at the top of a gate stack, and sends the thread there. The
+ * `count` deliveries and the directory that follow it are in `more`.
+ */
+static __always_inline enum enx_outcome hand_over(struct enx_call *call,
+						  struct enx_range stack,
+						  int count, const void *more,
+						  size_t more_size)
 {
 	bool extended = enx_process_is_extended(call->process);
+	size_t size = sizeof(struct enx_answer) + more_size;
 	struct enx_thread *thread = call->thread;
+	struct enx_nonce *nonce = &thread->nonce;
 	struct pt_regs *regs = call->regs;
-	int count = describe_frames(call, stack.end, answer->deliveries);
-	size_t size = struct_size(answer, deliveries, count);
+	struct enx_answer answer;
 	u64 top, address;
 
-	if (count < 0)
-		return enx_call_replay(regs);
-	size += enx_directory_describe(call, (char *)answer + size);
 	top = extended ? enx_gate_stack_lend(call) : regs->sp - ENX_RED_ZONE;
 	if (extended && !top)
 		return enx_gate_stack_wait(call);
 	address = round_down(top - size, 16);
-	*answer = (struct enx_answer){
+	answer = (struct enx_answer){
 		.flags = regs->flags,
 		.ip = regs->ip,
 		.sp = regs->sp,
@@ -147,31 +149,63 @@ static enum enx_outcome hand_over(struct enx_call *call, struct enx_range stack,
 		.stack_start = extended ? stack.start : 0,
 		.stack_end = stack.end,
 		.number = call->number,
-		.nonce = (u32)enx_random_word() & ~ENX_VERDICT_MASK ?:
+		.nonce = enx_random_half_word() & ~ENX_VERDICT_MASK ?:
 				 ENX_VERDICT_MASK + 1,
 		.report_size = answer_flags(call->process),
 		.delivery_count = count,
 	};
 	if (test_thread_flag(TIF_FORCED_TF))
-		answer->flags &= ~X86_EFLAGS_TF;
-	if (!enx_user_write(address, answer, size))
+		answer.flags &= ~X86_EFLAGS_TF;
+	if (!enx_user_write_words(address, &answer, sizeof(answer)) ||
+	    (more_size &&
+	     !enx_user_write(address + sizeof(answer), more, more_size)))
 		return touch(call, address, size);
 
-	thread->nonce = (struct enx_nonce){ .path = ENX_REDIRECT_PATH,
-					    .number = call->number,
-					    .value = answer->nonce,
-					    .ip = regs->ip,
-					    .sp = regs->sp,
-					    .answer = address };
-	enx_binding_read(call->number, regs, thread->nonce.arguments);
+	nonce->path = ENX_REDIRECT_PATH;
+	nonce->number = call->number;
+	nonce->by_digest = false;
+	nonce->value = answer.nonce;
+	nonce->ip = regs->ip;
+	nonce->sp = regs->sp;
+	nonce->answer = address;
+	nonce->epoch = 0;
+	enx_binding_read(call->number, regs, nonce->arguments);
 	enx_tally(thread, sent_back);
 	return enx_call_enter(regs, call->setup->gate, address);
+}
+
+static noinline enum enx_outcome hand_over_more(struct enx_call *call,
+						struct enx_range stack)
+{
+	struct enx_delivery *more = get_cpu_ptr(drafts);
+	int count = describe_frames(call, stack.end, more);
+	enum enx_outcome outcome;
+
+	if (count < 0) {
+		outcome = enx_call_replay(call->regs);
+	} else {
+		size_t name =
+			enx_directory_describe(call, (char *)&more[count]);
+
+		outcome = hand_over(call, stack, count, more,
+				    count * sizeof(*more) + name);
+	}
+	put_cpu_ptr(drafts);
+	return outcome;
+}
+
+enum enx_outcome enx_nonce_redirect(struct enx_call *call,
+				    struct enx_range stack)
+{
+	if (unlikely(call->thread->signal_count || enx_uprobes_are_pending() ||
+		     enx_directory_is_wanted(call->process)))
+		return hand_over_more(call, stack);
+	return hand_over(call, stack, 0, NULL, 0);
 }
 
 static enum enx_outcome redirect(struct enx_call *call, u32 check)
 {
 	u64 sp = call->regs->sp;
-	enum enx_outcome outcome;
 	struct enx_range stack;
 
 	if (!enx_stack_extent(call->thread, sp, &stack))
@@ -181,9 +215,7 @@ static enum enx_outcome redirect(struct enx_call *call, u32 check)
 	    !(stack.end && stack.end == call->thread->own_stack.end &&
 	      stack.start - sp < rlimit(RLIMIT_STACK)))
 		return enx_violation(call, ENX_STEP_GUARD, check, "no-stack");
-	outcome = hand_over(call, stack, get_cpu_ptr(drafts));
-	put_cpu_ptr(drafts);
-	return outcome;
+	return enx_nonce_redirect(call, stack);
 }
 
 enum enx_outcome enx_nonce_check(struct enx_call *call,

@@ -31,6 +31,9 @@ enum enx_outcome enx_nonce_authorise(struct enx_call *call);
 /* Passes a call that has its nonce, and sets `verdict`. Redirects any other. */
 enum enx_outcome enx_nonce_check(struct enx_call *call,
 				 struct enx_nonce_terms terms);
+/* Issues a nonce for a call on `stack`, and sends the thread to the gate. */
+enum enx_outcome enx_nonce_redirect(struct enx_call *call,
+				    struct enx_range stack);
 
 /* Whether such a call is guarded whatever its arguments. */
 static inline bool enx_nonce_guards_number(u32 number)
@@ -76,6 +79,13 @@ static inline bool enx_nonce_matches(const struct enx_nonce *nonce, u32 number,
 				     u64 value)
 {
 	return number == nonce->number && value == nonce->value;
+}
+
+/* Whether a redirected call has come back from where it was cancelled. */
+static inline bool enx_nonce_is_back(const struct enx_nonce *nonce,
+				     const struct pt_regs *regs)
+{
+	return regs->ip == nonce->ip && regs->sp == nonce->sp;
 }
 
 /* Whether the call is made near enough below the wrapper that got the nonce. */

@@ -13,6 +13,7 @@
 #include "kmod/checks/nonce.h"
 #include "kmod/checks/origin.h"
 #include "kmod/checks/stack.h"
+#include "kmod/memory/changes-fastpath.h"
 #include "kmod/memory/changes.h"
 #include "kmod/memory/trusted-code.h"
 #include "kmod/memory/unlisted.h"
@@ -119,6 +120,10 @@ enum enx_need enx_dispatch_need(const struct enx_process *process, u32 number)
 	if (number == __NR_rt_sigreturn || number == __NR_prctl ||
 	    number == __NR_seccomp || picked)
 		return ENX_NEEDS_ALL;
+	if (enx_memory_can_be_plain(number))
+		return enx_nonce_guards_number(number) ?
+			       ENX_NEEDS_OTHER_PAGES_AND_NONCE :
+			       ENX_NEEDS_OTHER_PAGES;
 	if (enx_memory_watches(number))
 		return enx_memory_is_write(number) ? ENX_NEEDS_OTHER_FILE :
 						     ENX_NEEDS_ALL;
@@ -139,14 +144,7 @@ static bool makes_task(u32 number)
 void enx_dispatch(struct enx_thread *thread, struct pt_regs *regs)
 {
 	struct enx_reported *earlier = &thread->reported;
-	struct enx_call call = {
-		.regs = regs,
-		.thread = thread,
-		.process = thread->process,
-		.setup = &thread->process->image.setup,
-		.number = regs->orig_ax,
-		.path = thread->nonce.path,
-	};
+	struct enx_call call = enx_call_of(thread, regs);
 	enum enx_outcome outcome;
 
 	/* The thread is left exactly as it was, even in the middle of the gate.

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The fast path can only pass a call. Whatever it is unsure of goes to
- * enx_dispatch(). Each function ends in a tail call, so that the compiler saves
- * no registers for the usual call.
+ * The fast path can only pass a call, or send it to the gate. Whatever it is
+ * unsure of goes to enx_dispatch(). Each function ends in a tail call, so that
+ * the compiler saves no registers for the usual call.
  */
 #include "fastpath.h"
 
@@ -10,8 +10,9 @@
 
 #include "dispatch.h"
 #include "kmod/call/binding.h"
+#include "kmod/call/gate-stack.h"
 #include "kmod/checks/flow.h"
-#include "kmod/memory/changes.h"
+#include "kmod/memory/changes-fastpath.h"
 #include "kmod/checks/nonce.h"
 #include "request.h"
 #include "kmod/call/stack-extent.h"
@@ -85,14 +86,70 @@ static noinline void pass_write(struct enx_thread *thread, struct pt_regs *regs)
 		pass_plain(thread, regs, regs->ip, regs->orig_ax);
 }
 
+static noinline void pass_pages(struct enx_thread *thread, struct pt_regs *regs)
+{
+	if (unlikely(!enx_memory_is_plain(thread, regs)))
+		enx_dispatch(thread, regs);
+	else
+		pass_plain(thread, regs, regs->ip, regs->orig_ax);
+}
+
+/*
+ * For a guarded call with no nonce. The fast path stays closed until the gate
+ * has answered, and is opened again by pass_answered().
+ */
+static noinline void redirect(struct enx_thread *thread, struct pt_regs *regs)
+{
+	struct enx_call call = enx_call_of(thread, regs);
+	long epoch = thread->epoch;
+
+	if (unlikely(!(call.setup->checks & ENX_CHECK_NONCE) ||
+		     thread->cache.ordered ||
+		     !enx_stack_is_own(thread, regs->sp))) {
+		enx_dispatch(thread, regs);
+		return;
+	}
+	thread->updating = false;
+	thread->entered = true;
+	thread->epoch = 0;
+	enx_nonce_redirect(&call, thread->own_stack);
+	if (likely(!thread->hold.active))
+		thread->nonce.epoch = epoch;
+}
+
+/* Passes the call that redirect() sent to the gate, with no verdict bit set. */
+static noinline void pass_answered(struct enx_thread *thread,
+				   struct pt_regs *regs)
+{
+	const struct enx_nonce *nonce = &thread->nonce;
+	u32 number = regs->orig_ax;
+
+	if (unlikely(
+		    nonce->epoch != atomic_long_read(&thread->process->epoch) ||
+		    !enx_nonce_is_back(nonce, regs) ||
+		    !enx_nonce_matches(nonce, number,
+				       upper_32_bits(regs->orig_ax)) ||
+		    !enx_binding_holds(nonce, regs) ||
+		    !(thread->cache.needs[slot_of(number)] == ENX_NEEDS_NONCE ||
+		      enx_memory_is_plain(thread, regs)))) {
+		enx_dispatch(thread, regs);
+		return;
+	}
+	/* A call that restarts must not bring its spent nonce along. */
+	regs->orig_ax = number;
+	thread->on_detour = false;
+	thread->epoch = nonce->epoch;
+	note_passed(thread, regs->ip);
+	enx_gate_stack_release(thread);
+}
+
 /* Passes a call that has a wrapper's nonce, with no verdict bit set. */
-static noinline void pass_guarded(struct enx_thread *thread,
-				  struct pt_regs *regs)
+static noinline void pass_authorised(struct enx_thread *thread,
+				     struct pt_regs *regs)
 {
 	const struct enx_nonce *nonce = &thread->nonce;
 
-	if (unlikely(nonce->path != ENX_WRAPPER_PATH ||
-		     !enx_nonce_reaches(nonce, regs) ||
+	if (unlikely(!enx_nonce_reaches(nonce, regs) ||
 		     !enx_binding_holds(nonce, regs) ||
 		     !enx_nonce_matches(nonce, regs->orig_ax,
 					enx_user_word(nonce->sp)) ||
@@ -102,6 +159,24 @@ static noinline void pass_guarded(struct enx_thread *thread,
 	}
 	enx_tally(thread, by_wrapper);
 	note_passed(thread, regs->ip);
+}
+
+static __always_inline void pass_guarded(struct enx_thread *thread,
+					 struct pt_regs *regs)
+{
+	if (thread->nonce.path == ENX_WRAPPER_PATH)
+		pass_authorised(thread, regs);
+	else
+		redirect(thread, regs);
+}
+
+static noinline void pass_guarded_pages(struct enx_thread *thread,
+					struct pt_regs *regs)
+{
+	if (unlikely(!enx_memory_is_plain(thread, regs)))
+		enx_dispatch(thread, regs);
+	else
+		pass_guarded(thread, regs);
 }
 
 static noinline void answer(struct enx_thread *thread, struct pt_regs *regs)
@@ -128,6 +203,10 @@ static __always_inline void meet_need(struct enx_thread *thread,
 		pass_guarded(thread, regs);
 	else if (need == ENX_NEEDS_OTHER_FILE)
 		pass_write(thread, regs);
+	else if (need == ENX_NEEDS_OTHER_PAGES)
+		pass_pages(thread, regs);
+	else if (need == ENX_NEEDS_OTHER_PAGES_AND_NONCE)
+		pass_guarded_pages(thread, regs);
 	else
 		enx_dispatch(thread, regs);
 }
@@ -167,13 +246,15 @@ static __always_inline void check_enrolled(struct enx_thread *thread,
 
 	if (unlikely(in_ia32_syscall()))
 		enx_dispatch(thread, regs);
-	else if (unlikely(thread->epoch !=
-				  atomic_long_read(&thread->process->epoch) ||
-			  cache->ips[slot_of(number)] != ip ||
-			  cache->numbers[slot_of(number)] != number))
-		look_up(thread, regs);
-	else
+	else if (likely(thread->epoch ==
+				atomic_long_read(&thread->process->epoch) &&
+			cache->ips[slot_of(number)] == ip &&
+			cache->numbers[slot_of(number)] == number))
 		meet_need(thread, regs, ip, number);
+	else if (thread->nonce.path == ENX_REDIRECT_PATH)
+		pass_answered(thread, regs);
+	else
+		look_up(thread, regs);
 }
 
 void enx_fastpath_probe(void *unused, struct pt_regs *regs, long unchanged)

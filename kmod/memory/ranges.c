@@ -43,24 +43,6 @@ int __init enx_ranges_start(void)
 	return 0;
 }
 
-/* For a call that works through the mappings, and only then finds the end. */
-static struct enx_range as_far_as_it_goes(u64 start, u64 size)
-{
-	u64 end = start + PAGE_ALIGN(size);
-
-	if (offset_in_page(start) || end <= start)
-		return (struct enx_range){};
-	return (struct enx_range){ start, end };
-}
-
-/* For a call that first makes sure that all of it is in user space. */
-static struct enx_range whole_or_nothing(u64 start, u64 size)
-{
-	struct enx_range range = as_far_as_it_goes(start, size);
-
-	return range.end > TASK_SIZE_MAX ? (struct enx_range){} : range;
-}
-
 static unsigned long page_size_of_mapping(u64 flags, unsigned int descriptor)
 {
 	u32 shift = flags >> MAP_HUGE_SHIFT & MAP_HUGE_MASK;
@@ -84,7 +66,7 @@ static struct enx_range mapped_over(const struct pt_regs *regs)
 {
 	if (!(regs->r10 & MAP_FIXED) || regs->r10 & MAP_FIXED_NOREPLACE)
 		return (struct enx_range){};
-	return whole_or_nothing(
+	return enx_range_whole(
 		regs->di,
 		ALIGN(regs->si, page_size_of_mapping(regs->r10, regs->r8)));
 }
@@ -115,18 +97,18 @@ static int remapped(const struct pt_regs *regs, struct enx_range *ranges)
 		return -EAGAIN;
 	old_size = ALIGN(regs->si, page);
 	new_size = ALIGN(regs->dx, page);
-	ranges[count++] = whole_or_nothing(start, min(old_size, new_size));
+	ranges[count++] = enx_range_whole(start, min(old_size, new_size));
 	/* This sum can wrap round, to unmap what lies below the start. */
 	if (old_size > new_size)
 		ranges[count++] =
-			whole_or_nothing(start + new_size, old_size - new_size);
+			enx_range_whole(start + new_size, old_size - new_size);
 	if (regs->r10 & MREMAP_FIXED)
-		ranges[count++] = whole_or_nothing(regs->r8, new_size);
+		ranges[count++] = enx_range_whole(regs->r8, new_size);
 	return count;
 }
 
 /* prctl(PR_SET_MM) can put the heap's bounds anywhere. */
-static struct enx_range heap_given_back(u64 end)
+struct enx_range enx_range_of_brk(u64 end)
 {
 	const struct mm_struct *mm = current->mm;
 	u64 old_end = READ_ONCE(mm->brk);
@@ -166,9 +148,9 @@ static struct enx_range attached_over(const struct pt_regs *regs)
 {
 	if (!(regs->dx & SHM_REMAP) || !regs->si)
 		return (struct enx_range){};
-	return whole_or_nothing(regs->dx & SHM_RND ? regs->si & PAGE_MASK :
-						     regs->si,
-				segment_size(regs->di));
+	return enx_range_whole(regs->dx & SHM_RND ? regs->si & PAGE_MASK :
+						    regs->si,
+			       segment_size(regs->di));
 }
 
 /* The request may be absent or change. enx_seals_verify() catches that. */
@@ -179,7 +161,7 @@ static struct enx_range handed_to_userfaultfd(const struct pt_regs *regs)
 	if ((u32)regs->si != UFFDIO_REGISTER ||
 	    !enx_user_read(&range, regs->dx, sizeof(range)))
 		return (struct enx_range){};
-	return whole_or_nothing(range.start, range.len);
+	return enx_range_whole(range.start, range.len);
 }
 
 bool enx_advice_discards(int advice)
@@ -218,7 +200,7 @@ int enx_ranges_of(const struct enx_call *call,
 		*ranges = mapped_over(regs);
 		return 1;
 	case __NR_munmap:
-		*ranges = whole_or_nothing(untagged_addr(regs->di), regs->si);
+		*ranges = enx_range_whole(untagged_addr(regs->di), regs->si);
 		return 1;
 	case __NR_madvise:
 		if (!enx_advice_discards(regs->dx))
@@ -226,16 +208,16 @@ int enx_ranges_of(const struct enx_call *call,
 		fallthrough;
 	case __NR_mprotect:
 	case __NR_pkey_mprotect:
-		*ranges = as_far_as_it_goes(untagged_addr(regs->di), regs->si);
+		*ranges = enx_range_begun(untagged_addr(regs->di), regs->si);
 		return 1;
 	case __NR_remap_file_pages:
-		*ranges = whole_or_nothing(regs->di & PAGE_MASK,
-					   regs->si & PAGE_MASK);
+		*ranges = enx_range_whole(regs->di & PAGE_MASK,
+					  regs->si & PAGE_MASK);
 		return 1;
 	case __NR_mremap:
 		return remapped(regs, ranges);
 	case __NR_brk:
-		*ranges = heap_given_back(regs->di);
+		*ranges = enx_range_of_brk(regs->di);
 		return 1;
 	case __NR_shmat:
 		*ranges = attached_over(regs);

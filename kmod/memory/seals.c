@@ -16,11 +16,14 @@ int enx_seals_add(struct enx_process *process, u64 start, u64 size)
 {
 	const struct enx_list_entry entry = { .range = { start,
 							 start + size } };
+	int error;
 
 	if (!size || offset_in_page(start | size) || start >= TASK_SIZE_MAX ||
 	    size > TASK_SIZE_MAX - start)
 		return -EINVAL;
-	return enx_shared_list_add(&process->sealed, &entry);
+	error = enx_shared_list_add(&process->sealed, &entry);
+	enx_process_changed(process);
+	return error;
 }
 
 /* A broken seal is reported as `origin`, or else as the first check that runs.

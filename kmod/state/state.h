@@ -123,6 +123,7 @@ struct enx_nonce {
 	u64 value;
 	u64 ip, sp; /* of the system call for which it was issued */
 	u64 answer; /* on the redirect path: the struct enx_answer's address */
+	long epoch; /* the process's, if the fast path redirected the call */
 };
 
 /*
@@ -161,7 +162,9 @@ enum enx_need {
 	ENX_NEEDS_ALL, /* the fast path cannot decide */
 	ENX_NEEDS_NOTHING,
 	ENX_NEEDS_OTHER_FILE, /* it must not write to /proc/self/mem */
+	ENX_NEEDS_OTHER_PAGES, /* it must leave code and seals alone */
 	ENX_NEEDS_NONCE,
+	ENX_NEEDS_OTHER_PAGES_AND_NONCE,
 	ENX_NEEDS_ANSWER, /* it is a wrapper's request for a nonce */
 };
 
@@ -169,6 +172,7 @@ enum enx_need {
 struct enx_call_cache {
 	u64 ips[1 << ENX_CACHE_BITS], numbers[1 << ENX_CACHE_BITS];
 	u8 needs[1 << ENX_CACHE_BITS]; /* enum enx_need */
+	struct enx_range gap; /* it holds no hot code and no seal */
 	long epoch; /* the process's, when these were true */
 	bool ordered; /* the policy has an order of calls */
 };
@@ -253,8 +257,8 @@ static inline u32 enx_process_audited(const struct enx_process *process)
 }
 
 /*
- * Call this after a change to `pins`, `hot_code_in_doubt` or `dying`. It makes
- * every thread drop its `cache`.
+ * Call this after a change to `pins`, `sealed`, `hot_code_in_doubt` or `dying`.
+ * It makes every thread drop its `cache`.
  */
 static inline void enx_process_changed(struct enx_process *process)
 {

@@ -18,6 +18,7 @@ static _Alignas(16) char echo_stack[4 * PAGE];
 
 void (*bare_on_echo)(void);
 volatile int bare_redirects, bare_gate_is_shut;
+volatile struct bare_flips bare_gate_flips;
 
 void bare_fetch_line(void)
 {

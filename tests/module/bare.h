@@ -18,6 +18,10 @@ extern void (*bare_on_echo)(void);
 
 /* How often the gate has been entered. It waits while it is shut. */
 extern volatile int bare_redirects, bare_gate_is_shut;
+/* The bits of these registers that it flips, the next time only. */
+extern volatile struct bare_flips {
+	long rax, rdx, rdi;
+} bare_gate_flips;
 
 /* Each is "syscall; ret", and a site lies two bytes in. */
 extern const char bare_spare_sites[4][4];

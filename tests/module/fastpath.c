@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * Usage: shortcuts short|full SEED COUNT
+ * Usage: fastpath short|full SEED COUNT
  *
  * Runs that many random sequences of calls, each in a child with random
  * policies of its own, and prints what became of every call. Most calls are
@@ -24,11 +24,15 @@
 
 #define STEPS 60
 #define SITES 3
+/* Pages that calls change, and that updates seal. */
+#define ARENA 0x10000000L
+#define ARENA_PAGES 64
 
 /* fstatfs and mkdir share a slot in the module's memory of recent calls. */
-static const int numbers[] = { __NR_getuid, __NR_getgid, __NR_fstatfs,
-			       __NR_mkdir,  __NR_write,	 __NR_fchmod,
-			       __NR_openat };
+static const int numbers[] = { __NR_getuid,   __NR_getgid, __NR_fstatfs,
+			       __NR_mkdir,    __NR_write,  __NR_fchmod,
+			       __NR_openat,   __NR_mmap,   __NR_munmap,
+			       __NR_mprotect, __NR_madvise };
 
 extern const char bare_authorise_site[];
 
@@ -91,9 +95,66 @@ static void set_policy(void)
 	}
 	if (from_raw(ENX_OP_POLICY, (long)&draft,
 		     sizeof(draft.policy) + count * sizeof(__u64),
-		     below(8) ? (long)&flow : 0) ||
+		     below(8) ? (long)&flow : 0))
+		__builtin_trap();
+}
+
+static long some_page(void)
+{
+	return ARENA + below(ARENA_PAGES) * (long)PAGE;
+}
+
+static void update(bool first)
+{
+	from_update(ENX_OP_UPDATE, 0, 0, 0);
+	if (first || below(2))
+		set_policy();
+	if (from_raw(ENX_OP_SEAL, some_page(), PAGE, 0) ||
 	    from_raw(ENX_OP_COMMIT, 1, 0, 0))
 		__builtin_trap();
+}
+
+static struct bare_registers invent(int number)
+{
+	long start = some_page(), size = 1 + below(3 * PAGE);
+
+	switch (number) {
+	case __NR_write:
+		return (struct bare_registers){
+			number,
+			{ below(20) ? null_fd : memory_fd, (long)"\xcc", 1 }
+		};
+	case __NR_mmap:
+		return (struct bare_registers){
+			number,
+			{ start, size, PROT_READ,
+			  MAP_PRIVATE | MAP_ANONYMOUS |
+				  (below(2) ? MAP_FIXED : MAP_FIXED_NOREPLACE) }
+		};
+	case __NR_munmap:
+	case __NR_mprotect:
+		return (struct bare_registers){ number, { start, size } };
+	case __NR_madvise:
+		return (struct bare_registers){
+			number,
+			{ start, size, below(2) ? MADV_DONTNEED : MADV_NORMAL }
+		};
+	default:
+		return (struct bare_registers){
+			number, { -1, 0, below(2) ? O_CREAT : 0 }
+		};
+	}
+}
+
+/* What the gate is to get wrong, if it is entered. */
+static void spoil_answer(const struct bare_registers *call)
+{
+	bool moves = call->number == __NR_mmap || call->number == __NR_mprotect;
+
+	bare_gate_flips.rax = below(12) ? 0 : 1L << (35 + below(29));
+	bare_gate_flips.rdx = below(12) ? 0 : 1;
+	bare_gate_flips.rdi =
+		moves && !below(3) ? call->arguments[0] ^ some_page() : 0;
 }
 
 static void authorise(uint64_t *sp, struct bare_registers call)
@@ -124,22 +185,17 @@ static void authorise(uint64_t *sp, struct bare_registers call)
 static void step(uint64_t *nonce_slot)
 {
 	size_t index = below(COUNT(numbers));
-	struct bare_registers call = { numbers[index], { -1, 0, 0 } };
+	struct bare_registers call = invent(numbers[index]);
 	const char *site = home_of(index + rarely());
 	uint64_t *sp = nonce_slot - (below(8) ? 4 : 124 + below(8));
 	int redirects = bare_redirects;
 	long result;
 
-	if (call.number == __NR_write) {
-		call.arguments[0] = below(20) ? null_fd : memory_fd;
-		call.arguments[1] = (long)"\xcc";
-		call.arguments[2] = 1;
-	}
+	spoil_answer(&call);
 	/* Without a new one, the last nonce is presented again. */
-	if (enx_guarded_name(call.number) && below(6)) {
-		call.arguments[2] = below(2) ? O_CREAT : 0;
+	if (enx_guarded_name(call.number) && below(3)) {
 		authorise(nonce_slot, call);
-		if (!below(5))
+		if (call.arguments[0] < 0 && !below(5))
 			call.arguments[1 + below(3)] ^= 1L << below(40);
 		if (!below(10))
 			bare_call_at(
@@ -168,6 +224,9 @@ static void run_sequence(bool full)
 	untrusted =
 		memcpy(bare_map(PAGE, PROT_READ | PROT_WRITE | PROT_EXEC, -1),
 		       own, sizeof(*bare_spare_sites));
+	CHECK(mmap((void *)ARENA, ARENA_PAGES * PAGE, PROT_READ,
+		   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1,
+		   0) != MAP_FAILED);
 	enrolment = bare_enrolment(
 		ENX_CHECKS_ALL & ~(below(4) ? 0 : 1 << below(8)), 0);
 	if (below(2))
@@ -181,10 +240,8 @@ static void run_sequence(bool full)
 	CHECK(!full || !mprotect((char *)own - (uintptr_t)own % PAGE, PAGE,
 				 PROT_READ | PROT_EXEC));
 	for (int i = 0; i < STEPS; i++) {
-		if (!i || !below(15)) {
-			from_update(ENX_OP_UPDATE, 0, 0, 0);
-			set_policy();
-		}
+		if (!i || !below(15))
+			update(!i);
 		step(&stack[COUNT(stack) - 8]);
 	}
 	__builtin_trap();

@@ -58,6 +58,12 @@ label bare_gate
 1:	cmpl	$0, bare_gate_is_shut(%rip)
 	jne	1b
 	mov	ANSWER_NUMBER(%rsp), %rax
+	.set	.Lat, 0
+	.irp	reg, rax, rdx, rdi
+	xor	bare_gate_flips + .Lat(%rip), %\reg
+	movq	$0, bare_gate_flips + .Lat(%rip)
+	.set	.Lat, .Lat + 8
+	.endr
 	mov	ENX_ANSWER_IP(%rsp), %rcx
 	popfq
 	mov	ENX_ANSWER_SP - 8(%rsp), %rsp
