@@ -48,6 +48,23 @@ static bool tables_fit(const struct enx_map_header *header)
 	       tables[ENX_TABLE_SITES].count && !(exports & (exports - 1));
 }
 
+void enx_map_point(struct enx_map *map, const struct enx_map_header *header)
+{
+	map->header = header;
+	map->sites = enx_map_table(map, ENX_TABLE_SITES);
+	map->buckets = enx_map_table(map, ENX_TABLE_BUCKETS);
+	map->rules = enx_map_table(map, ENX_TABLE_RULES);
+	map->site_count = enx_map_count(map, ENX_TABLE_SITES);
+	map->rule_count = enx_map_count(map, ENX_TABLE_RULES);
+	map->function_count = enx_map_count(map, ENX_TABLE_FUNCTIONS);
+	map->name_count = enx_map_count(map, ENX_TABLE_NAMES);
+	map->names = enx_map_table(map, ENX_TABLE_NAMES);
+	map->arguments = enx_map_table(map, ENX_TABLE_ARGUMENTS);
+	map->arguments_end =
+		map->arguments + enx_map_count(map, ENX_TABLE_ARGUMENTS);
+	map->argument_buckets = enx_map_table(map, ENX_TABLE_ARGUMENT_BUCKETS);
+}
+
 const char *enx_map_open_stamped(struct enx_map *map, const void *data,
 				 size_t size, long stamp)
 {
@@ -67,19 +84,7 @@ const char *enx_map_open_stamped(struct enx_map *map, const void *data,
 	if (!tables_fit(header))
 		return "the map's tables do not fit";
 
-	map->header = header;
-	map->sites = enx_map_table(map, ENX_TABLE_SITES);
-	map->buckets = enx_map_table(map, ENX_TABLE_BUCKETS);
-	map->rules = enx_map_table(map, ENX_TABLE_RULES);
-	map->site_count = enx_map_count(map, ENX_TABLE_SITES);
-	map->rule_count = enx_map_count(map, ENX_TABLE_RULES);
-	map->function_count = enx_map_count(map, ENX_TABLE_FUNCTIONS);
-	map->name_count = enx_map_count(map, ENX_TABLE_NAMES);
-	map->names = enx_map_table(map, ENX_TABLE_NAMES);
-	map->arguments = enx_map_table(map, ENX_TABLE_ARGUMENTS);
-	map->arguments_end =
-		map->arguments + enx_map_count(map, ENX_TABLE_ARGUMENTS);
-	map->argument_buckets = enx_map_table(map, ENX_TABLE_ARGUMENT_BUCKETS);
+	enx_map_point(map, header);
 	if (stamp != enx_store_stamp(header) &&
 	    map->sites[map->site_count - 1].offset != UINT32_MAX)
 		return "the map's sites have no end";

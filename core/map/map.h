@@ -37,6 +37,9 @@ static inline const char *enx_map_open(struct enx_map *map, const void *data,
 	return enx_map_open_stamped(map, data, size, 0);
 }
 
+/* For a map that has been opened before. */
+void enx_map_point(struct enx_map *map, const struct enx_map_header *header);
+
 static inline const void *enx_map_table(const struct enx_map *map,
 					enum enx_map_table_id id)
 {

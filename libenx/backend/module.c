@@ -168,6 +168,12 @@ static bool request_extension(const struct enx_client *client)
 	};
 	long result = request(ENX_OP_EXTEND, &extension, sizeof(extension));
 
+	/*
+	 * A thread has left its gate stack before it forks. Otherwise the
+	 * parent would have to copy the stack's page after each fork.
+	 */
+	enx_sys(SYS_madvise, enx_gate_stacks, ENX_GATE_STACKS_SIZE,
+		MADV_WIPEONFORK);
 	if (result == -EOPNOTSUPP && settings->require_full)
 		refuse("the kernel module is from an earlier release; reboot");
 	if (result && result != -EOPNOTSUPP)

@@ -3,4 +3,6 @@
 
 #include "sys.h"
 
-char enx_gate_stacks[ENX_GATE_STACKS_SIZE] __attribute__((aligned(ENX_PAGE)));
+/* The name keeps them out of the file: see read-only.ld. */
+char enx_gate_stacks[ENX_GATE_STACKS_SIZE]
+	__attribute__((aligned(ENX_PAGE), section(".bss.enx_stacks")));

@@ -3,12 +3,12 @@
 
 #include "sys.h"
 
-/* From read-only.ld. The area starts with the tables. */
-extern ENX_HIDDEN char enx_area_start[], enx_area_small_end[],
-	enx_area_tables_end[], enx_area_end[];
+/* From read-only.ld. The area ends with the tables. */
+extern ENX_HIDDEN char enx_area_start[], enx_area_tables_start[],
+	enx_area_small_end[], enx_area_end[];
 
 #define AREA_SIZE (enx_area_end - enx_area_start)
-#define TABLES_SIZE (enx_area_tables_end - enx_area_start)
+#define TABLES_SIZE (enx_area_end - enx_area_tables_start)
 
 /* MADV_POPULATE_WRITE, which glibc 2.34 does not name. */
 #define POPULATE_WRITE 23
@@ -23,8 +23,8 @@ void enx_read_only_open(void)
 
 void enx_read_only_tables(uint64_t *start, uint64_t *end)
 {
-	*start = (uint64_t)enx_area_start;
-	*end = (uint64_t)enx_area_tables_end;
+	*start = (uint64_t)enx_area_tables_start;
+	*end = (uint64_t)enx_area_end;
 }
 
 bool enx_read_only_close(void)
@@ -42,9 +42,9 @@ bool enx_draft_begin(struct enx_draft *draft)
 	if (!copy)
 		return false;
 	enx_sys(SYS_madvise, copy, TABLES_SIZE, MADV_NOHUGEPAGE);
-	__builtin_memcpy(copy, enx_area_start,
-			 enx_area_small_end - enx_area_start);
-	draft->distance = (uintptr_t)copy - (uintptr_t)enx_area_start;
+	__builtin_memcpy(copy, enx_area_tables_start,
+			 enx_area_small_end - enx_area_tables_start);
+	draft->distance = (uintptr_t)copy - (uintptr_t)enx_area_tables_start;
 	return true;
 }
 
@@ -62,11 +62,11 @@ void enx_draft_copy(struct enx_draft draft, void *live, size_t size)
 
 bool enx_draft_publish(struct enx_draft draft)
 {
-	void *copy = enx_draft_address(draft, enx_area_start);
+	void *copy = enx_draft_address(draft, enx_area_tables_start);
 
 	if (!enx_sys(SYS_mprotect, copy, TABLES_SIZE, PROT_READ) &&
 	    enx_sys(SYS_mremap, copy, TABLES_SIZE, TABLES_SIZE,
-		    MREMAP_MAYMOVE | MREMAP_FIXED, enx_area_start) > 0)
+		    MREMAP_MAYMOVE | MREMAP_FIXED, enx_area_tables_start) > 0)
 		return true;
 	enx_draft_discard(draft);
 	return false;
@@ -74,6 +74,6 @@ bool enx_draft_publish(struct enx_draft draft)
 
 void enx_draft_discard(struct enx_draft draft)
 {
-	enx_sys(SYS_munmap, enx_draft_address(draft, enx_area_start),
+	enx_sys(SYS_munmap, enx_draft_address(draft, enx_area_tables_start),
 		TABLES_SIZE);
 }

@@ -27,6 +27,10 @@
 #define ENX_TABLE __attribute__((section(".bss.enx_table")))
 /* It starts with zeros for these. The owner copies the part that is in use. */
 #define ENX_TABLE_LARGE __attribute__((section(".bss.enx_table_large")))
+/* The same for one of megabytes, and for one that most processes leave empty.
+ */
+#define ENX_TABLE_HUGE __attribute__((section(".bss.enx_table_huge")))
+#define ENX_TABLE_RARE __attribute__((section(".bss.enx_table_rare")))
 
 /* One copy of the tables. */
 struct enx_draft {
@@ -45,7 +49,7 @@ static inline void *enx_draft_address(struct enx_draft draft, void *live)
 	return (void *)address;
 }
 
-/* A pointer to the draft's copy of an ENX_TABLE or ENX_TABLE_LARGE variable. */
+/* A pointer to the draft's copy of a variable of the tables. */
 #define enx_draft_of(draft, variable) \
 	((__typeof__(&(variable)))enx_draft_address(draft, &(variable)))
 
@@ -57,7 +61,7 @@ static inline void *enx_draft_final(struct enx_draft draft, const void *inside)
 
 /* False if there is no memory. */
 bool enx_draft_begin(struct enx_draft *draft);
-/* Copies the start of an ENX_TABLE_LARGE variable into it. */
+/* Copies the start of a large table into it. */
 void enx_draft_copy(struct enx_draft draft, void *live, size_t size);
 /* These two end a draft. False if the tables stay as they were. */
 bool enx_draft_publish(struct enx_draft draft);

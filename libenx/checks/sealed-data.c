@@ -15,8 +15,8 @@ struct seal {
 
 uint32_t enx_sealed_data_count ENX_TABLE;
 static uint64_t generation ENX_TABLE; /* counts the changes */
-static struct seal seals[ENX_SEAL_MAX_COUNT] ENX_TABLE_LARGE;
-static char copies[ENX_SEAL_MAX_BYTES] ENX_TABLE_LARGE;
+static struct seal seals[ENX_SEAL_MAX_COUNT] ENX_TABLE_RARE;
+static char copies[ENX_SEAL_MAX_BYTES] ENX_TABLE_RARE;
 
 static bool overlaps(const struct seal *seal, struct enx_sealing change)
 {

@@ -178,11 +178,12 @@ static bool mark_if_listed(struct survey *survey,
 {
 	uint32_t total = enx_objects_space()->count;
 
-	for (uint32_t tried = 0; tried < total; tried++) {
-		uint32_t i = survey->next++ % total;
-
+	for (uint32_t left = total, i = survey->next; left; left--, i++) {
+		if (i == total)
+			i = 0;
 		if (enx_loaded_same(&objects[i], object)) {
 			survey->present[i / 8] |= 1 << i % 8;
+			survey->next = i + 1;
 			return true;
 		}
 	}
@@ -192,8 +193,10 @@ static bool mark_if_listed(struct survey *survey,
 /* Late objects mostly have their slots in the loader's order. */
 static bool mark_if_next(struct survey *survey, const struct link_map *map)
 {
-	uint32_t total = enx_objects_space()->count, i = survey->next % total;
+	uint32_t total = enx_objects_space()->count, i = survey->next;
 
+	if (i == total)
+		i = 0;
 	while (i + 1 < total && !objects[i].size)
 		i++;
 	if (!enx_loaded_plainly_is(map, &objects[i]))

@@ -16,9 +16,9 @@
 static struct enx_process_link live ENX_TABLE;
 static struct enx_part parts[ENX_MAX_MAPS] ENX_TABLE_LARGE;
 static uint64_t
-	reached[sizeof(struct enx_reach) / 8 + LINK_WORDS] ENX_TABLE_LARGE;
+	reached[sizeof(struct enx_reach) / 8 + LINK_WORDS] ENX_TABLE_HUGE;
 /* The names that objects without a map define. Each update lists them anew. */
-static uint32_t mapless_names[MAX_MAPLESS_NAMES] ENX_TABLE_LARGE;
+static uint32_t mapless_names[MAX_MAPLESS_NAMES] ENX_TABLE_RARE;
 
 static struct {
 	uint32_t count; /* can pass the limit */
@@ -143,8 +143,10 @@ static void annotate_objects(struct enx_draft draft)
 				lose_track_of_lookups(draft);
 			continue;
 		}
-		if (enx_link_imports(link, part, enx_map_name("dlsym")) ||
-		    enx_link_imports(link, part, enx_map_name("dlvsym")))
+		if ((!enx_reach_of(draft)->looks_up ||
+		     object->flags & ENX_OBJECT_OWN_SCOPE) &&
+		    (enx_link_imports(link, part, enx_map_name("dlsym")) ||
+		     enx_link_imports(link, part, enx_map_name("dlvsym"))))
 			note_lookups(draft, object);
 		if (object->taken)
 			continue;

@@ -16,7 +16,7 @@
 /* Never unmapped, as another thread may be walking by it. */
 struct kept_map {
 	struct enx_digest identity; /* of the file that it was found for */
-	struct enx_map map;
+	const struct enx_map_header *header;
 };
 
 static struct kept_map maps[ENX_MAX_MAPS] ENX_TABLE_LARGE;
@@ -56,10 +56,10 @@ void enx_store_begin_update(struct enx_draft draft)
 bool enx_store_overlaps(struct enx_range range)
 {
 	for (uint32_t i = 0; i < map_count; i++) {
-		uint64_t start = (uint64_t)maps[i].map.header;
+		uint64_t start = (uint64_t)maps[i].header;
 
 		if (start < range.end &&
-		    range.start < start + maps[i].map.header->size)
+		    range.start < start + maps[i].header->size)
 			return true;
 	}
 	return false;
@@ -73,8 +73,8 @@ static bool reuse(const struct wanted *wanted)
 	     left--, kept++) {
 		if ((wanted->content_known ||
 		     enx_digests_equal(kept->identity, wanted->identity)) &&
-		    describes(kept->map.header, wanted)) {
-			wanted->object->map = kept->map;
+		    describes(kept->header, wanted)) {
+			enx_map_point(&wanted->object->map, kept->header);
 			return true;
 		}
 	}
@@ -95,7 +95,7 @@ static bool keep(const struct wanted *wanted, void *data, size_t size,
 		return false;
 	}
 	(*enx_draft_of(wanted->draft, maps))[(*count)++] =
-		(struct kept_map){ wanted->identity, map };
+		(struct kept_map){ wanted->identity, map.header };
 	wanted->object->map = map;
 	return true;
 }
@@ -118,7 +118,7 @@ static uint64_t place_for(struct enx_draft draft, size_t size)
 	uint32_t count = *enx_draft_of(draft, map_count);
 	uint64_t above =
 		count ? (uint64_t)(*enx_draft_of(draft, maps))[count - 1]
-				.map.header :
+				.header :
 			((uint64_t)maps & -ENX_PAGE) - MAPS_DISTANCE;
 
 	return (uint64_t)maps > 2 * MAPS_DISTANCE ? (above - size) & -ENX_PAGE :
