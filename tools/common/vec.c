@@ -3,28 +3,36 @@
 
 #include <err.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #define DIGIT_BITS 11
 #define DIGITS (1U << DIGIT_BITS)
 /* Shorter lists go to qsort. */
 #define MIN_RADIX_SORT 1024
+#define PAGE 4096
+#define MIN_HUGE (4 << 20)
 
-static void *need(void *memory)
+/* Page faults would take a tenth of the time for a large library. */
+static void *need(char *memory, size_t size)
 {
+	size_t before = (uintptr_t)memory % PAGE;
+
 	if (!memory)
 		errx(EXIT_FAILURE, "out of memory");
+	if (size >= MIN_HUGE)
+		madvise(memory - before, before + size, MADV_HUGEPAGE);
 	return memory;
 }
 
 void *enx_alloc(size_t count, size_t size)
 {
-	return need(calloc(count ? count : 1, size));
+	return need(calloc(count ? count : 1, size), count * size);
 }
 
 void *enx_vec_grow(void *items, size_t *capacity, size_t size)
 {
 	*capacity = *capacity * 2 + 16;
-	return need(reallocarray(items, *capacity, size));
+	return need(reallocarray(items, *capacity, size), *capacity * size);
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -73,7 +81,7 @@ void enx_vec_sort(void *items, size_t count, size_t size)
 		qsort(items, count, size, compare_keys);
 		return;
 	}
-	to = spare = need(reallocarray(NULL, count, size));
+	to = spare = need(reallocarray(NULL, count, size), count * size);
 	for (; differing; to = from == spare ? items : spare) {
 		int shift = __builtin_ctzll(differing);
 

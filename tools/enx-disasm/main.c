@@ -156,20 +156,23 @@ static bool store_one(const struct enx_store *store, const char *path)
 	return stored;
 }
 
-/* The loader refuses, or crashes on, a file that needs nothing of it. */
-static bool needs_libraries(const char *path)
+/* False if it is no ELF file that we know. A failed listing clears `ok`. */
+static bool add_libraries(const char *path, enx_paths *paths, bool *ok)
 {
 	struct enx_image image = { 0 };
 	struct enx_input input;
-	bool needs;
+	bool known = !enx_input_open(&input, path) &&
+		     !enx_image_open(&image, input.data, input.size);
 
-	if (!enx_input_open(&input, path) &&
-	    !enx_image_open(&image, input.data, input.size))
+	if (known)
 		enx_dynamic_read(&image);
-	needs = image.needs_libraries;
+	/* The loader refuses, or crashes on, a file that needs nothing of it.
+	 */
+	if (image.needs_libraries)
+		*ok &= enx_deps_list(path, paths);
 	enx_image_close(&image);
 	enx_input_close(&input);
-	return needs;
+	return known;
 }
 
 static bool add_companions(enx_paths *paths)
@@ -181,42 +184,46 @@ static bool add_companions(enx_paths *paths)
 		enx_paths_add(paths, ENX_STORE_VDSO);
 	if (library) {
 		enx_paths_add(paths, library);
-		ok = !needs_libraries(library) || enx_deps_list(library, paths);
+		add_libraries(library, paths, &ok);
 	}
 	free(library);
 	return ok;
 }
 
-static bool store_all(const struct options *options, char **files, size_t count)
+/* The libraries are listed first, so that all can be analysed side by side. */
+static bool fill_store(const struct enx_store *store, char **files,
+		       bool with_libraries)
+{
+	enx_paths paths = { 0 };
+	bool ok = true, any = false;
+
+	for (; *files; files++) {
+		enx_paths_add(&paths, *files);
+		if (with_libraries)
+			any |= add_libraries(*files, &paths, &ok);
+	}
+	if (any)
+		ok &= add_companions(&paths);
+	enx_obtain_ahead(store->fd, paths.items, paths.count);
+	vec_for_each(path, &paths) {
+		ok &= store_one(store, *path);
+		free(*path);
+	}
+	free(paths.items);
+	return ok;
+}
+
+static bool store_all(const struct options *options, char **files)
 {
 	char *usual = enx_store_default();
 	struct enx_store store = { options->store ?: usual, -1, false, false };
-	enx_paths more = { 0 };
-	bool ok, any = false;
+	bool ok;
 
 	if (!store.path)
 		enx_complain("no store",
 			     "set HOME or ENX_STORE, or use --store");
-	ok = store.path && enx_obtain_open(&store);
-	if (ok && count > 1)
-		enx_obtain_ahead(store.fd, files, count);
-	for (; store.fd >= 0 && *files; files++) {
-		if (!store_one(&store, *files)) {
-			ok = false;
-		} else if (!options->no_deps) {
-			any = true;
-			ok &= !needs_libraries(*files) ||
-			      enx_deps_list(*files, &more);
-		}
-	}
-	if (any)
-		ok &= add_companions(&more);
-	enx_obtain_ahead(store.fd, more.items, more.count);
-	vec_for_each(path, &more) {
-		ok &= store_one(&store, *path);
-		free(*path);
-	}
-	free(more.items);
+	ok = store.path && enx_obtain_open(&store) &&
+	     fill_store(&store, files, !options->no_deps);
 	free(usual);
 	return ok;
 }
@@ -304,7 +311,7 @@ int main(int argc, char **argv)
 	if (options.emit)
 		return !emit(&options, argv[optind]);
 	if (!options.ahead)
-		return !store_all(&options, argv + optind, argc - optind);
+		return !store_all(&options, argv + optind);
 	work_ahead(options.store, argv + optind, argc - optind);
 	return EXIT_SUCCESS;
 }

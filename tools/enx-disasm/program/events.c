@@ -90,7 +90,8 @@ void enx_events_note_pads(struct enx_program *program,
 
 static uint32_t event_at(const struct enx_program *program, uint64_t address)
 {
-	size_t rank = vec_rank(&program->happenings, 2 * address);
+	size_t rank = vec_rank_by(&program->happening_index,
+				  &program->happenings, 2 * address);
 
 	return enx_image_is_code(&program->image, address) &&
 			       rank < program->happenings.count ?
@@ -233,6 +234,8 @@ void enx_events_build(struct enx_program *program)
 	enx_addresses jumps = { 0 }; /* pairs of an offset and a dispatch */
 
 	vec_sort(&program->happenings);
+	vec_index(&program->happening_index, &program->happenings,
+		  2 * program->image.code_end);
 	enx_addresses_settle(&program->pads);
 	vec_for_each(dispatch, &program->dispatches)
 		vec_push(&jumps,

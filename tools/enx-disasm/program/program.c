@@ -30,6 +30,7 @@ const char *enx_program_open(struct enx_program *program, const void *data,
 
 void enx_program_close(struct enx_program *program)
 {
+	free(program->happening_index.ranks.items);
 	free(program->mention_index.ranks.items);
 	free(program->span_index.ranks.items);
 	free(program->exits.items);

@@ -139,7 +139,7 @@ struct enx_program {
 	VEC(struct enx_arrival) arrivals;
 	VEC(struct enx_mention) mentions;
 	VEC(struct enx_happening) happenings;
-	struct enx_index span_index, mention_index;
+	struct enx_index span_index, mention_index, happening_index;
 	/* Pairs of a function and the offset of one of its landing pads. */
 	enx_addresses pads;
 	/* Pairs of a function and a system call that it can cause. */
