@@ -332,39 +332,6 @@ blame(const struct enx_space *space, struct enx_callee callee)
 	return fault;
 }
 
-static bool export_jumps_to(uint32_t name, struct enx_callee callee)
-{
-	const struct enx_map *map = &callee.object->map;
-	uint32_t probe = 0;
-	const struct enx_export *export =
-		map->header ? enx_map_next_export(map, name, &probe) : NULL;
-	const struct enx_function *function =
-		export ? enx_map_function(map, export->function) : NULL;
-
-	return function && enx_map_has_local(map, function, callee.id);
-}
-
-bool enx_edge_jumps_by_name(const struct enx_object *caller,
-			    const struct enx_site *site,
-			    struct enx_callee callee)
-{
-	const struct enx_map *map = &caller->map;
-	const uint32_t *imports = enx_map_table(map, ENX_TABLE_TAILS);
-	const struct enx_function *target =
-		site->kind == ENX_SITE_DIRECT ?
-			enx_map_function(map, site->callee) :
-			NULL;
-
-	if (site->kind == ENX_SITE_IMPORT)
-		return callee.object && export_jumps_to(site->callee, callee);
-	for (uint32_t i = 0; target && i < target->imports; i++)
-		if (enx_callee_is_named(
-			    callee,
-			    imports[target->first + target->locals + i]))
-			return true;
-	return false;
-}
-
 static struct enx_ruling by_relaxation(uint32_t set)
 {
 	return (struct enx_ruling){ .relaxed = set };
@@ -581,4 +548,70 @@ struct enx_ruling enx_edge_judge(const struct enx_walk *walk,
 	if (site->kind <= ENX_SITE_IMPORT)
 		return judge_by_name(walk, caller, site, callee, above_signal);
 	return (struct enx_ruling){ .fault = ENX_FAULT_WRONG_CALLEE };
+}
+
+/* The function's index, or ENX_MAP_NONE. */
+static inline uint32_t find_export(const struct enx_object *object,
+				   uint32_t name)
+{
+	uint32_t probe = 0;
+	const struct enx_export *export =
+		object ? enx_map_next_export(&object->map, name, &probe) : NULL;
+
+	return export ? export->function : ENX_MAP_NONE;
+}
+
+static inline bool is_one_jump_from(const struct enx_object *object,
+				    uint32_t index, struct enx_callee callee)
+{
+	const struct enx_function *function =
+		enx_map_function(&object->map, index);
+	const uint32_t *tails = enx_map_table(&object->map, ENX_TABLE_TAILS);
+
+	if (enx_function_jumps_to(object, function, callee))
+		return true;
+	for (uint32_t i = 0; function && i < function->imports; i++)
+		if (enx_callee_is_named(
+			    callee,
+			    tails[function->first + function->locals + i]))
+			return true;
+	return false;
+}
+
+/* An import is looked for in the callee's object, and then in the caller's. */
+static __attribute__((noinline)) bool is_near(const struct enx_space *space,
+					      const struct enx_object *caller,
+					      const struct enx_site *site,
+					      struct enx_callee callee)
+{
+	const struct enx_object *home = caller;
+	uint32_t target = site->callee;
+
+	if (site->kind == ENX_SITE_INDIRECT)
+		return !callee.object && target == ENX_MAP_ANY && space->libc &&
+		       enx_is_plainly_taken(
+			       space->libc,
+			       find_export(space->libc, callee.id));
+	if (site->kind == ENX_SITE_IMPORT) {
+		target = find_export(callee.object, site->callee);
+		if (target == ENX_MAP_NONE)
+			target = find_export(caller, site->callee);
+		else
+			home = callee.object;
+	}
+	return site->kind <= ENX_SITE_IMPORT &&
+	       is_one_jump_from(home, target, callee);
+}
+
+bool enx_edge_exists_further(const struct enx_walk *walk,
+			     const struct enx_object *caller,
+			     const struct enx_site *site,
+			     struct enx_callee callee)
+{
+	struct enx_ruling ruling;
+
+	if (is_near(walk->space, caller, site, callee))
+		return true;
+	ruling = enx_edge_judge(walk, caller, site, callee, false);
+	return !ruling.fault && !ruling.relaxed;
 }

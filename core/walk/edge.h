@@ -23,12 +23,13 @@ struct enx_ruling enx_edge_judge_mapless(const struct enx_walk *walk,
 					 struct enx_callee callee);
 
 /*
- * Whether the call's target jumps straight to an import that is the callee, or
- * is an import that jumps to the callee.
+ * The rest of enx_edge_exists(). It first tries what needs no search of all
+ * objects: one jump by the call's target, or a pointer to a wrapper.
  */
-bool enx_edge_jumps_by_name(const struct enx_object *caller,
-			    const struct enx_site *site,
-			    struct enx_callee callee);
+bool enx_edge_exists_further(const struct enx_walk *walk,
+			     const struct enx_object *caller,
+			     const struct enx_site *site,
+			     struct enx_callee callee);
 
 /* As enx_callee_is_taken(), but false if a profile has a say too. */
 static inline bool enx_is_plainly_taken(const struct enx_object *object,
@@ -74,23 +75,16 @@ static inline bool enx_edge_is_exact(const struct enx_object *caller,
 	       enx_callee_is_named(callee, site->callee);
 }
 
-/*
- * Whether the call's target jumps to the callee, within their object or through
- * a pointer.
- */
-static inline bool enx_edge_is_tail(const struct enx_object *caller,
-				    const struct enx_site *site,
-				    struct enx_callee callee)
+/* Whether it jumps to the callee, within their object or through a pointer. */
+static inline bool enx_function_jumps_to(const struct enx_object *object,
+					 const struct enx_function *function,
+					 struct enx_callee callee)
 {
-	const struct enx_function *target;
-
-	if (site->kind != ENX_SITE_DIRECT || !callee.object)
-		return false;
-	target = enx_map_function(&caller->map, site->callee);
-	return target && ((target->flags & ENX_FUNCTION_OPEN &&
-			   enx_is_plainly_taken(callee.object, callee.id)) ||
-			  (callee.object == caller &&
-			   enx_map_has_local(&caller->map, target, callee.id)));
+	return function && callee.object &&
+	       ((function->flags & ENX_FUNCTION_OPEN &&
+		 enx_is_plainly_taken(callee.object, callee.id)) ||
+		(callee.object == object &&
+		 enx_map_has_local(&object->map, function, callee.id)));
 }
 
 /* With no relaxation. */
@@ -98,20 +92,20 @@ static inline __attribute__((always_inline)) bool
 enx_edge_exists(const struct enx_walk *walk, const struct enx_object *caller,
 		const struct enx_site *site, struct enx_callee callee)
 {
-	struct enx_ruling ruling;
-
 	if (site->kind == ENX_SITE_INDIRECT ?
 		    callee.object &&
 			    enx_is_plainly_taken(callee.object, callee.id) &&
 			    (site->callee == ENX_MAP_ANY ||
 			     enx_chains_plainly_reach(caller, site, callee)) :
 		    enx_edge_is_exact(caller, site, callee) ||
-			    enx_edge_is_tail(caller, site, callee))
+			    (site->kind == ENX_SITE_DIRECT &&
+			     enx_function_jumps_to(
+				     caller,
+				     enx_map_function(&caller->map,
+						      site->callee),
+				     callee)))
 		return true;
-	if (enx_edge_jumps_by_name(caller, site, callee))
-		return true;
-	ruling = enx_edge_judge(walk, caller, site, callee, false);
-	return !ruling.fault && !ruling.relaxed;
+	return enx_edge_exists_further(walk, caller, site, callee);
 }
 
 #endif

@@ -208,6 +208,9 @@ INLINE bool plainly_valid(struct enx_walk *walk)
 			return false;
 		} else if (!(rule_of(&at)->flags & ENX_RULE_PLAIN)) {
 			return is_root(walk, &at);
+		} else if (rule_of(&at)->cfa_base == ENX_RSP &&
+			   rule_of(&at)->cfa_offset >= 8) {
+			slot = at.sp + rule_of(&at)->cfa_offset - 8;
 		} else {
 			if ((lag.sp != at.sp && !catch_up(walk, &lag, at.sp)) ||
 			    !enx_step_plainly(walk->stack, rule_of(&at),

@@ -124,6 +124,17 @@ static void plan_walk(struct enx_target *target)
 			  !target->checks_program[false];
 }
 
+/* Its call is left to the redirect path, or to the gate of `user`. */
+static bool is_idle(int index)
+{
+	const struct enx_target *target = &enx_targets[index];
+
+	return enx_backend_can()->sees_guarded && !enx_wrappers[index].hook &&
+	       !target->absent && !target->checks_arguments &&
+	       !target->checks_start && !target->checks_program[false] &&
+	       !target->checks_program[true];
+}
+
 void enx_targets_plan(const struct enx_calls *picked, uint64_t in_libc)
 {
 	const struct enx_object *libc =
@@ -152,5 +163,7 @@ void enx_targets_plan(const struct enx_calls *picked, uint64_t in_libc)
 		target->checks_program[true] = programs_in_sandbox;
 		if (target->authorises)
 			plan_walk(target);
+		else
+			target->idle = is_idle(i);
 	}
 }

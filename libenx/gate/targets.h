@@ -34,6 +34,7 @@ struct enx_target {
 	bool authorises; /* the wrapper asks for a nonce */
 	/* What it checks first. The second is by enx_is_sandboxed(). */
 	bool checks_arguments, checks_program[2], checks_start;
+	bool idle; /* it has nothing to do but jump to the function */
 	/* The rest is for one that authorises. */
 	bool at_once; /* by value, and with nothing to check first */
 	uint8_t unlisted; /* for its walk: an enum enx_unlisted */

@@ -169,6 +169,8 @@ struct enx_route enx_gate_choose(uint64_t *regs, uint32_t index)
 	if (__builtin_expect(target->at_once && !enx_is_sandboxed(), 1))
 		return (struct enx_route){ 0, enx_authorise_by_value(
 						      &target->plan, regs) };
+	if (target->idle)
+		return (struct enx_route){ target->address, 0 };
 	return choose(regs, index);
 }
 

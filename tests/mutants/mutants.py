@@ -333,6 +333,13 @@ CALLS = [
         "enx_is_plainly_taken(callee.object, callee.id)",
         "calls root and a_way_to",
     ),
+    Mutant(
+        "usual-wrapper-taken",
+        EDGE,
+        "return !callee.object && target == ENX_MAP_ANY &&",
+        "return !callee.object ? 1 : 0 &&",
+        "calls root and a_way_to",
+    ),
     off("relay", EDGE, "space->relays[i].function == callee.id", "calls guest and a_relay"),
     on("usual-pointer", WALK, "!at.site->constrained", "calls root and given_pointer"),
     on("usual-number", USUAL_ARGUMENTS, "value == row->value", "calls root and changed_argument"),

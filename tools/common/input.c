@@ -81,6 +81,13 @@ void enx_input_close(struct enx_input *input)
 	close(input->fd);
 }
 
+struct enx_digest enx_input_digest(struct enx_input *input)
+{
+	if (!input->digest.low && !input->digest.high)
+		input->digest = enx_digest_content(input->data, input->size);
+	return input->digest;
+}
+
 bool enx_input_changed(const struct enx_input *input)
 {
 	struct stat now;

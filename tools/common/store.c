@@ -131,10 +131,9 @@ static bool predates_dwarf(const struct enx_map_header *map,
 	return fd >= 0 && !close(fd);
 }
 
-struct enx_map_header *enx_store_find(int store, const struct enx_input *input)
+struct enx_map_header *enx_store_find(int store, struct enx_input *input)
 {
-	struct enx_digest content =
-		enx_digest_content(input->data, input->size);
+	struct enx_digest content = enx_input_digest(input);
 	char name[ENX_STORE_NAME_SIZE];
 	struct enx_map_header *map;
 	int fd;
@@ -151,6 +150,14 @@ struct enx_map_header *enx_store_find(int store, const struct enx_input *input)
 		return NULL;
 	}
 	return map;
+}
+
+bool enx_store_has_link(int store, const struct enx_input *input)
+{
+	char name[ENX_STORE_NAME_SIZE];
+
+	enx_store_name(name, enx_digest_identity(&input->st), ".id");
+	return input->fd >= 0 && !faccessat(store, name, F_OK, 0);
 }
 
 int enx_store_write(int fd, const struct enx_map_header *map)

@@ -19,7 +19,10 @@ const char *enx_store_open(const char *path, int *store);
 /*
  * The sound map of `input` that the store holds, or NULL. The caller frees it.
  */
-struct enx_map_header *enx_store_find(int store, const struct enx_input *input);
+struct enx_map_header *enx_store_find(int store, struct enx_input *input);
+
+/* Whether it has a map for the file as it is now. This reads neither. */
+bool enx_store_has_link(int store, const struct enx_input *input);
 
 /* These two return 0 or a negative errno, and leave nothing half done. */
 int enx_store_add(int store, const struct enx_map_header *map);

@@ -22,7 +22,7 @@ bool enx_obtain_open(struct enx_store *store)
 /* Looks again once it has the claim. Clears `free_to_go` if another has that.
  */
 static struct enx_map_header *find_or_claim(const struct enx_store *store,
-					    const struct enx_input *input,
+					    struct enx_input *input,
 					    struct enx_claim *claim,
 					    bool *free_to_go)
 {
@@ -30,11 +30,9 @@ static struct enx_map_header *find_or_claim(const struct enx_store *store,
 
 	if (map)
 		return map;
-	*free_to_go =
-		enx_claim_take(claim, store->fd,
-			       enx_digest_content(input->data, input->size),
-			       !store->ahead) ||
-		!store->ahead;
+	*free_to_go = enx_claim_take(claim, store->fd, enx_input_digest(input),
+				     !store->ahead) ||
+		      !store->ahead;
 	return enx_store_find(store->fd, input);
 }
 
@@ -94,10 +92,9 @@ void enx_obtain_await(int store, const char *path)
 	struct enx_input input;
 	struct enx_claim claim;
 
-	if (!enx_input_open(&input, path)) {
-		enx_claim_take(&claim, store,
-			       enx_digest_content(input.data, input.size),
-			       true);
+	if (!enx_input_open(&input, path) &&
+	    !enx_store_has_link(store, &input)) {
+		enx_claim_take(&claim, store, enx_input_digest(&input), true);
 		enx_claim_drop(&claim);
 	}
 	enx_input_close(&input);

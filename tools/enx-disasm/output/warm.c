@@ -6,8 +6,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <enx/store.h>
-
 #include "tools/common/store.h"
 #include "tools/common/vec.h"
 
@@ -16,18 +14,14 @@ struct job {
 	const char *path;
 };
 
-/* Gives the file's size, or 0 if there is nothing to do for it. */
+/* Gives the file's size, or 0 if there is plainly nothing to do for it. */
 static size_t find_work(int store, const char *path)
 {
-	char name[ENX_STORE_NAME_SIZE];
 	struct enx_input input;
 	size_t size = 0;
 
-	if (!enx_input_open(&input, path)) {
-		enx_store_name(name, enx_digest_content(input.data, input.size),
-			       ".map");
-		size = faccessat(store, name, F_OK, 0) ? input.size : 0;
-	}
+	if (!enx_input_open(&input, path) && !enx_store_has_link(store, &input))
+		size = input.size;
 	enx_input_close(&input);
 	return size;
 }

@@ -51,10 +51,7 @@ static void find_needed(struct sweep *sweep)
 		enx_needs_add_common(&needs);
 	for (guint i = 0; i < needs.files->len; i++) {
 		if (!enx_input_open(&input, needs.files->pdata[i])) {
-			enx_store_name(
-				name,
-				enx_digest_content(input.data, input.size),
-				".map");
+			enx_store_name(name, enx_input_digest(&input), ".map");
 			g_hash_table_add(sweep->needed, g_strdup(name));
 		}
 		enx_input_close(&input);

@@ -377,10 +377,8 @@ char *enx_config_stamp(const char *path)
 	char *stamp = NULL;
 
 	if (!enx_input_open(&input, path))
-		stamp = g_strdup_printf(
-			"%016" PRIx64 " %s",
-			enx_digest_content(input.data, input.size).low,
-			escaped);
+		stamp = g_strdup_printf("%016" PRIx64 " %s",
+					enx_input_digest(&input).low, escaped);
 	enx_input_close(&input);
 	return stamp;
 }
