@@ -69,6 +69,17 @@ def test_probes_kill_nobody(guest, name):
         assert_passes(guest, home, "innocent", ENX_REQUIRE="full")
 
 
+def test_a_return_probe_is_not_learned_as_generated_code(guest):
+    home = copy_to(guest)
+    with probing(guest, home, *INNOCENT["return"]):
+        guest.run(
+            [ENX, "learn", "--output=profile", "--", "./probed", "innocent"], cwd=home
+        ).check()
+    profile = guest.read(home / "profile")
+    assert "object probed" in profile
+    assert not re.search(r"^(jit|switch-stacks)\b", profile, re.M), profile
+
+
 def test_the_analyser_does_not_see_a_probe(guest):
     home = copy_to(guest)
     dump = [DISASM, "--dump", home / "probed"]
