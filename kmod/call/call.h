@@ -111,8 +111,7 @@ static inline enum enx_outcome enx_call_enter(struct pt_regs *regs, u64 ip,
 	regs->ax = -ERESTARTNOINTR;
 	regs->sp = sp;
 	regs->flags &= ~(X86_EFLAGS_DF | X86_EFLAGS_AC);
-	/* With these the kernel can return by sysret, which is faster than
-	 * iret. */
+	/* These let the kernel return by sysret, which is faster than iret. */
 	regs->cx = ip;
 	regs->r11 = regs->flags;
 	return ENX_DIVERTED;

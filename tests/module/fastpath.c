@@ -43,6 +43,7 @@ static struct transcript {
 } * transcript;
 static int null_fd, memory_fd;
 static bool extended;
+static long last_sealed;
 static const char *untrusted;
 
 static long below(long limit)
@@ -109,7 +110,8 @@ static void update(bool first)
 	from_update(ENX_OP_UPDATE, 0, 0, 0);
 	if (first || below(2))
 		set_policy();
-	if (from_raw(ENX_OP_SEAL, some_page(), PAGE, 0) ||
+	last_sealed = some_page();
+	if (from_raw(ENX_OP_SEAL, last_sealed, PAGE, 0) ||
 	    from_raw(ENX_OP_COMMIT, 1, 0, 0))
 		__builtin_trap();
 }
@@ -154,7 +156,7 @@ static void spoil_answer(const struct bare_registers *call)
 	bare_gate_flips.rax = below(12) ? 0 : 1L << (35 + below(29));
 	bare_gate_flips.rdx = below(12) ? 0 : 1;
 	bare_gate_flips.rdi =
-		moves && !below(3) ? call->arguments[0] ^ some_page() : 0;
+		moves && !below(4) ? call->arguments[0] ^ last_sealed : 0;
 }
 
 static void authorise(uint64_t *sp, struct bare_registers call)
