@@ -8,7 +8,7 @@
 
 /* The other process may have been stopped. */
 #define PATIENCE_SECONDS 120
-#define PAUSE_MICROSECONDS 20000
+#define PAUSE_MICROSECONDS 50000
 
 bool enx_claim_take(struct enx_claim *claim, int store,
 		    struct enx_digest content, bool wait)

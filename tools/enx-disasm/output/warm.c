@@ -57,8 +57,13 @@ void enx_warm(int store, char *const *paths, size_t count,
 		if (child > 0)
 			vec_push(&children, child);
 	}
-	while (jobs.count)
-		analyse(store, vec_pop(&jobs).path);
+	while (jobs.count) {
+		const char *path = vec_pop(&jobs).path;
+
+		/* Another worker may have done it meanwhile. */
+		if (find_work(store, path))
+			analyse(store, path);
+	}
 	if (!child)
 		_exit(0);
 	while (children.count)
