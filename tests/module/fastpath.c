@@ -241,7 +241,8 @@ static void run_sequence(bool full)
 	/* They end with any call that touches that code. */
 	CHECK(!full || !mprotect((char *)own - (uintptr_t)own % PAGE, PAGE,
 				 PROT_READ | PROT_EXEC));
-	for (int i = 0; i < STEPS; i++) {
+	/* Few long sequences survive, so some must be short. */
+	for (long i = 0, steps = STEPS - below(STEPS * 3 / 4); i < steps; i++) {
 		if (!i || !below(15))
 			update(!i);
 		step(&stack[COUNT(stack) - 8]);
