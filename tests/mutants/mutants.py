@@ -82,7 +82,12 @@ WALKER = [
         alone("loop"),
     ),
     on("context-root", FULL_WALK, "is_context_root(at, true)", alone("context_root")),
-    off("mapless-call", FULL_WALK, "kind != ENX_SITE_INDIRECT", alone("no_call_in_plugin")),
+    off(
+        "mapless-call",
+        FULL_WALK,
+        "at->arrival == BY_RETURN && kind != ENX_SITE_INDIRECT",
+        alone("no_call_in_plugin"),
+    ),
     off("map-checksum", "core/map/map.c", "header->checksum != enx_map_checksum(header)", "map"),
     off("map-stamp", "core/map/map.c", "stamp != enx_store_stamp(header)", "map"),
     on("map-tables", "core/map/map.c", "tables_fit(header)", "map"),
