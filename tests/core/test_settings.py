@@ -65,7 +65,13 @@ def test_an_error_may_go_by_its_second_name(host, name):
 
 
 def test_require_kernel_needs_the_module(host):
-    assert_refused(steps(host, "create", ENX_REQUIRE="kernel"), "ENX_REQUIRE")
+    outcome = steps(host, "create", ENX_REQUIRE="kernel", ENX_BACKEND=None)
+    assert_refused(outcome, "ENX_REQUIRE=kernel stops")
+
+
+def test_a_weaker_back_end_than_is_required_stops_the_start(host):
+    outcome = steps(host, "create", ENX_REQUIRE="kernel", ENX_BACKEND="wrappers")
+    assert_refused(outcome, "ENX_REQUIRE asks for a stronger one")
 
 
 def test_the_module_is_used_without_being_required(guest):

@@ -1,5 +1,5 @@
 BARE := $(B)/obj/module/bare.o $(B)/obj/module/sites.o
-MODULE_CLIENTS := $(addprefix $(B)/tests/module/,abi limits random seals fastpath)
+MODULE_CLIENTS := $(addprefix $(B)/tests/module/,abi limits random seals fastpath late-seal)
 MODULE_PROGRAMS := $(MODULE_CLIENTS) $(addprefix $(B)/tests/module/,churn reload)
 TEST_PROGRAMS += $(MODULE_PROGRAMS)
 

@@ -1,5 +1,7 @@
 """The module's fast paths and its full check, given the same calls, do the same with each."""
 
+import signal
+
 import pytest
 from harness import PROGRAMS, SEED
 from module import quiet_console
@@ -23,3 +25,9 @@ def test_a_fast_path_never_passes_what_the_full_check_refuses(guest, count):
     killed = sum(line.startswith("killed") for line in full)
     assert all_checked - checked > calls / 2 > 4 * count, "the fast paths took most calls"
     assert count / 2 < killed < count
+
+
+def test_a_new_seal_holds_where_a_call_has_just_passed(guest):
+    result = guest.run([PROGRAMS / "module/late-seal"])
+    assert (result.stdout, result.signal) == ("passed\n", signal.SIGKILL), result
+    assert [report.reason for report in result.kernel_reports] == ["sealed"], result

@@ -463,7 +463,7 @@ ORDER = [
         "nonce->value",
         "module fast_path",
     ),
-    Mutant("seal-ends-cache", SEALS, "enx_process_changed(process);", "", "module fast_path"),
+    Mutant("seal-ends-cache", SEALS, "enx_process_changed(process);", "", "module new_seal"),
     off(
         "usual-shared-mapping",
         "kmod/memory/changes-fastpath.c",
