@@ -21,7 +21,7 @@ STEADY = (
 @pytest.mark.full
 @pytest.mark.parametrize("name", ["nginx", "redis"])
 def test_a_second_run_keeps_to_the_profile(debian, root, name):
-    workload = replace(BY_NAME[name], prefix=STEADY if debian.backend == "user" else ())
+    workload = replace(BY_NAME[name], prefix=STEADY)
     profile = learned(workload, debian)
     assert f"edge {workload.proves}@" in debian.read(profile) or "redis-check-rdb@" in debian.read(
         profile
