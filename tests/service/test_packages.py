@@ -12,6 +12,7 @@ from service import (
     enx,
     eventually,
     live_through_a_false_alarm,
+    new_unit,
     seed,
     sh,
     state,
@@ -309,7 +310,13 @@ def test_removal_and_purge_leave_every_service_able_to_start(guest):
     assert state(guest, "redis-server", status=1)["state"] == "unprotected"
     assert guest.run(["systemctl", "restart", "redis-server"]).status, "its drop-in is back"
 
-    sh(guest, "dpkg -P enx enx-dkms; systemctl reset-failed")
+    queued = "enx-prepare@nginx.service"
+    slow = new_unit(guest, "Type=oneshot", "ExecStart=/bin/sleep 1d", "[Unit]", f"Before={queued}")
+    sh(guest, f"systemctl start --no-block {slow}; systemctl start --no-block {queued}")
+    # The test root's policy keeps packages from stopping units.
+    sh(guest, "rm /usr/sbin/policy-rc.d; dpkg -P enx enx-dkms")
+    assert "enx-prepare@" not in sh(guest, "systemctl list-jobs"), "it would make a new store"
+    sh(guest, f"systemctl stop {slow}; systemctl reset-failed")
     sh(guest, f"systemctl restart {UNITS}")
     assert_serving(guest)
     places = "/etc /lib/modules /usr/src /var/cache /var/lib/dkms"
