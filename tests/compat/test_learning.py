@@ -1,6 +1,5 @@
 """A profile that one run has taught holds on the next."""
 
-import os
 import re
 from dataclasses import replace
 
@@ -10,22 +9,15 @@ from harness import ENX, LIBENX
 from workload import TIMEOUT, check_proofs, learned, native
 
 BY_NAME = {workload.name: workload for workload in QUICK}
-
-
-def steady(machine):
-    """For two runs to take the same paths. Otherwise a request may or may not be waiting when a
-    handshake ends, and malloc may or may not make a guarded call in the worker that gets it."""
-    cpu = 0 if machine.has_module else min(os.sched_getaffinity(0))
-    return (
-        *("taskset", "--cpu-list", str(cpu), "chrt", "--batch", "0"),
-        *("env", "GLIBC_TUNABLES=glibc.malloc.mmap_max=0"),
-    )
+# For two runs to take the same paths. Otherwise malloc may or may not make a sensitive call in
+# a worker, by which requests that worker happens to get.
+STEADY = ("env", "SAME_STACKS=1", "GLIBC_TUNABLES=glibc.malloc.mmap_max=0")
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("name", ["nginx", "redis"])
 def test_a_second_run_keeps_to_the_profile(debian, root, name):
-    workload = replace(BY_NAME[name], prefix=steady(debian))
+    workload = replace(BY_NAME[name], prefix=STEADY)
     profile = learned(workload, debian)
     assert f"edge {workload.proves}@" in debian.read(profile) or "redis-check-rdb@" in debian.read(
         profile

@@ -31,9 +31,14 @@ http {
 EOF
 serve 18443 nginx -e stderr -c "$work/nginx.conf"
 
+# If a request is already waiting when a TLS handshake ends, nginx serves it on
+# the handshake's stack. With SAME_STACKS, that one makes no sensitive call.
+first=()
+[[ ! ${SAME_STACKS-} ]] || first=(--output /dev/null https://127.0.0.1:18443/echo/a-1)
+
 fetch 'http://127.0.0.1:18080/index.html?[1-200]' | uniq -c
-fetch --compressed https://127.0.0.1:18443/large.txt | sha256sum
-fetch 'https://127.0.0.1:18443/proxy/echo/item-[1-20]'
+fetch --compressed "${first[@]}" https://127.0.0.1:18443/large.txt | sha256sum
+fetch "${first[@]}" 'https://127.0.0.1:18443/proxy/echo/item-[1-20]'
 browse http://127.0.0.1:18080
 prove_family nginx
 
