@@ -265,15 +265,20 @@ def test_the_report_weighs_what_the_audit_has_met(guest):
         found = enx(guest, "report", *options, unit, status=status)
         return found | {"doubts": [each["doubt"] for each in found["doubts"]]}
 
+    def later_report(*options, status=1):
+        """The audit's length is given in whole seconds."""
+        sh(guest, "sleep 1")
+        return report(*options, status=status)
+
     assert "not enabled" in refusal(guest, "report", unit, status=2)
     enx(guest, "enable", "--audit", "--now", unit)
-    first = report()
+    first = later_report()
     assert (first["verdict"], first["starts"], first["logs"]) == ("unproven", 1, 1)
     assert first["doubts"] == ["too-short", "no-reload", "no-rotation"]
 
     sh(guest, f"mv {home}/log {home}/log.1; systemctl reload {unit}")
     eventually(lambda: guest.exists(home / "log"))
-    second = report("--min-hours", "0", status=0)
+    second = later_report("--min-hours", "0", status=0)
     assert (second["verdict"], second["reloads"], second["rotations"]) == ("safe", 1, 1)
     assert second["audit_seconds"] > first["audit_seconds"] > 0
     assert second["calls_checked"] > first["calls_checked"] > 0
@@ -289,7 +294,7 @@ def test_the_report_weighs_what_the_audit_has_met(guest):
     assert "exists" in refusal(guest, "report", "--bundle", home / "bundle", unit, status=2)
 
     enx(guest, "allow", "--now", unit, violation["id"])
-    last = report("--min-hours", "0", status=0)
+    last = later_report("--min-hours", "0", status=0)
     assert (last["starts"], last["since"]) == (2, first["since"])
     assert last["audit_seconds"] > second["audit_seconds"]
     enx(guest, "enable", "--now", unit)
